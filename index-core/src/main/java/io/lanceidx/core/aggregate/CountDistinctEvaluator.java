@@ -1,0 +1,24 @@
+package io.lanceidx.core.aggregate;
+
+import io.lanceidx.core.query.Detail;
+import io.lanceidx.core.query.GroupKey;
+import io.lanceidx.core.table.Column;
+import java.util.Optional;
+
+/** {@code COUNT(DISTINCT column)}: the keys whose posting meets a mask. */
+record CountDistinctEvaluator(Column column) implements IndexAggregateEvaluator {
+  @Override
+  public Optional<GroupKey> input() {
+    return Optional.of(new GroupKey.ByValue(column));
+  }
+
+  @Override
+  public Detail detail() {
+    return Detail.PRESENCE;
+  }
+
+  @Override
+  public PartialState newState() {
+    return new DistinctValues();
+  }
+}

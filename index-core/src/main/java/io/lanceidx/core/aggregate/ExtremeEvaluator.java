@@ -1,0 +1,44 @@
+package io.lanceidx.core.aggregate;
+
+import io.lanceidx.core.query.Detail;
+import io.lanceidx.core.query.GroupKey;
+import io.lanceidx.core.query.Operator;
+import io.lanceidx.core.table.Column;
+import io.lanceidx.core.value.ColumnType;
+import io.lanceidx.core.value.Value;
+import java.util.Optional;
+
+/**
+ * {@code MIN} or {@code MAX}: an index walks its keys from one end, to the first that a row holds.
+ */
+record ExtremeEvaluator(Column column, Detail detail) implements IndexAggregateEvaluator {
+  @Override
+  public Optional<GroupKey> input() {
+    return Optional.of(new GroupKey.ByValue(column));
+  }
+
+  @Override
+  public ColumnType resultType() {
+    return column.type();
+  }
+
+  @Override
+  public PartialState newState() {
+    Operator beats = detail == Detail.LEAST ? Operator.LESS : Operator.GREATER;
+    return new PartialState() {
+      private Value best = Value.ofNull();
+
+      @Override
+      public void add(Value value, long rows) {
+        if (!value.isNull() && (best.isNull() || beats.holds(Value.compare(value, best)))) {
+          best = value;
+        }
+      }
+
+      @Override
+      public Value result() {
+        return best;
+      }
+    };
+  }
+}

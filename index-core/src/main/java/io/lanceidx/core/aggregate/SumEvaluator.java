@@ -1,0 +1,58 @@
+package io.lanceidx.core.aggregate;
+
+import io.lanceidx.core.query.Detail;
+import io.lanceidx.core.query.GroupKey;
+import io.lanceidx.core.table.Column;
+import io.lanceidx.core.value.ColumnType;
+import io.lanceidx.core.value.Value;
+import java.util.Optional;
+
+/** {@code SUM}: each key times the number of its rows. Integers wrap, as they do without ANSI. */
+record SumEvaluator(Column column) implements IndexAggregateEvaluator {
+  @Override
+  public Optional<GroupKey> input() {
+    return Optional.of(new GroupKey.ByValue(column));
+  }
+
+  @Override
+  public Detail detail() {
+    return Detail.COUNTS;
+  }
+
+  @Override
+  public boolean supports(ColumnType type) {
+    return type.isIntegral() || type.isFloating();
+  }
+
+  @Override
+  public ColumnType resultType() {
+    return column.type().isFloating() ? ColumnType.Scalar.DOUBLE : ColumnType.Scalar.LONG;
+  }
+
+  @Override
+  public PartialState newState() {
+    return new PartialState() {
+      private boolean any;
+      private long integers;
+      private double floats;
+
+      @Override
+      public void add(Value value, long rows) {
+        any |= !value.isNull();
+        if (value instanceof Value.Int64 integer) {
+          integers += integer.value() * rows;
+        } else if (value instanceof Value.Float64 number) {
+          floats += number.value() * (double) rows;
+        }
+      }
+
+      @Override
+      public Value result() {
+        if (!any) {
+          return Value.ofNull();
+        }
+        return column.type().isFloating() ? Value.of(floats) : Value.of(integers);
+      }
+    };
+  }
+}

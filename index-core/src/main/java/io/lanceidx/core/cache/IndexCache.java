@@ -1,0 +1,115 @@
+package io.lanceidx.core.cache;
+
+import static java.util.Objects.requireNonNull;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.Policy;
+import io.lanceidx.core.cache.ReadMetrics.Counter;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Holds what never changes once written: dictionaries, postings, deletion vectors, verdicts. It
+ * never holds a query's result.
+ *
+ * <p>Entries are immutable heap objects, so one that is evicted while in use lives on until its
+ * reader lets go. Keys name files, never a path and a version: tables get dropped and recreated.
+ */
+public final class IndexCache {
+  private static final int ENTRY_OVERHEAD_BYTES = 160;
+  private static final int BYTES_PER_WEIGHT = 32;
+  private static final IndexCache SHARED =
+      new IndexCache(defaultCapacity(Runtime.getRuntime().maxMemory()));
+
+  /** The key of a {@code V}. */
+  public interface Key<V> {
+    long heapBytes(V value);
+  }
+
+  private record Entry(Object value, long bytes) {}
+
+  private final Cache<Key<?>, Entry> entries;
+  private final Policy.Eviction<Key<?>, Entry> eviction;
+  private final Cache<Object, ReentrantLock> locks =
+      Caffeine.newBuilder().executor(Runnable::run).weakValues().build();
+
+  public IndexCache(long capacityBytes) {
+    entries =
+        Caffeine.newBuilder()
+            .executor(Runnable::run)
+            .maximumWeight(capacityBytes / BYTES_PER_WEIGHT)
+            .<Key<?>, Entry>weigher((key, entry) -> (int) (entry.bytes() / BYTES_PER_WEIGHT))
+            .build();
+    eviction = entries.policy().eviction().orElseThrow();
+  }
+
+  public static IndexCache shared() {
+    return SHARED;
+  }
+
+  /** The capacity in a JVM with this much heap, unless one is set. */
+  public static long defaultCapacity(long heapBytes) {
+    return heapBytes / 4;
+  }
+
+  public long capacityBytes() {
+    return eviction.getMaximum() * BYTES_PER_WEIGHT;
+  }
+
+  public void resize(long capacityBytes) {
+    eviction.setMaximum(capacityBytes / BYTES_PER_WEIGHT);
+  }
+
+  /** The cached value, or the loader's. Threads that want the same key wait for one load. */
+  public <V> V get(Key<V> key, ReadMetrics metrics, Supplier<V> loader) {
+    V cached = find(key, metrics);
+    if (cached != null) {
+      return cached;
+    }
+    return exclusively(
+        key,
+        () -> {
+          V value = find(key, metrics);
+          if (value == null) {
+            metrics.add(Counter.CACHE_MISSES, 1);
+            value = loader.get();
+            put(key, value);
+          }
+          return value;
+        });
+  }
+
+  /** The cached value, if there is one. Counts a hit; the caller that loads counts the miss. */
+  @SuppressWarnings("unchecked") // put() stores only a V under a Key<V>.
+  public <V> @Nullable V find(Key<V> key, ReadMetrics metrics) {
+    Entry entry = entries.getIfPresent(key);
+    if (entry == null) {
+      return null;
+    }
+    metrics.add(Counter.CACHE_HITS, 1);
+    return (V) entry.value();
+  }
+
+  public <V> void put(Key<V> key, V value) {
+    entries.put(key, new Entry(value, ENTRY_OVERHEAD_BYTES + key.heapBytes(value)));
+  }
+
+  /** Runs the work while no other thread runs any for an equal subject. */
+  public <V> V exclusively(Object subject, Supplier<V> work) {
+    ReentrantLock lock = requireNonNull(locks.get(subject, any -> new ReentrantLock()));
+    try {
+      lock.lockInterruptibly();
+    } catch (InterruptedException interrupted) {
+      Thread.currentThread().interrupt();
+      throw new CancellationException("Interrupted while waiting for another reader.");
+    }
+    try {
+      return work.get();
+    } finally {
+      lock.unlock();
+    }
+  }
+}

@@ -1,0 +1,202 @@
+package io.lanceidx.core.column;
+
+import io.lanceidx.core.format.Posting;
+import io.lanceidx.core.format.PostingCursor;
+import io.lanceidx.core.index.BitmapIndex;
+import io.lanceidx.core.index.Parts;
+import io.lanceidx.core.query.Detail;
+import io.lanceidx.core.query.Probe;
+import io.lanceidx.core.rows.Masks;
+import io.lanceidx.core.rows.RowLocator;
+import io.lanceidx.core.rows.Selection;
+import io.lanceidx.core.rows.Words;
+import io.lanceidx.core.table.Fragment;
+import io.lanceidx.core.value.Value;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Comparator;
+import java.util.List;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
+import org.roaringbitmap.buffer.MutableRoaringBitmap;
+
+/**
+ * A column served by a bitmap index. Few keys are answered from their postings; many small postings
+ * are decoded to ordinals once, since walking them costs more than walking the rows.
+ */
+final class BitmapColumn extends IndexColumn {
+  private static final int MOST_NARROW_KEYS = 4096;
+
+  private final BitmapIndex index;
+  private final PostingCursor cursor = new PostingCursor();
+
+  BitmapColumn(BitmapIndex index, IndexedFragments on) {
+    super(on);
+    this.index = index;
+  }
+
+  @Override
+  public Selection rowsWhere(Probe probe) {
+    List<Value> keys = index.keys();
+    BitSet accepted = new BitSet();
+    try {
+      for (int key = 0; key < keys.size(); key++) {
+        accepted.set(key, probe.accepts(keys.get(key)));
+      }
+    } catch (RuntimeException maybeOnAKeyThatNoCandidateHolds) {
+      return byOrdinals(probe);
+    }
+    // Each row is in one posting, so the rows of most keys are all but those of the rest.
+    boolean most = 2 * accepted.cardinality() > keys.size();
+    if (most) {
+      accepted.flip(0, keys.size());
+    }
+    if (accepted.cardinality() > Math.max(MOST_NARROW_KEYS, keys.size() / 8)) {
+      return byOrdinals(probe);
+    }
+    IntFunction<ImmutableRoaringBitmap> rows = on.union(index, accepted.stream().toArray());
+    return most ? Selection.outside(rows) : Selection.inside(rows);
+  }
+
+  @Override
+  public Cells values(Masks rows, Detail detail) {
+    if (!on.holdsAddresses() || (isWide() && !detail.isExtreme())) {
+
+      return super.values(rows, detail);
+    }
+    return switch (detail) {
+      case LEAST -> first(rows, ASCENDING);
+      case GREATEST -> first(rows, ASCENDING.reversed());
+      case PRESENCE -> present(rows);
+      case COUNTS -> counts(rows);
+    };
+  }
+
+  private boolean isWide() {
+    return index.keyCount() > MOST_NARROW_KEYS;
+  }
+
+  private Iterable<Parts.Chunk<Posting>> allPostings() {
+    return index.postings().all(IntStream.range(0, index.keys().size()).toArray());
+  }
+
+  /** Walks the keys in an order, and stops at the first that one of the rows holds. */
+  private Cells first(Masks rows, Comparator<Value> order) {
+    List<Value> keys = index.keys();
+    int[] walk =
+        IntStream.range(0, keys.size())
+            .filter(key -> !keys.get(key).isNull())
+            .boxed()
+            .sorted(Comparator.comparing(keys::get, order))
+            .mapToInt(Integer::intValue)
+            .toArray();
+    for (Parts.Chunk<Posting> chunk : index.postings().oneByOne(walk)) {
+      on.context().checkCancelled().run();
+      for (int i = 0; i < chunk.numbers().length; i++) {
+        if (meets(chunk.parts().get(i), rows)) {
+          return DenseCells.ofExtreme(keys.get(chunk.numbers()[i]));
+        }
+      }
+    }
+    return DenseCells.ofExtreme(Value.ofNull());
+  }
+
+  private Cells present(Masks rows) {
+    long[] hits = new long[index.keys().size()];
+    on.forEach(
+        allPostings(),
+        chunk -> {
+          for (int i = 0; i < chunk.numbers().length; i++) {
+            hits[chunk.numbers()[i]] = meets(chunk.parts().get(i), rows) ? 1 : 0;
+          }
+        });
+    return new DenseCells(List.of(index.keys()), hits);
+  }
+
+  /** Stops at the first hit, so that the masks of later fragments may never be worked out. */
+  private boolean meets(Posting posting, Masks rows) {
+    for (int slot = 0; slot < rows.size(); slot++) {
+      Fragment fragment = rows.fragment(slot);
+      if (posting.touches(fragment)
+          && !rows.get(slot).isEmpty()
+          && cursor.meets(posting, fragment, rows.words(slot))) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private Cells counts(Masks rows) {
+    long[] counts = new long[index.keys().size()];
+    on.forEach(
+        allPostings(),
+        chunk -> {
+          // Fragment by fragment, which keeps one mask in the processor's cache for all keys.
+          for (int slot = 0; slot < rows.size(); slot++) {
+            if (!rows.get(slot).isEmpty()) {
+              long[] mask = rows.words(slot);
+              for (int i = 0; i < chunk.numbers().length; i++) {
+                counts[chunk.numbers()[i]] +=
+                    cursor.countIn(chunk.parts().get(i), rows.fragment(slot), mask);
+              }
+            }
+          }
+        });
+    return new DenseCells(List.of(index.keys()), counts);
+  }
+
+  @Override
+  DecodedIndex decode() {
+    List<Value> keys = index.keys();
+    DecodedIndex.Builder decoded = new DecodedIndex.Builder(on.fragments(), keys.size());
+    RowLocator locator = on.locator();
+    on.forEach(
+        allPostings(),
+        chunk -> {
+          for (int i = 0; i < chunk.numbers().length; i++) {
+            decoded.startKey(keys.get(chunk.numbers()[i]));
+            Posting posting = chunk.parts().get(i);
+            if (!on.holdsAddresses()) {
+              cursor.forEachId(posting, id -> locator.locate(id, decoded));
+              continue;
+            }
+            for (int next = 0; next < on.fragments().size(); next++) {
+              int slot = next;
+              cursor.forEachOffset(
+                  posting, on.fragments().get(slot), offset -> decoded.accept(slot, offset));
+            }
+          }
+        });
+    return decoded.build();
+  }
+
+  /** Needs two bits a row where decoding needs bytes, and is several times faster. */
+  @Override
+  List<ImmutableRoaringBitmap> findSuspects() {
+    if (!on.holdsAddresses() || isWide()) {
+      return super.findSuspects();
+    }
+    long[][] seen = on.emptyWords();
+    long[][] twice = on.emptyWords();
+    on.forEach(
+        allPostings(),
+        chunk -> {
+          for (int slot = 0; slot < seen.length; slot++) {
+            for (Posting posting : chunk.parts()) {
+              cursor.mark(posting, on.fragments().get(slot), seen[slot], twice[slot]);
+            }
+          }
+        });
+    List<ImmutableRoaringBitmap> suspects = new ArrayList<>();
+    for (int slot = 0; slot < seen.length; slot++) {
+      for (int word = 0; word < seen[slot].length; word++) {
+        twice[slot][word] |= ~seen[slot][word];
+      }
+      MutableRoaringBitmap rows = Words.toBitmap(twice[slot]);
+      rows.remove(on.fragments().get(slot).physicalRows(), 1L << 32);
+      suspects.add(rows);
+    }
+    return suspects;
+  }
+}

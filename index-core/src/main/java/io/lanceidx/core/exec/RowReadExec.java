@@ -1,0 +1,69 @@
+package io.lanceidx.core.exec;
+
+import io.lanceidx.core.aggregate.ColumnUse;
+import io.lanceidx.core.plan.FragmentPushdownPlan;
+import io.lanceidx.core.query.RowQuery;
+import io.lanceidx.core.rows.ReadContext;
+import io.lanceidx.core.rows.StoredRows;
+import io.lanceidx.core.value.Batch;
+import io.lanceidx.core.value.Batches;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalInt;
+
+/**
+ * Reads the rows that a filter selects. The filter is evaluated as it is for aggregates, verified
+ * indexes included, and only then are the columns read, at the rows that passed.
+ */
+public final class RowReadExec implements Batches {
+  private final Batches batches;
+  private long left;
+
+  /**
+   * The caller keeps the context, and closes it after this.
+   *
+   * @param batchRows empty to size batches by the width of the rows
+   */
+  public RowReadExec(
+      RowQuery query,
+      List<FragmentPushdownPlan> plans,
+      Verification verification,
+      OptionalInt batchRows,
+      ReadContext context) {
+    Runs runs =
+        new Runs(
+            plans, ColumnUse.of(query.filter()), query.decidingColumns(), verification, context);
+    StoredRows stored = new StoredRows(context, query.columns(), batchRows);
+    this.left = query.limit();
+    this.batches =
+        Batches.concat(
+            new Iterator<>() {
+              @Override
+              public boolean hasNext() {
+                return runs.hasNext();
+              }
+
+              @Override
+              public Batches next() {
+                return stored.read(runs.next().rowsWhere(query.filter()));
+              }
+            });
+  }
+
+  @Override
+  public Optional<Batch> next() {
+    Optional<Batch> batch = left > 0 ? batches.next() : Optional.empty();
+    if (batch.isEmpty()) {
+      return batch;
+    }
+    int size = (int) Math.min(left, batch.get().size());
+    left -= size;
+    return Optional.of(new Batch(size, batch.get().columns()));
+  }
+
+  @Override
+  public void close() {
+    batches.close();
+  }
+}

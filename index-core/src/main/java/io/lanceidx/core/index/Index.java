@@ -1,0 +1,31 @@
+package io.lanceidx.core.index;
+
+import io.lanceidx.core.cache.IndexCache;
+import io.lanceidx.core.cache.ReadMetrics;
+import io.lanceidx.core.lance.FileIdentity;
+import io.lanceidx.core.query.Probe;
+import io.lanceidx.core.table.IndexBinding;
+import io.lanceidx.core.table.TableLocation;
+
+/** One index segment. Opening it reads its footers; every failure is a damaged file. */
+public sealed interface Index permits BitmapIndex, BtreeIndex {
+  static Index open(
+      TableLocation location, IndexBinding binding, IndexCache cache, ReadMetrics metrics) {
+    return switch (binding.kind()) {
+      case BITMAP, LABEL_LIST -> new BitmapIndex(location, binding, cache, metrics);
+      case BTREE -> new BtreeIndex(location, binding, cache, metrics);
+    };
+  }
+
+  /** The file that holds its row ids. */
+  FileIdentity file();
+
+  /** Its size; estimated from rows and keys on an object store, which Lance won't ask. */
+  long bytes();
+
+  /** How many keys it has; an upper bound for a btree. */
+  long keyCount();
+
+  /** About what share of it answering the probe reads. May read keys, but never a posting. */
+  double shareRead(Probe probe);
+}

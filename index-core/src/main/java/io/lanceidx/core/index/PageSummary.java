@@ -1,0 +1,67 @@
+package io.lanceidx.core.index;
+
+import io.lanceidx.core.query.Bounds;
+import io.lanceidx.core.query.Filter;
+import io.lanceidx.core.query.Truth;
+import io.lanceidx.core.value.Value;
+import java.util.EnumSet;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * What a btree's lookup file says of one page.
+ *
+ * @param bounds of its values that are not NULL. Empty where the lookup can't tell: a page that
+ *     starts with NULLs has no least value there, and Lance sorts a negative NaN first.
+ */
+public record PageSummary(int rows, int nullRows, Optional<Bounds> bounds) {
+
+  static PageSummary of(int rows, int nullRows, Value first, Value last) {
+    boolean bounded = Stream.of(first, last).noneMatch(end -> end.isNull() || isNaN(end));
+    return new PageSummary(
+        rows, nullRows, bounded ? Optional.of(new Bounds(first, last)) : Optional.empty());
+  }
+
+  private static boolean isNaN(Value value) {
+    return value instanceof Value.Float64 number && Double.isNaN(number.value());
+  }
+
+  public boolean hasValues() {
+    return nullRows < rows;
+  }
+
+  /** The results that a filter, which must not throw, may have on the page's rows. */
+  Set<Truth> results(Filter filter) {
+    Set<Truth> results = EnumSet.noneOf(Truth.class);
+    if (nullRows > 0) {
+      results.add(filter.test(Value.ofNull()));
+    }
+    if (hasValues()) {
+      results.addAll(bounds.map(range -> range.results(filter)).orElse(EnumSet.allOf(Truth.class)));
+    }
+    return results;
+  }
+
+  /** At most how many distinct values it holds. */
+  long mostKeys() {
+    if (bounds.isEmpty()) {
+      return (long) rows - nullRows;
+    }
+    Value least = bounds.get().least();
+    Value greatest = bounds.get().greatest();
+    if (least instanceof Value.Int64 from && greatest instanceof Value.Int64 to) {
+      return (long) Math.min(rows, (double) to.value() - (double) from.value());
+    }
+    return least.equals(greatest) ? 0 : rows;
+  }
+
+  /** Whether the page is the one summarized. Pruning by a summary that is not would lose rows. */
+  boolean describes(BtreePage page) {
+    return page.rowIds().length == rows
+        && (nullRows > 0) == page.keys().contains(Value.ofNull())
+        && bounds.stream()
+            .allMatch(
+                range -> page.keys().stream().allMatch(key -> key.isNull() || range.holds(key)));
+  }
+}

@@ -1,0 +1,96 @@
+package io.lanceidx.core.lance;
+
+import io.lanceidx.core.LanceIdxException;
+import io.lanceidx.core.cache.IndexCache;
+import io.lanceidx.core.cache.ReadMetrics;
+import io.lanceidx.core.table.Commit;
+import io.lanceidx.core.table.Snapshot;
+import io.lanceidx.core.table.TableLocation;
+import io.lanceidx.core.table.TableVersion;
+import io.lanceidx.core.table.VersionSelector;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CancellationException;
+import org.lance.Dataset;
+import org.lance.Version;
+import org.lance.index.Index;
+
+/** Reads what a table's manifests say. */
+public final class Snapshots {
+  private record SnapshotKey(TableLocation location, long version, Instant committedAt)
+      implements IndexCache.Key<Snapshot> {
+    @Override
+    public long heapBytes(Snapshot snapshot) {
+      return 1024L * snapshot.table().schema().fields().size()
+          + snapshot.fragments().size() * (300L + 24L * snapshot.segments().size());
+    }
+  }
+
+  private Snapshots() {}
+
+  /** Always asks the store which version is meant; decodes each version once. */
+  public static Snapshot load(TableLocation location, VersionSelector selector) {
+    try (Dataset dataset = Datasets.open(location, selector)) {
+      return of(dataset, location);
+    }
+  }
+
+  /** The same version again, or an error if it was cleaned up or its table replaced. */
+  public static Snapshot reload(TableVersion table) {
+    try (Dataset dataset = Datasets.open(table)) {
+      return of(dataset, table.location());
+    }
+  }
+
+  public static boolean exists(TableLocation location) {
+    Optional<Dataset> dataset = Datasets.find(location);
+    dataset.ifPresent(Dataset::close);
+    return dataset.isPresent();
+  }
+
+  /** Every version that has not been cleaned up, oldest first. */
+  public static List<Commit> history(TableLocation location) {
+    try (Dataset latest = Datasets.open(location, VersionSelector.LATEST)) {
+      List<Commit> commits = new ArrayList<>();
+      for (Version version : latest.listVersions()) {
+        try (Dataset past = latest.checkoutVersion(version.getId())) {
+          commits.add(new Commit(version.getId(), Datasets.committedAt(version), past.countRows()));
+        }
+      }
+      commits.sort(Comparator.comparingLong(Commit::version));
+      return commits;
+    }
+  }
+
+  private static Snapshot of(Dataset dataset, TableLocation location) {
+    Version version = dataset.getVersion();
+    SnapshotKey key = new SnapshotKey(location, version.getId(), Datasets.committedAt(version));
+    try {
+      return IndexCache.shared().get(key, new ReadMetrics(), () -> read(dataset, version, key));
+    } catch (LanceIdxException | CancellationException worded) {
+      throw worded;
+    } catch (Exception error) {
+      throw Datasets.failure("Can't read the manifest of Lance table " + location, location, error);
+    }
+  }
+
+  private static Snapshot read(Dataset dataset, Version version, SnapshotKey key) {
+    ManifestSchema schema = ManifestSchema.of(dataset);
+    ManifestFragments fragments = ManifestFragments.of(dataset, version);
+    List<Index> indexes = dataset.getIndexes();
+    long storedRows = Math.max(1, version.getManifestSummary().getTotalDataFileRows());
+    TableVersion table =
+        new TableVersion(
+            key.location(),
+            key.version(),
+            key.committedAt(),
+            schema.type(),
+            version.getManifestSummary().getTotalFilesSize() / storedRows,
+            ManifestIndexes.remapRecord(indexes).orElse(null));
+    ManifestIndexes segments = new ManifestIndexes(dataset, table, schema, fragments);
+    return new Snapshot(table, fragments.fragments(), segments.describe(indexes));
+  }
+}

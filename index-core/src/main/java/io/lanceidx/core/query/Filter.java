@@ -1,0 +1,127 @@
+package io.lanceidx.core.query;
+
+import static java.util.stream.Collectors.joining;
+
+import io.lanceidx.core.table.Column;
+import io.lanceidx.core.value.Value;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** A condition on rows, in three-valued logic. */
+public sealed interface Filter extends Serializable permits Filter.Junction, Filter.Not, ValueTest {
+
+  static Filter and(List<Filter> operands) {
+    return Junction.of(Connective.AND, operands);
+  }
+
+  static Filter or(List<Filter> operands) {
+    return Junction.of(Connective.OR, operands);
+  }
+
+  static Filter not(Filter operand) {
+    return operand instanceof Not not ? not.operand() : new Not(operand);
+  }
+
+  /** The result for a row that holds {@code value}. Only for a filter on one column. */
+  Truth test(Value value);
+
+  /** The tests at the leaves, from left to right. */
+  Stream<ValueTest> tests();
+
+  default Set<Column> columns() {
+    return tests().map(ValueTest::column).collect(Collectors.toCollection(LinkedHashSet::new));
+  }
+
+  /**
+   * Whether it runs the user's own code, which may throw, and may do so only on rows that count.
+   */
+  default boolean mayThrow() {
+    return tests().anyMatch(ValueTest.Custom.class::isInstance);
+  }
+
+  enum Connective {
+    AND,
+    OR;
+
+    /** The result of one operand that settles the whole. */
+    public Truth decisive() {
+      return Truth.of(this == OR);
+    }
+  }
+
+  /** An AND or an OR of any number of operands. */
+  record Junction(Connective connective, List<Filter> operands) implements Filter {
+    public Junction {
+      operands = List.copyOf(operands);
+      if (operands.isEmpty()) {
+        throw new IllegalArgumentException(connective + " needs an operand.");
+      }
+    }
+
+    /** Joins the operands, without nesting like in like. */
+    public static Filter of(Connective connective, List<Filter> operands) {
+      List<Filter> flat = new ArrayList<>();
+      for (Filter operand : operands) {
+        if (operand instanceof Junction inner && inner.connective == connective) {
+          flat.addAll(inner.operands);
+        } else {
+          flat.add(operand);
+        }
+      }
+      return flat.size() == 1 ? flat.get(0) : new Junction(connective, flat);
+    }
+
+    @Override
+    public Truth test(Value value) {
+      Truth decisive = connective.decisive();
+      Truth result = decisive.not();
+      for (int i = 0; i < operands.size(); i++) {
+        Truth truth = operands.get(i).test(value);
+        if (truth == decisive) {
+          return truth;
+        }
+        if (truth == Truth.UNKNOWN) {
+          result = truth;
+        }
+      }
+      return result;
+    }
+
+    @Override
+    public Stream<ValueTest> tests() {
+      return operands.stream().flatMap(Filter::tests);
+    }
+
+    @Override
+    public String toString() {
+      return operands.stream()
+          .map(Filter::toString)
+          .collect(joining(" " + connective + " ", "(", ")"));
+    }
+  }
+
+  /** Swaps true and false rows; unknown rows stay unknown. */
+  record Not(Filter operand) implements Filter {
+    @Override
+    public Truth test(Value value) {
+      return operand.test(value).not();
+    }
+
+    @Override
+    public Stream<ValueTest> tests() {
+      return operand.tests();
+    }
+
+    @Override
+    public String toString() {
+      return operand instanceof ValueTest.IsNull test
+          ? test.column() + " IS NOT NULL"
+          : "NOT (" + operand + ")";
+    }
+  }
+}

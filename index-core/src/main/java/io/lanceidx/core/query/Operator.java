@@ -1,0 +1,43 @@
+package io.lanceidx.core.query;
+
+/** A comparison. {@code <>} is NOT of {@link #EQUAL}. */
+public enum Operator {
+  EQUAL("="),
+  NULL_SAFE_EQUAL("<=>"),
+  LESS("<"),
+  LESS_OR_EQUAL("<="),
+  GREATER(">"),
+  GREATER_OR_EQUAL(">=");
+
+  private final String symbol;
+
+  Operator(String symbol) {
+    this.symbol = symbol;
+  }
+
+  public String symbol() {
+    return symbol;
+  }
+
+  /** Whether it holds for two values that compare as {@code order}: below, at or above zero. */
+  public boolean holds(int order) {
+    return switch (this) {
+      case EQUAL, NULL_SAFE_EQUAL -> order == 0;
+      case LESS -> order < 0;
+      case LESS_OR_EQUAL -> order <= 0;
+      case GREATER -> order > 0;
+      case GREATER_OR_EQUAL -> order >= 0;
+    };
+  }
+
+  /** The operator that says the same with its operands swapped. */
+  public Operator mirrored() {
+    return switch (this) {
+      case EQUAL, NULL_SAFE_EQUAL -> this;
+      case LESS -> GREATER;
+      case LESS_OR_EQUAL -> GREATER_OR_EQUAL;
+      case GREATER -> LESS;
+      case GREATER_OR_EQUAL -> LESS_OR_EQUAL;
+    };
+  }
+}

@@ -1,0 +1,78 @@
+package io.lanceidx.core.query;
+
+import io.lanceidx.core.table.Column;
+import io.lanceidx.core.value.Value;
+import java.util.List;
+import java.util.Set;
+
+/** One question to one column: the rows on which a filter on it alone has the wanted result. */
+public record Probe(Filter filter, Truth wanted) {
+  public Probe {
+    if (wanted == Truth.UNKNOWN) {
+      throw new IllegalArgumentException("A probe asks for true or false rows.");
+    }
+  }
+
+  /** Joins the answers to a filter's probes. */
+  public interface Combiner<T> {
+    T probe(Probe probe);
+
+    /** The rows that all parts give. */
+    T allOf(List<T> parts);
+
+    /** The rows that any part gives. */
+    T anyOf(List<T> parts);
+  }
+
+  /**
+   * Breaks a filter down into probes. NOT asks its operand for the other result, so it never
+   * subtracts from all rows and unknown rows stay out of both.
+   */
+  public static <T> T decompose(Filter filter, Truth wanted, Combiner<T> combiner) {
+    if (filter instanceof Filter.Not not) {
+      return decompose(not.operand(), wanted.not(), combiner);
+    }
+    Set<Column> columns = filter.columns();
+    boolean oneValue = columns.size() == 1 && columns.iterator().next().type().isOrdered();
+    if (oneValue || !(filter instanceof Filter.Junction junction)) {
+      return combiner.probe(new Probe(filter, wanted));
+    }
+    List<Filter> operands =
+        columns.size() == 1 ? junction.operands() : Filters.operandsByColumn(junction);
+    List<T> parts = operands.stream().map(part -> decompose(part, wanted, combiner)).toList();
+    return wanted == junction.connective().decisive()
+        ? combiner.anyOf(parts)
+        : combiner.allOf(parts);
+  }
+
+  /** The probes that finding a filter's true or false rows takes. */
+  public static List<Probe> of(Filter filter, Truth wanted) {
+    return decompose(
+        filter,
+        wanted,
+        new Combiner<List<Probe>>() {
+          @Override
+          public List<Probe> probe(Probe probe) {
+            return List.of(probe);
+          }
+
+          @Override
+          public List<Probe> allOf(List<List<Probe>> parts) {
+            return parts.stream().flatMap(List::stream).toList();
+          }
+
+          @Override
+          public List<Probe> anyOf(List<List<Probe>> parts) {
+            return allOf(parts);
+          }
+        });
+  }
+
+  public Column column() {
+    return filter.tests().findFirst().orElseThrow().column();
+  }
+
+  public boolean accepts(Value value) {
+    return filter.test(value) == wanted;
+  }
+}

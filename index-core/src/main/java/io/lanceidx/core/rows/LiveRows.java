@@ -1,0 +1,88 @@
+package io.lanceidx.core.rows;
+
+import io.lanceidx.core.LanceIdxException;
+import io.lanceidx.core.cache.IndexCache;
+import io.lanceidx.core.format.DeletionVectors;
+import io.lanceidx.core.lance.DamagedFileException;
+import io.lanceidx.core.lance.FileIdentity;
+import io.lanceidx.core.lance.LocalFiles;
+import io.lanceidx.core.table.Column;
+import io.lanceidx.core.table.Deletions;
+import io.lanceidx.core.table.Fragment;
+import io.lanceidx.core.table.TableLocation;
+import io.lanceidx.core.value.Batches;
+import io.lanceidx.core.value.Values;
+import java.nio.file.Path;
+import java.util.List;
+import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
+import org.roaringbitmap.buffer.MutableRoaringBitmap;
+
+/** The offsets of a fragment that its deletion vector leaves. */
+public final class LiveRows {
+  private static final int BATCH_ROWS = 1 << 16;
+
+  private record LiveKey(FileIdentity deletions, String dataFile)
+      implements IndexCache.Key<ImmutableRoaringBitmap> {
+    @Override
+    public long heapBytes(ImmutableRoaringBitmap rows) {
+      return rows.getLongSizeInBytes();
+    }
+  }
+
+  private LiveRows() {}
+
+  /** Throws, naming table and file, if the deletion file is missing or damaged. */
+  public static ImmutableRoaringBitmap of(Fragment fragment, ReadContext context) {
+    TableLocation location = context.table().location();
+    if (fragment.deletions() instanceof Deletions.Opaque opaque) {
+      String name = location.resolve(fragment.id() + "/" + opaque.name());
+      return context.cached(
+          new LiveKey(new FileIdentity(name, -1, 0), fragment.dataFile()),
+          () -> scan(fragment, context));
+    }
+    if (!(fragment.deletions() instanceof Deletions.InFile file)) {
+      return MutableRoaringBitmap.bitmapOfRange(0, fragment.physicalRows());
+    }
+    try {
+      // Reading the file is hundreds of times faster, but lance-core won't hand over raw bytes.
+      return context.cached(
+          new LiveKey(FileIdentity.of(location, file.path()), fragment.dataFile()),
+          () ->
+              location
+                  .localFile(file.path())
+                  .map(path -> read(path, fragment))
+                  .orElseGet(() -> scan(fragment, context)));
+    } catch (DamagedFileException | LanceIdxException error) {
+      context.data().requireVersionExists();
+      throw new LanceIdxException(
+          "Deletion file %s of Lance table %s can't be used: %s. Restore the file, or read an earlier version."
+              .formatted(file.path(), context.table(), error.getMessage()));
+    }
+  }
+
+  private static ImmutableRoaringBitmap read(Path file, Fragment fragment) {
+    ImmutableRoaringBitmap deleted =
+        DeletionVectors.parse(file.toString(), LocalFiles.read(file), fragment);
+    MutableRoaringBitmap live = ImmutableRoaringBitmap.flip(deleted, 0L, fragment.physicalRows());
+    live.removeRunCompression(); // Words intersect faster than many short runs do.
+    return live;
+  }
+
+  /** A scan of row addresses alone opens no data file, and works on every store. */
+  private static ImmutableRoaringBitmap scan(Fragment fragment, ReadContext context) {
+    long[] words = Words.empty(fragment);
+    try (Batches batches =
+        context.data().scan(List.of(fragment), List.of(Column.ROW_ADDRESS), BATCH_ROWS)) {
+      batches.forEach(
+          batch -> {
+            for (long address : ((Values.Longs) batch.columns().get(0)).values()) {
+              Words.set(words, (int) address);
+            }
+          });
+    }
+    ImmutableRoaringBitmap live = Words.toBitmap(words);
+    DamagedFileException.check(
+        live.getCardinality() == fragment.liveRows(), "it disagrees with the manifest");
+    return live;
+  }
+}

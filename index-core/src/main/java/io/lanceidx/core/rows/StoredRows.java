@@ -1,0 +1,159 @@
+package io.lanceidx.core.rows;
+
+import io.lanceidx.core.cache.ReadMetrics.Counter;
+import io.lanceidx.core.table.Column;
+import io.lanceidx.core.table.Fragment;
+import io.lanceidx.core.value.Batch;
+import io.lanceidx.core.value.Batches;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.OptionalInt;
+import java.util.function.LongPredicate;
+import java.util.stream.IntStream;
+import org.roaringbitmap.IntIterator;
+import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
+
+/** Reads stored columns at the rows of masks, in order: a few by position, many by a scan. */
+public final class StoredRows {
+  private static final int MOST_BATCH_ROWS = 8192;
+  private static final int FEWEST_BATCH_ROWS = 16;
+  private static final int BATCH_BYTES = 16 << 20;
+
+  /** Small fragments share a scan, up to this many rows. */
+  private static final int SCAN_ROWS = 1 << 20;
+
+  /** Taking one value by position costs about as much as scanning this many bytes. */
+  private static final int TAKE_COST_BYTES = 256;
+
+  /** More than one row in this many is scanned, however wide: a take is copied twice. */
+  private static final int DENSEST_TAKE = 5;
+
+  private final ReadContext context;
+  private final List<Column> columns;
+  private final int batchRows;
+  private final long rowBytes;
+  private final boolean canTake;
+
+  /** With {@code batchRows} empty, a batch is sized by the width of the rows. */
+  public StoredRows(ReadContext context, List<Column> columns, OptionalInt batchRows) {
+    this.context = context;
+    this.columns = columns;
+    this.canTake = context.data().canTake(columns);
+    this.rowBytes = Math.max(1, context.table().estimatedRowBytes(columns));
+
+    this.batchRows =
+        batchRows.orElse(
+            (int) Math.max(FEWEST_BATCH_ROWS, Math.min(MOST_BATCH_ROWS, BATCH_BYTES / rowBytes)));
+  }
+
+  /** The rows of one fragment. */
+  public Batches read(Fragment fragment, ImmutableRoaringBitmap rows) {
+    return read(new Masks(List.of(fragment), slot -> rows));
+  }
+
+  /** The rows of all masks. No batch is empty. */
+  public Batches read(Masks masks) {
+    Batches parts =
+        Batches.concat(
+            new Iterator<>() {
+              private int slot;
+
+              @Override
+              public boolean hasNext() {
+                return slot < masks.size();
+              }
+
+              @Override
+              public Batches next() {
+                int first = slot++;
+                if (!isScanned(masks, first)) {
+                  return take(masks.fragment(first), masks.get(first));
+                }
+                long rows = masks.fragment(first).physicalRows();
+                while (rows < SCAN_ROWS && hasNext() && isScanned(masks, slot)) {
+                  rows += masks.fragment(slot++).physicalRows();
+                }
+                return scan(masks, first, slot);
+              }
+            });
+    return parts.filter(
+        batch -> {
+          context.checkCancelled().run();
+          return batch.size() > 0;
+        });
+  }
+
+  private boolean isScanned(Masks masks, int slot) {
+    long wanted = masks.get(slot).getLongCardinality();
+    long live = masks.fragment(slot).liveRows();
+    if (wanted == 0 || columns.isEmpty()) {
+      return false;
+    }
+    return !canTake
+        || wanted * DENSEST_TAKE > live
+        || wanted * (rowBytes + (long) TAKE_COST_BYTES * columns.size()) > live * rowBytes;
+  }
+
+  private Batches scan(Masks masks, int first, int end) {
+    List<Fragment> fragments = IntStream.range(first, end).mapToObj(masks::fragment).toList();
+    long live = fragments.stream().mapToLong(Fragment::liveRows).sum();
+    long wanted = IntStream.range(first, end).mapToLong(s -> masks.get(s).getCardinality()).sum();
+    context.metrics().add(Counter.ROWS_SCANNED, live);
+    if (wanted == live) {
+      return context.data().scan(fragments, columns, batchRows);
+    }
+    return context.data().scan(fragments, columns, batchRows, new InMasks(masks, first));
+  }
+
+  /** Tests addresses that come in the order of the masks' fragments. */
+  private static final class InMasks implements LongPredicate {
+    private final Masks masks;
+    private int slot;
+    private int fragmentId = -1;
+    private long[] words = {};
+
+    InMasks(Masks masks, int firstSlot) {
+      this.masks = masks;
+      this.slot = firstSlot - 1;
+    }
+
+    @Override
+    public boolean test(long address) {
+      while ((int) (address >>> 32) != fragmentId) {
+        fragmentId = masks.fragment(++slot).id();
+        words = masks.words(slot);
+      }
+      return Words.get(words, (int) address);
+    }
+  }
+
+  private Batches take(Fragment fragment, ImmutableRoaringBitmap rows) {
+    IntIterator offsets = rows.getIntIterator();
+    return Batches.concat(
+        new Iterator<>() {
+          private int left = rows.getCardinality();
+
+          @Override
+          public boolean hasNext() {
+            return left > 0;
+          }
+
+          @Override
+          public Batches next() {
+            int size = Math.min(left, batchRows);
+            left -= size;
+            if (columns.isEmpty()) {
+              return Batches.of(new Batch(size, List.of()));
+            }
+            context.metrics().add(Counter.ROWS_SCANNED, size);
+            ImmutableRoaringBitmap live = LiveRows.of(fragment, context);
+            List<Long> positions = new ArrayList<>(size);
+            while (positions.size() < size) {
+              positions.add(fragment.firstRow() + live.rank(offsets.next()) - 1);
+            }
+            return context.data().take(positions, columns);
+          }
+        });
+  }
+}

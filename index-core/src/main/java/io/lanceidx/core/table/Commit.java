@@ -1,0 +1,6 @@
+package io.lanceidx.core.table;
+
+import java.time.Instant;
+
+/** One entry of a table's history. */
+public record Commit(long version, Instant committedAt, long rows) {}

@@ -1,0 +1,65 @@
+package io.lanceidx.core.table;
+
+import io.lanceidx.core.LanceIdxException;
+import io.lanceidx.core.value.ColumnType;
+import java.io.Serializable;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One version of one table: all that an executor needs beside its fragments.
+ *
+ * @param committedAt tells this version from the one of the same number in a table that was dropped
+ *     and recreated at the same path
+ * @param bytesPerRow what a row takes in the data files, all columns together; 0 if not recorded
+ * @param remap present while compactions have moved rows that indexes still know by old addresses
+ */
+public record TableVersion(
+    TableLocation location,
+    long version,
+    Instant committedAt,
+    ColumnType.Struct schema,
+    long bytesPerRow,
+    @Nullable RemapRecord remap)
+    implements Serializable {
+
+  /** The column or struct field with exactly this path. */
+  public Optional<Column> column(List<String> path) {
+    ColumnType type = schema;
+    for (String name : path) {
+      if (!(type instanceof ColumnType.Struct struct) || struct.positionOf(name).isEmpty()) {
+        return Optional.empty();
+      }
+      type = struct.fields().get(struct.positionOf(name).getAsInt()).type();
+    }
+    return Optional.of(new Column(path, type));
+  }
+
+  /**
+   * About how many bytes the columns take in a row. It errs high: a column of no fixed width may be
+   * most of what the table stores.
+   */
+  public long estimatedRowBytes(List<Column> columns) {
+    long guess = columns.stream().mapToLong(column -> column.type().estimatedWidth()).sum();
+    boolean narrow = columns.stream().allMatch(column -> column.type().estimatedWidth() <= 16);
+    return narrow ? guess : Math.max(guess, bytesPerRow);
+  }
+
+  /** Throws if the column is, or holds, something that Spark has no type for. */
+  public void requireReadable(Column column) {
+    for (ColumnType part : column.type().flatten().toList()) {
+      if (part instanceof ColumnType.Unreadable unreadable) {
+        throw new LanceIdxException(
+            "Column %s of Lance table %s can't be read: Spark has no type for %s. Leave it out of the query."
+                .formatted(column, location, unreadable.arrowType()));
+      }
+    }
+  }
+
+  @Override
+  public String toString() {
+    return location + " (version " + version + ")";
+  }
+}

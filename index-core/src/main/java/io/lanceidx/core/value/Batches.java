@@ -1,0 +1,81 @@
+package io.lanceidx.core.value;
+
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** A stream of batches. Whoever opens it closes it. */
+public interface Batches extends AutoCloseable {
+  /** The next batch, or empty at the end. */
+  Optional<Batch> next();
+
+  @Override
+  default void close() {}
+
+  default void forEach(Consumer<Batch> visitor) {
+    for (Optional<Batch> batch = next(); batch.isPresent(); batch = next()) {
+      visitor.accept(batch.get());
+    }
+  }
+
+  /** Those that pass the test. Closing them closes these. */
+  default Batches filter(java.util.function.Predicate<Batch> test) {
+    Batches all = this;
+    return new Batches() {
+      @Override
+      public Optional<Batch> next() {
+        Optional<Batch> batch = all.next();
+        while (batch.isPresent() && !test.test(batch.get())) {
+          batch = all.next();
+        }
+        return batch;
+      }
+
+      @Override
+      public void close() {
+        all.close();
+      }
+    };
+  }
+
+  static Batches of(Batch batch) {
+    Deque<Batch> left = new ArrayDeque<>(List.of(batch));
+    return () -> Optional.ofNullable(left.poll());
+  }
+
+  /**
+   * The batches of each part in turn. A part is opened when it is reached, and closed when done.
+   */
+  static Batches concat(Iterator<Batches> parts) {
+    return new Batches() {
+      private @Nullable Batches part;
+
+      @Override
+      public Optional<Batch> next() {
+        while (part != null || parts.hasNext()) {
+          if (part == null) {
+            part = parts.next();
+          }
+          Optional<Batch> batch = part.next();
+          if (batch.isPresent()) {
+            return batch;
+          }
+          close();
+        }
+        return Optional.empty();
+      }
+
+      @Override
+      public void close() {
+        if (part != null) {
+          part.close();
+          part = null;
+        }
+      }
+    };
+  }
+}

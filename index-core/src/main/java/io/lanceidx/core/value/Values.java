@@ -1,0 +1,174 @@
+package io.lanceidx.core.value;
+
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/**
+ * One column of a batch of rows, on the heap, so that it outlives the reader that made it. The
+ * arrays are never changed; what they hold at a NULL is undefined.
+ */
+@SuppressWarnings("ArrayRecordComponent")
+public sealed interface Values {
+  /** The rows that are NULL. */
+  BitSet nulls();
+
+  /** The value of a row that is not NULL. */
+  Value present(int row);
+
+  /** The given rows, in that order; NULL wherever {@code nulls} says so. */
+  Values select(int[] rows, BitSet nulls);
+
+  default Value get(int row) {
+    return nulls().get(row) ? Value.ofNull() : present(row);
+  }
+
+  /** The given rows, in that order. */
+  default Values select(int[] rows) {
+    return select(rows, nullsAt(rows));
+  }
+
+  /** Which of the given rows are NULL, by their position in {@code rows}. */
+  default BitSet nullsAt(int[] rows) {
+    BitSet nulls = nulls();
+    BitSet selected = new BitSet();
+    if (!nulls.isEmpty()) {
+      for (int i = 0; i < rows.length; i++) {
+        if (nulls.get(rows[i])) {
+          selected.set(i);
+        }
+      }
+    }
+    return selected;
+  }
+
+  private static int[] gather(int[] values, int[] rows) {
+    int[] selected = new int[rows.length];
+    for (int i = 0; i < rows.length; i++) {
+      selected[i] = values[rows[i]];
+    }
+    return selected;
+  }
+
+  record Longs(BitSet nulls, long[] values) implements Values {
+    @Override
+    public Value present(int row) {
+      return Value.of(values[row]);
+    }
+
+    @Override
+    public Values select(int[] rows, BitSet nulls) {
+      long[] selected = new long[rows.length];
+      for (int i = 0; i < rows.length; i++) {
+        selected[i] = values[rows[i]];
+      }
+      return new Longs(nulls, selected);
+    }
+  }
+
+  record Floats(BitSet nulls, float[] values) implements Values {
+    @Override
+    public Value present(int row) {
+      return Value.of((double) values[row]);
+    }
+
+    @Override
+    public Values select(int[] rows, BitSet nulls) {
+      float[] selected = new float[rows.length];
+      for (int i = 0; i < rows.length; i++) {
+        selected[i] = values[rows[i]];
+      }
+      return new Floats(nulls, selected);
+    }
+  }
+
+  record Doubles(BitSet nulls, double[] values) implements Values {
+    @Override
+    public Value present(int row) {
+      return Value.of(values[row]);
+    }
+
+    @Override
+    public Values select(int[] rows, BitSet nulls) {
+      double[] selected = new double[rows.length];
+      for (int i = 0; i < rows.length; i++) {
+        selected[i] = values[rows[i]];
+      }
+      return new Doubles(nulls, selected);
+    }
+  }
+
+  record Decimals(BitSet nulls, BigDecimal[] values) implements Values {
+    @Override
+    public Value present(int row) {
+      return new Value.Decimal(values[row]);
+    }
+
+    @Override
+    public Values select(int[] rows, BitSet nulls) {
+      BigDecimal[] selected = new BigDecimal[rows.length];
+      Arrays.setAll(selected, i -> values[rows[i]]);
+      return new Decimals(nulls, selected);
+    }
+  }
+
+  /** Strings or binaries, each a slice of {@code data}. */
+  record Slices(BitSet nulls, byte[] data, int[] starts, int[] ends) implements Values {
+    public byte[] copy(int row) {
+      return Arrays.copyOfRange(data, starts[row], ends[row]);
+    }
+
+    @Override
+    public Value present(int row) {
+      return new Value.Bytes(copy(row));
+    }
+
+    @Override
+    public Values select(int[] rows, BitSet nulls) {
+      return new Slices(nulls, data, gather(starts, rows), gather(ends, rows));
+    }
+  }
+
+  /** Lists, each a slice of {@code elements}; or maps, whose elements are key-value structs. */
+  record Lists(BitSet nulls, Values elements, int[] starts, int[] ends) implements Values {
+    @Override
+    public Value present(int row) {
+      List<Value> list = new ArrayList<>(ends[row] - starts[row]);
+      for (int element = starts[row]; element < ends[row]; element++) {
+        list.add(elements.get(element));
+      }
+      return new Value.Nested(list);
+    }
+
+    @Override
+    public Values select(int[] rows, BitSet nulls) {
+      return new Lists(nulls, elements, gather(starts, rows), gather(ends, rows));
+    }
+  }
+
+  record Structs(BitSet nulls, List<Values> fields) implements Values {
+    /** One field of the first {@code size} rows, NULL also where its struct is. */
+    public Values field(int position, int size) {
+      Values field = fields.get(position);
+      if (nulls.isEmpty()) {
+        return field;
+      }
+      BitSet either = (BitSet) nulls.clone();
+      either.or(field.nulls());
+      return field.select(IntStream.range(0, size).toArray(), either);
+    }
+
+    @Override
+    public Value present(int row) {
+      return new Value.Nested(fields.stream().map(field -> field.get(row)).toList());
+    }
+
+    @Override
+    public Values select(int[] rows, BitSet nulls) {
+      return new Structs(nulls, fields.stream().map(field -> field.select(rows)).toList());
+    }
+  }
+}

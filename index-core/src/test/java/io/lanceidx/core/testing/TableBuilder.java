@@ -1,0 +1,155 @@
+package io.lanceidx.core.testing;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.lanceidx.core.lance.LanceRuntime;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.IntFunction;
+import org.apache.arrow.vector.BigIntVector;
+import org.apache.arrow.vector.FieldVector;
+import org.apache.arrow.vector.Float8Vector;
+import org.apache.arrow.vector.IntVector;
+import org.apache.arrow.vector.TimeStampVector;
+import org.apache.arrow.vector.VarCharVector;
+import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.types.FloatingPointPrecision;
+import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.Schema;
+import org.lance.CommitBuilder;
+import org.lance.Dataset;
+import org.lance.FragmentMetadata;
+import org.lance.Transaction;
+import org.lance.WriteParams;
+import org.lance.index.IndexOptions;
+import org.lance.index.IndexParams;
+import org.lance.index.IndexType;
+import org.lance.index.scalar.ScalarIndexParams;
+import org.lance.operation.Append;
+
+/** Makes and changes a real Lance table with lance-core alone, as another tool would. */
+public final class TableBuilder {
+  public static final ArrowType INT = new ArrowType.Int(32, true);
+  public static final ArrowType LONG = new ArrowType.Int(64, true);
+  public static final ArrowType DOUBLE = new ArrowType.FloatingPoint(FloatingPointPrecision.DOUBLE);
+  public static final ArrowType STRING = ArrowType.Utf8.INSTANCE;
+
+  private final Path path;
+
+  /** For a table that exists. */
+  public TableBuilder(Path path) {
+    this.path = path;
+  }
+
+  public static TableBuilder create(Field... columns) {
+    return create(TestTables.newPath("t.lance"), new WriteParams.Builder(), columns);
+  }
+
+  public static TableBuilder create(Path path, WriteParams.Builder params, Field... columns) {
+    Dataset.write()
+        .allocator(LanceRuntime.allocator())
+        .uri(path.toString())
+        .schema(new Schema(List.of(columns)))
+        .enableStableRowIds(params.build().getEnableStableRowIds().orElse(false))
+        .execute()
+        .close();
+    return new TableBuilder(path);
+  }
+
+  public static Field column(String name, ArrowType type) {
+    return Field.nullable(name, type);
+  }
+
+  public Path path() {
+    return path;
+  }
+
+  /** One fragment of a table that has one column. */
+  public TableBuilder appendValues(Object... values) {
+    return append(values.length, values.length, row -> new Object[] {values[row]});
+  }
+
+  public TableBuilder append(int rows, int rowsPerFragment, IntFunction<Object[]> rowAt) {
+    return change(
+        dataset -> {
+          try (VectorSchemaRoot batch =
+              VectorSchemaRoot.create(dataset.getSchema(), LanceRuntime.allocator())) {
+            batch.allocateNew();
+            for (int row = 0; row < rows; row++) {
+              Object[] values = rowAt.apply(row);
+              for (int column = 0; column < values.length; column++) {
+                set(batch.getVector(column), row, values[column]);
+              }
+            }
+            batch.setRowCount(rows);
+            List<FragmentMetadata> fragments =
+                org.lance.Fragment.write()
+                    .datasetUri(path.toString())
+                    .allocator(LanceRuntime.allocator())
+                    .data(batch)
+                    .mode(WriteParams.WriteMode.APPEND)
+                    .maxRowsPerFile(rowsPerFragment)
+                    .execute();
+            Append append = Append.builder().fragments(fragments).build();
+            try (Transaction transaction =
+                new Transaction.Builder()
+                    .readVersion(dataset.version())
+                    .operation(append)
+                    .build()) {
+              new CommitBuilder(dataset).execute(transaction).close();
+            }
+          }
+        });
+  }
+
+  public TableBuilder bitmap(String... columns) {
+    return index(IndexType.BITMAP, "bitmap", "{}", columns);
+  }
+
+  /** With pages of 64 rows, so that a small table has several. */
+  public TableBuilder btree(String... columns) {
+    return index(IndexType.BTREE, "btree", "{\"zone_size\": 64}", columns);
+  }
+
+  private TableBuilder index(IndexType type, String name, String json, String... columns) {
+    IndexParams params =
+        IndexParams.builder().setScalarIndexParams(ScalarIndexParams.create(name, json)).build();
+    return change(
+        dataset -> {
+          for (String column : columns) {
+            dataset.createIndex(
+                IndexOptions.builder(List.of(column), type, params).replace(true).build());
+          }
+        });
+  }
+
+  public TableBuilder delete(String predicate) {
+    return change(dataset -> dataset.delete(predicate));
+  }
+
+  public TableBuilder change(Consumer<Dataset> change) {
+    try (Dataset dataset =
+        Dataset.open().allocator(LanceRuntime.allocator()).uri(path.toString()).build()) {
+      change.accept(dataset);
+    }
+    return this;
+  }
+
+  public static void set(FieldVector vector, int row, Object value) {
+    if (value == null) {
+      vector.setNull(row);
+    } else if (vector instanceof IntVector ints) {
+      ints.setSafe(row, ((Number) value).intValue());
+    } else if (vector instanceof BigIntVector longs) {
+      longs.setSafe(row, ((Number) value).longValue());
+    } else if (vector instanceof TimeStampVector times) {
+      times.setSafe(row, ((Number) value).longValue());
+    } else if (vector instanceof Float8Vector doubles) {
+      doubles.setSafe(row, ((Number) value).doubleValue());
+    } else {
+      ((VarCharVector) vector).setSafe(row, value.toString().getBytes(UTF_8));
+    }
+  }
+}
