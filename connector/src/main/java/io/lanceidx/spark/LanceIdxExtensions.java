@@ -1,0 +1,53 @@
+package io.lanceidx.spark;
+
+import io.lanceidx.spark.rule.IndexPushdownRule;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.SparkSessionExtensions;
+import org.apache.spark.sql.SparkSessionExtensionsProvider;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.rules.Rule;
+import org.slf4j.LoggerFactory;
+import scala.runtime.BoxedUnit;
+
+/**
+ * Adds the optimizer rule and the {@code lance-idx} catalog to a session. Spark finds it on the
+ * class path; only PySpark 3.5 needs it named in {@code spark.sql.extensions}. Loading it twice
+ * does no harm.
+ */
+public final class LanceIdxExtensions implements SparkSessionExtensionsProvider {
+  private static final String CATALOG_SETTING = "spark.sql.catalog." + LanceIdxDataSource.NAME;
+  private static final AtomicBoolean LOADED_OR_WARNED = new AtomicBoolean();
+
+  @Override
+  public BoxedUnit apply(SparkSessionExtensions extensions) {
+    LOADED_OR_WARNED.set(true);
+    extensions.injectPreCBORule(session -> new IndexPushdownRule());
+    extensions.injectResolutionRule(LanceIdxExtensions::registerCatalog);
+    return BoxedUnit.UNIT;
+  }
+
+  /** Spark has no hook for a catalog, but it builds a session's analyzer before it looks one up. */
+  private static Rule<LogicalPlan> registerCatalog(SparkSession session) {
+    if (session.conf().getOption(CATALOG_SETTING).isEmpty()) {
+      session.conf().set(CATALOG_SETTING, LanceIdxCatalog.class.getName());
+    }
+    return new NoChange();
+  }
+
+  static void warnIfNotLoaded() {
+    if (!LOADED_OR_WARNED.getAndSet(true)) {
+      LoggerFactory.getLogger(LanceIdxExtensions.class)
+          .warn(
+              "lance-idx's session extension is not loaded, so some aggregates scan columns. Set spark.sql.extensions={}",
+              LanceIdxExtensions.class.getName());
+    }
+  }
+
+  private static final class NoChange extends Rule<LogicalPlan> {
+    @Override
+    public LogicalPlan apply(LogicalPlan plan) {
+      return plan;
+    }
+  }
+}

@@ -1,0 +1,62 @@
+package io.lanceidx.spark.convert;
+
+import io.lanceidx.core.value.ColumnType;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+
+/** The Spark type of each column type. */
+public final class SparkTypes {
+  private SparkTypes() {}
+
+  public static StructType of(ColumnType.Struct struct) {
+    return new StructType(
+        struct.fields().stream()
+            .map(field -> field(field.name(), field.type()))
+            .toArray(StructField[]::new));
+  }
+
+  public static StructField field(String name, ColumnType type) {
+    StructField field = DataTypes.createStructField(name, of(type), true);
+    return type instanceof ColumnType.Unreadable unreadable
+        ? field.withComment("can't be read: Spark has no type for " + unreadable.arrowType())
+        : field;
+  }
+
+  /** An unreadable column shows as binary, so that the others can be used. */
+  public static DataType of(ColumnType type) {
+    if (type instanceof ColumnType.Scalar scalar) {
+      return of(scalar);
+    }
+    if (type instanceof ColumnType.Decimal decimal) {
+      return DataTypes.createDecimalType(decimal.precision(), decimal.scale());
+    }
+    if (type instanceof ColumnType.ListOf list) {
+      return DataTypes.createArrayType(of(list.element()));
+    }
+    if (type instanceof ColumnType.MapOf map) {
+      return DataTypes.createMapType(of(map.key()), of(map.value()));
+    }
+    return type instanceof ColumnType.Struct struct ? of(struct) : DataTypes.BinaryType;
+  }
+
+  private static DataType of(ColumnType.Scalar type) {
+    return switch (type) {
+      case VOID -> DataTypes.NullType;
+      case BOOLEAN -> DataTypes.BooleanType;
+      case BYTE -> DataTypes.ByteType;
+      case SHORT -> DataTypes.ShortType;
+      case INT -> DataTypes.IntegerType;
+      case LONG -> DataTypes.LongType;
+      case FLOAT -> DataTypes.FloatType;
+      case DOUBLE -> DataTypes.DoubleType;
+      case DATE -> DataTypes.DateType;
+      case TIMESTAMP -> DataTypes.TimestampType;
+      case TIMESTAMP_NTZ -> DataTypes.TimestampNTZType;
+      case DURATION -> DataTypes.createDayTimeIntervalType();
+      case STRING -> DataTypes.StringType;
+      case BINARY, BLOB -> DataTypes.BinaryType;
+    };
+  }
+}

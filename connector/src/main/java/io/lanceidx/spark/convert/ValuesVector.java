@@ -1,0 +1,148 @@
+package io.lanceidx.spark.convert;
+
+import io.lanceidx.core.value.Values;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.List;
+import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.Decimal;
+import org.apache.spark.sql.types.MapType;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.vectorized.ColumnVector;
+import org.apache.spark.sql.vectorized.ColumnarArray;
+import org.apache.spark.sql.vectorized.ColumnarMap;
+import org.apache.spark.unsafe.types.UTF8String;
+import org.jspecify.annotations.Nullable;
+
+/** One column of a batch, as Spark's generated code reads it. */
+public final class ValuesVector extends ColumnVector {
+  private final Values values;
+  private final BitSet nulls;
+  private final ColumnVector[] children;
+
+  public ValuesVector(DataType type, Values values) {
+    super(type);
+    this.values = values;
+    this.nulls = values.nulls();
+    this.children = children(type, values);
+  }
+
+  private static ColumnVector[] children(DataType type, Values values) {
+    if (type instanceof ArrayType array) {
+      return new ColumnVector[] {
+        new ValuesVector(array.elementType(), ((Values.Lists) values).elements())
+      };
+    }
+    if (type instanceof MapType map) {
+      StructType entry = new StructType().add("key", map.keyType()).add("value", map.valueType());
+      return children(entry, ((Values.Lists) values).elements());
+    }
+    if (!(type instanceof StructType struct)) {
+      return new ColumnVector[0];
+    }
+    List<Values> fields = ((Values.Structs) values).fields();
+    ColumnVector[] vectors = new ColumnVector[fields.size()];
+    Arrays.setAll(vectors, i -> new ValuesVector(struct.fields()[i].dataType(), fields.get(i)));
+    return vectors;
+  }
+
+  @Override
+  public boolean hasNull() {
+    return !nulls.isEmpty();
+  }
+
+  @Override
+  public int numNulls() {
+    return nulls.cardinality();
+  }
+
+  @Override
+  public boolean isNullAt(int row) {
+    return nulls.get(row);
+  }
+
+  @Override
+  public boolean getBoolean(int row) {
+    return getLong(row) != 0;
+  }
+
+  @Override
+  public byte getByte(int row) {
+    return (byte) getLong(row);
+  }
+
+  @Override
+  public short getShort(int row) {
+    return (short) getLong(row);
+  }
+
+  @Override
+  public int getInt(int row) {
+    return (int) getLong(row);
+  }
+
+  @Override
+  public long getLong(int row) {
+    return ((Values.Longs) values).values()[row];
+  }
+
+  @Override
+  public float getFloat(int row) {
+    return ((Values.Floats) values).values()[row];
+  }
+
+  @Override
+  public double getDouble(int row) {
+    return ((Values.Doubles) values).values()[row];
+  }
+
+  @Override
+  public @Nullable Decimal getDecimal(int row, int precision, int scale) {
+    return isNullAt(row)
+        ? null
+        : Decimal.apply(((Values.Decimals) values).values()[row], precision, scale);
+  }
+
+  @Override
+  public @Nullable UTF8String getUTF8String(int row) {
+    Values.Slices strings = (Values.Slices) values;
+    int start = strings.starts()[row];
+    return isNullAt(row)
+        ? null
+        : UTF8String.fromBytes(strings.data(), start, strings.ends()[row] - start);
+  }
+
+  @Override
+  public byte @Nullable [] getBinary(int row) {
+    return isNullAt(row) ? null : ((Values.Slices) values).copy(row);
+  }
+
+  @Override
+  public @Nullable ColumnarArray getArray(int row) {
+    return isNullAt(row) ? null : new ColumnarArray(children[0], start(row), length(row));
+  }
+
+  @Override
+  public @Nullable ColumnarMap getMap(int row) {
+    return isNullAt(row)
+        ? null
+        : new ColumnarMap(children[0], children[1], start(row), length(row));
+  }
+
+  private int start(int row) {
+    return ((Values.Lists) values).starts()[row];
+  }
+
+  private int length(int row) {
+    return ((Values.Lists) values).ends()[row] - start(row);
+  }
+
+  @Override
+  public ColumnVector getChild(int position) {
+    return children[position];
+  }
+
+  @Override
+  public void close() {}
+}

@@ -1,0 +1,13 @@
+package io.lanceidx.spark.options;
+
+/** The values of {@code aggregate_pushdown}. */
+public enum PushdownMode {
+  /** Complete for small work on indexes, partial for the rest, none where Spark is faster. */
+  AUTO,
+  /** Readers emit partial rows, and Spark's own final aggregate merges them. */
+  PARTIAL,
+  /** One reader gives the final answer, wherever Spark's API can express the aggregate. */
+  COMPLETE,
+  /** Spark aggregates rows. Filters are still pushed. */
+  OFF
+}

@@ -1,0 +1,67 @@
+package io.lanceidx.spark.read;
+
+import io.lanceidx.core.exec.IndexedAggregateExec.Merge;
+import io.lanceidx.core.plan.AggregatePlan;
+import io.lanceidx.core.query.AggregateQuery;
+import io.lanceidx.core.query.Grouping;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.apache.spark.sql.connector.read.PartitionReaderFactory;
+import org.apache.spark.sql.connector.read.Statistics;
+import org.apache.spark.sql.types.StructType;
+
+/** A scan whose rows are an aggregate's partial rows or, merged completely, its final ones. */
+final class AggregateScan extends LanceScan {
+  /** A null profile has a grouping for each column. */
+  private static final int MOST_GROUPINGS_SHOWN = 12;
+
+  private final AggregateReader.Factory readers;
+  private final long mostRows;
+
+  AggregateScan(
+      TableRead read, AggregateQuery query, AggregatePlan plan, Merge merge, PartialLayout layout) {
+    super(
+        read.snapshot().table(),
+        merge == Merge.COMPLETE ? plan.plan().inOnePartition() : plan.plan());
+    this.readers =
+        new AggregateReader.Factory(read.snapshot().table(), query, merge, layout, read.options());
+    this.mostRows = Math.max(1, plan.groups()) * plan.plan().partitions().size();
+  }
+
+  @Override
+  public StructType readSchema() {
+    return readers.layout().schema();
+  }
+
+  @Override
+  public PartitionReaderFactory createReaderFactory() {
+    return readers;
+  }
+
+  @Override
+  List<String> pushed() {
+    List<String> entries = new ArrayList<>(List.of(filterEntry(readers.query().filter())));
+    List<Grouping> groupings = readers.query().groupings();
+    for (Grouping grouping : groupings.stream().limit(MOST_GROUPINGS_SHOWN).toList()) {
+      entries.add(entry("PushedAggregates", grouping.aggregates()));
+      entries.add(entry("PushedGroupBy", grouping.keys()));
+    }
+    if (groupings.size() > MOST_GROUPINGS_SHOWN) {
+      entries.add("and " + (groupings.size() - MOST_GROUPINGS_SHOWN) + " more groupings");
+    }
+    entries.add("Pushdown: " + readers.merge().name().toLowerCase(Locale.ROOT));
+    return entries;
+  }
+
+  @Override
+  List<String> refusals() {
+    return List.of();
+  }
+
+  @Override
+  public Statistics estimateStatistics() {
+    return new ScanStatistics(mostRows, Long.BYTES + readSchema().defaultSize(), Map.of());
+  }
+}

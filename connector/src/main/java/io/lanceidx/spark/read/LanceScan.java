@@ -1,0 +1,93 @@
+package io.lanceidx.spark.read;
+
+import io.lanceidx.core.plan.FragmentPushdownPlan;
+import io.lanceidx.core.plan.QueryPlan;
+import io.lanceidx.core.plan.Route;
+import io.lanceidx.core.query.Filter;
+import io.lanceidx.core.table.TableVersion;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.apache.spark.sql.connector.metric.CustomMetric;
+import org.apache.spark.sql.connector.read.Batch;
+import org.apache.spark.sql.connector.read.InputPartition;
+import org.apache.spark.sql.connector.read.SupportsReportStatistics;
+import org.jspecify.annotations.Nullable;
+
+/** What the scans of rows and of aggregates share: partitions, metrics and the EXPLAIN line. */
+abstract class LanceScan implements SupportsReportStatistics, Batch {
+  /** The fragments of one task. */
+  record Partition(List<FragmentPushdownPlan> fragments) implements InputPartition {}
+
+  private final TableVersion table;
+  private final QueryPlan plan;
+
+  LanceScan(TableVersion table, QueryPlan plan) {
+    this.table = table;
+    this.plan = plan;
+  }
+
+  /** What is pushed, as "Name: value" entries. */
+  abstract List<String> pushed();
+
+  /** Why Spark does a part of the work. */
+  abstract List<String> refusals();
+
+  @Override
+  public final Batch toBatch() {
+    return this;
+  }
+
+  @Override
+  public final InputPartition[] planInputPartitions() {
+    return plan.partitions().stream().map(Partition::new).toArray(InputPartition[]::new);
+  }
+
+  @Override
+  public final CustomMetric[] supportedCustomMetrics() {
+    return ScanMetric.all();
+  }
+
+  @Override
+  public final String description() {
+    List<String> entries = new ArrayList<>(List.of("Version: " + table.version()));
+    entries.addAll(pushed());
+    entries.add(
+        entry(
+            "Fragments",
+            Arrays.stream(Route.values())
+                .map(route -> route + "=" + plan.fragmentsOn(route))
+                .toList()));
+    List<String> reasons = new ArrayList<>(refusals());
+    plan.notes().stream()
+        .filter(note -> refusals().stream().noneMatch(refusal -> refusal.contains(note)))
+        .forEach(reasons::add);
+    if (!reasons.isEmpty()) {
+      entries.add("Fallback: [" + String.join(" | ", new LinkedHashSet<>(reasons)) + "]");
+    }
+    return String.join(", ", entries);
+  }
+
+  static String entry(String name, List<?> items) {
+    return name + ": " + items;
+  }
+
+  static String filterEntry(@Nullable Filter filter) {
+    return entry("PushedFilters", Stream.ofNullable(filter).toList());
+  }
+
+  /** Spark reuses the output of equal scans. The reader factory holds all that decides it. */
+  @Override
+  public final boolean equals(@Nullable Object other) {
+    return other instanceof LanceScan scan
+        && createReaderFactory().equals(scan.createReaderFactory());
+  }
+
+  @Override
+  public final int hashCode() {
+    return Objects.hash(table.location(), table.version());
+  }
+}

@@ -1,0 +1,121 @@
+package io.lanceidx.spark.read;
+
+import io.lanceidx.core.Outcome;
+import io.lanceidx.core.query.Filter;
+import io.lanceidx.core.query.RowQuery;
+import io.lanceidx.core.table.Column;
+import io.lanceidx.spark.convert.Predicates;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Optional;
+import org.apache.spark.sql.connector.expressions.aggregate.Aggregation;
+import org.apache.spark.sql.connector.expressions.filter.Predicate;
+import org.apache.spark.sql.connector.read.Scan;
+import org.apache.spark.sql.connector.read.SupportsPushDownAggregates;
+import org.apache.spark.sql.connector.read.SupportsPushDownLimit;
+import org.apache.spark.sql.connector.read.SupportsPushDownRequiredColumns;
+import org.apache.spark.sql.connector.read.SupportsPushDownV2Filters;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Takes what Spark offers: predicates, then an aggregation, then a limit or columns. Spark offers
+ * no aggregation while it has a filter of its own to apply, so a filter that is taken is taken for
+ * good, and every route applies it exactly.
+ */
+final class LanceScanBuilder
+    implements SupportsPushDownV2Filters,
+        SupportsPushDownAggregates,
+        SupportsPushDownLimit,
+        SupportsPushDownRequiredColumns {
+  private final TableRead read;
+  private final List<Predicate> pushed = new ArrayList<>();
+  private final List<String> filterRefusals = new ArrayList<>();
+  private final IdentityHashMap<Aggregation, Outcome<AggregatePushdown>> decisions =
+      new IdentityHashMap<>();
+  private Optional<String> aggregateRefusal;
+  private @Nullable Filter filter;
+  private @Nullable AggregatePushdown aggregate;
+  private StructType required;
+  private long limit = RowQuery.NO_LIMIT;
+
+  /** {@code ruleRefusal} is why the optimizer rule left an aggregate above this scan to Spark. */
+  LanceScanBuilder(TableRead read, Optional<String> ruleRefusal) {
+    this.read = read;
+    this.aggregateRefusal = ruleRefusal;
+    this.filter = read.filterWith(List.of());
+    this.required = read.columns().loaded();
+  }
+
+  @Override
+  public Predicate[] pushPredicates(Predicate[] predicates) {
+    List<Filter> conjuncts = new ArrayList<>();
+    List<Predicate> left = new ArrayList<>();
+    for (Predicate predicate : predicates) {
+      Outcome<Filter> conjunct =
+          new Predicates(read.columns())
+              .translate(predicate)
+              .require(
+                  taken -> taken.columns().stream().allMatch(column -> column.type().isOrdered()),
+                  "it tests a column that is not a scalar");
+      conjunct.toOptional().ifPresent(conjuncts::add);
+      conjunct.refusal().ifPresent(why -> filterRefusals.add("Spark applies a filter: " + why));
+      (conjunct.refusal().isEmpty() ? pushed : left).add(predicate);
+    }
+    filter = read.filterWith(conjuncts);
+    return left.toArray(Predicate[]::new);
+  }
+
+  @Override
+  public Predicate[] pushedPredicates() {
+    return pushed.toArray(Predicate[]::new);
+  }
+
+  @Override
+  public boolean supportCompletePushDown(Aggregation aggregation) {
+    return decide(aggregation).filter(AggregatePushdown::isComplete).isPresent();
+  }
+
+  @Override
+  public boolean pushAggregation(Aggregation aggregation) {
+    aggregate = decide(aggregation).orElse(null);
+    return aggregate != null;
+  }
+
+  /** Spark asks twice about one aggregation, and must get one answer. */
+  private Optional<AggregatePushdown> decide(Aggregation aggregation) {
+    Outcome<AggregatePushdown> pushdown =
+        decisions.computeIfAbsent(
+            aggregation, any -> AggregatePushdown.of(read, filter, aggregation));
+    aggregateRefusal = aggregateRefusal.or(pushdown::refusal);
+    return pushdown.toOptional();
+  }
+
+  /** Each partition stops at the limit, and Spark still applies its own. */
+  @Override
+  public boolean pushLimit(int rows) {
+    limit = rows;
+    return aggregate == null;
+  }
+
+  @Override
+  public void pruneColumns(StructType columns) {
+    required = columns;
+  }
+
+  @Override
+  public Scan build() {
+    if (aggregate != null) {
+      PartialLayout layout = PartialLayout.of(aggregate.query().groupings().get(0));
+      return new AggregateScan(
+          read, aggregate.query(), aggregate.plan(), aggregate.merge(), layout);
+    }
+    List<Column> columns =
+        Arrays.stream(required.fieldNames()).map(read.columns()::toRead).toList();
+    List<String> refusals = new ArrayList<>(filterRefusals);
+    aggregateRefusal.ifPresent(why -> refusals.add("Spark aggregates the rows: " + why));
+    return new RowScan(read, new RowQuery(filter, columns, limit), refusals);
+  }
+}

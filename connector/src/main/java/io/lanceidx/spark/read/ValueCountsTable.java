@@ -1,0 +1,46 @@
+package io.lanceidx.spark.read;
+
+import io.lanceidx.core.exec.IndexedAggregateExec;
+import io.lanceidx.core.plan.AggregatePlan;
+import io.lanceidx.core.query.AggregateQuery;
+import java.util.Set;
+import org.apache.spark.sql.connector.catalog.SupportsRead;
+import org.apache.spark.sql.connector.catalog.TableCapability;
+import org.apache.spark.sql.connector.read.ScanBuilder;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.util.CaseInsensitiveStringMap;
+
+/**
+ * The partial rows of a query that the optimizer rule has planned, as a table for Spark to read.
+ */
+public final class ValueCountsTable implements SupportsRead {
+  private final String name;
+  private final AggregateScan scan;
+
+  public ValueCountsTable(
+      TableRead read, AggregateQuery query, AggregatePlan plan, PartialLayout layout) {
+    this.name = read.snapshot().table().location().uri();
+    this.scan = new AggregateScan(read, query, plan, IndexedAggregateExec.Merge.PARTIAL, layout);
+  }
+
+  @Override
+  public ScanBuilder newScanBuilder(CaseInsensitiveStringMap options) {
+    return () -> scan;
+  }
+
+  @Override
+  public String name() {
+    return name;
+  }
+
+  @Override
+  @SuppressWarnings("deprecation") // Spark 3.5 requires it.
+  public StructType schema() {
+    return scan.readSchema();
+  }
+
+  @Override
+  public Set<TableCapability> capabilities() {
+    return Set.of(TableCapability.BATCH_READ);
+  }
+}

@@ -1,0 +1,131 @@
+package io.lanceidx.spark.rule;
+
+import java.io.Serializable;
+import java.util.ArrayDeque;
+import java.util.Arrays;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import org.apache.spark.sql.catalyst.expressions.Alias;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.Cast;
+import org.apache.spark.sql.catalyst.expressions.Coalesce;
+import org.apache.spark.sql.catalyst.expressions.ExprId;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.If;
+import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.expressions.PlanExpression;
+import org.apache.spark.sql.catalyst.expressions.Unevaluable;
+import org.apache.spark.sql.catalyst.expressions.aggregate.Sum;
+import org.apache.spark.sql.catalyst.expressions.aggregate.V2Aggregator;
+import org.apache.spark.sql.catalyst.trees.TreeNode;
+import org.apache.spark.sql.connector.catalog.functions.AggregateFunction;
+import org.apache.spark.sql.internal.SQLConf;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import scala.Option;
+import scala.collection.JavaConverters;
+
+/** Catalyst's trees from Java, in ways that hold on Spark 3.5 to 4.3 and Scala 2.12 and 2.13. */
+@SuppressWarnings("deprecation") // JavaConverters is the only converter in both Scala versions.
+final class Catalyst {
+  private Catalyst() {}
+
+  static <T> List<T> list(scala.collection.Seq<T> items) {
+    return JavaConverters.seqAsJavaList(items);
+  }
+
+  static <T> scala.collection.immutable.List<T> seq(List<T> items) {
+    return JavaConverters.asScalaBuffer(items).toList();
+  }
+
+  /** The node with some of its constructor arguments, by position, replaced. */
+  static <T extends TreeNode<T>> T copy(T node, Map<Integer, Object> replacements) {
+    Object[] arguments = new Object[node.productArity()];
+    Arrays.setAll(arguments, i -> replacements.getOrDefault(i, node.productElement(i)));
+    return node.makeCopy(arguments);
+  }
+
+  /** Replaces the topmost parts for which there is a replacement, and does not look inside them. */
+  static Expression replace(Expression tree, Function<Expression, Optional<Expression>> by) {
+    return by.apply(tree).orElseGet(() -> tree.mapChildren(child -> replace(child, by)));
+  }
+
+  /** Replaces the attributes that have a definition. */
+  static Expression substitute(Expression tree, Map<ExprId, Expression> definitions) {
+    return definitions.isEmpty()
+        ? tree
+        : replace(
+            tree,
+            part ->
+                part instanceof Attribute attribute
+                    ? Optional.ofNullable(definitions.get(attribute.exprId()))
+                    : Optional.empty());
+  }
+
+  /** Visits the tree from the top, going into a part only if the visitor returns true. */
+  static void walk(Expression tree, java.util.function.Predicate<Expression> visitor) {
+    Deque<Expression> left = new ArrayDeque<>(List.of(tree));
+    while (!left.isEmpty()) {
+      Expression next = left.pop();
+      if (visitor.test(next)) {
+        List<Expression> children = list(next.children());
+        for (int i = children.size() - 1; i >= 0; i--) {
+          left.push(children.get(i));
+        }
+      }
+    }
+  }
+
+  /** Whether its result depends on nothing but its columns, and a JVM can work it out. */
+  static boolean isPure(Expression tree) {
+    return tree.deterministic()
+        && !tree.exists(
+            part ->
+                part instanceof PlanExpression<?>
+                    || (part instanceof Unevaluable && !(part instanceof Attribute)));
+  }
+
+  /** The expression under the attribute's name and id, so that the plan above still finds it. */
+  static Alias as(Expression expression, Attribute attribute) {
+    return new Alias(
+        expression,
+        attribute.name(),
+        attribute.exprId(),
+        attribute.qualifier(),
+        Option.apply(attribute.metadata()),
+        seq(List.<String>of()));
+  }
+
+  static Expression literal(long value) {
+    return new Literal(value, DataTypes.LongType);
+  }
+
+  /** The value where the condition is true, and NULL elsewhere. It is not evaluated there. */
+  static Expression when(Expression condition, Expression value) {
+    return condition.equals(Literal.TrueLiteral())
+        ? value
+        : new If(condition, value, new Literal(null, value.dataType()));
+  }
+
+  static Expression cast(Expression value, DataType type) {
+    return value.dataType().equals(type)
+        ? value
+        : new Cast(value, type, Option.apply(SQLConf.get().sessionLocalTimeZone()));
+  }
+
+  static Expression sum(Expression value) {
+    return new Sum(value).toAggregateExpression();
+  }
+
+  static Expression orZero(Expression count) {
+    return new Coalesce(seq(List.of(count, literal(0))));
+  }
+
+  static <S extends Serializable, R> Expression aggregate(
+      AggregateFunction<S, R> function, Expression value, Expression weight) {
+    return new V2Aggregator<>(function, seq(List.of(value, weight)), 0, 0).toAggregateExpression();
+  }
+}

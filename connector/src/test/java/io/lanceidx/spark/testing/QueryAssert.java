@@ -1,0 +1,104 @@
+package io.lanceidx.spark.testing;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.lanceidx.core.cache.ReadMetrics.Counter;
+import io.lanceidx.core.testing.TestTables;
+import java.util.List;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+
+/** Runs one query through lance-idx, and checks its result, its route and what it read. */
+public final class QueryAssert {
+  private final Twin table;
+  private final String description;
+  private final UnaryOperator<Dataset<Row>> query;
+  private final Dataset<Row> result;
+  private final List<Row> rows;
+
+  QueryAssert(Twin table, String description, UnaryOperator<Dataset<Row>> query) {
+    this.table = table;
+    this.description = description + " on " + table.lance().getFileName() + " " + table.options();
+    this.query = query;
+    this.result = query.apply(table.load());
+    this.rows = result.collectAsList();
+  }
+
+  /** The same column types and the same rows, in any order. */
+  public QueryAssert matchesPlainSpark() {
+    Dataset<Row> expected = query.apply(table.rows());
+    assertThat(result.schema().catalogString())
+        .as(description)
+        .isEqualTo(expected.schema().catalogString());
+    assertThat(Rows.sorted(rows))
+        .as(this::explained)
+        .isEqualTo(Rows.sorted(expected.collectAsList()));
+    return this;
+  }
+
+  /** One row, of these values. */
+  public QueryAssert returns(Object... values) {
+    assertThat(Rows.sorted(rows))
+        .as(this::explained)
+        .isEqualTo(Rows.sorted(List.of(org.apache.spark.sql.RowFactory.create(values))));
+    return this;
+  }
+
+  /** Every fragment took the index route, as the tasks themselves report. */
+  public QueryAssert usesIndex() {
+    assertThat(metric(Counter.INDEX_FRAGMENTS)).as(this::explained).isPositive();
+    assertThat(metric(Counter.SCAN_FRAGMENTS)).as(this::explained).isZero();
+    return this;
+  }
+
+  public QueryAssert takesRoutes(int metadata, int index, int scan) {
+    assertThat(
+            Stream.of(Counter.METADATA_FRAGMENTS, Counter.INDEX_FRAGMENTS, Counter.SCAN_FRAGMENTS)
+                .map(counter -> (int) metric(counter)))
+        .as(this::explained)
+        .containsExactly(metadata, index, scan);
+    return this;
+  }
+
+  /** The query gives the same rows with the table's data files gone. */
+  public QueryAssert readsNoColumns() {
+    assertThat(metric(Counter.ROWS_SCANNED)).as(this::explained).isZero();
+    Dataset<Row> gutted = query.apply(table.at(TestTables.withoutData(table.lance())).load());
+    assertThat(Rows.sorted(gutted.collectAsList())).as(description).isEqualTo(Rows.sorted(rows));
+    return this;
+  }
+
+  public QueryAssert pushesAggregate() {
+    return explains("PushedAggregates");
+  }
+
+  public QueryAssert leavesAggregateToSpark() {
+    assertThat(plan()).as(description).doesNotContain("PushedAggregates");
+    return this;
+  }
+
+  public QueryAssert explains(String... parts) {
+    assertThat(plan()).as(description).contains(parts);
+    return this;
+  }
+
+  public long metric(Counter counter) {
+    return Plans.scans(result).stream()
+        .mapToLong(scan -> scan.metrics().get(counter.key()).fold(() -> 0L, each -> each.value()))
+        .sum();
+  }
+
+  public Dataset<Row> result() {
+    return result;
+  }
+
+  public String plan() {
+    return result.queryExecution().executedPlan().toString();
+  }
+
+  private String explained() {
+    return description + "\n" + plan();
+  }
+}

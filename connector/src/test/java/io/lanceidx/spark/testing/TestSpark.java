@@ -1,0 +1,38 @@
+package io.lanceidx.spark.testing;
+
+import io.lanceidx.core.testing.TestTables;
+import java.nio.file.Path;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+
+/** The one Spark that all tests share. Change settings only in a {@link #newSession}. */
+public final class TestSpark {
+  private static final SparkSession SPARK =
+      SparkSession.builder()
+          .master("local[2,2]")
+          .config("spark.ui.enabled", "false")
+          .config("spark.driver.host", "127.0.0.1")
+          .config("spark.driver.bindAddress", "127.0.0.1")
+          .config("spark.sql.shuffle.partitions", "2")
+          .config("spark.sql.ansi.enabled", "true")
+          // Parquet is the reference, and its own filters differ from Spark's on NaN and -0.0.
+          .config("spark.sql.parquet.filterPushdown", "false")
+          .config("spark.sql.warehouse.dir", TestTables.newPath("warehouse").toString())
+          .getOrCreate();
+
+  private TestSpark() {}
+
+  public static SparkSession spark() {
+    return SPARK;
+  }
+
+  /** A session with settings and views of its own. */
+  public static SparkSession newSession() {
+    return SPARK.newSession();
+  }
+
+  public static Dataset<Row> load(Path table) {
+    return SPARK.read().format("lance-idx").load(table.toString());
+  }
+}
