@@ -1,0 +1,5 @@
+/** The benchmark: its workloads, the timing rule and a fresh JVM for each contender. */
+@NullMarked
+package io.lanceidx.dev.bench;
+
+import org.jspecify.annotations.NullMarked;
