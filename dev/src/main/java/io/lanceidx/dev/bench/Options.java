@@ -50,7 +50,7 @@ record Options(
         --heap SIZE        Each JVM's heap (8g).
         --conf KEY=VALUE   A setting for every Spark contender. May be repeated.
         --jvm OPTION       An option for every contender's JVM, such as a profiler. May be repeated.
-        --warm-up SECONDS  Each query's warm-up (1.5). It is then timed for half as long.
+        --warm-up SECONDS  Each query's warm-up (2). It is then timed for half as long.
         --corpus FOLDER    Where tables are kept ($LANCE_IDX_CORPUS, or dev/target/corpus).
         --flights ZIP      The flights table (../shared/flights.zip, beside the repository).
         --out FOLDER       Where the report and the chart go (dev/target/bench).
@@ -64,7 +64,7 @@ record Options(
     Optional<String> heap = Optional.empty();
     Map<String, String> settings = new TreeMap<>();
     List<String> jvmOptions = new ArrayList<>();
-    Duration warmUp = Duration.ofMillis(1_500);
+    Duration warmUp = Duration.ofSeconds(2);
     Path corpus = Folders.corpus();
     Path flights = Folders.dev().resolve("../../shared/flights.zip").normalize();
     Path out = Folders.target().resolve("bench");

@@ -38,6 +38,10 @@ final class QueryTimer {
     this.tasks = engine.tasks() - tasksBefore;
   }
 
+  Query query() {
+    return query;
+  }
+
   Time first() {
     return first;
   }
@@ -49,7 +53,7 @@ final class QueryTimer {
     } while (System.nanoTime() - start < budget.toNanos());
   }
 
-  Measurement measure(Duration budget) throws SQLException {
+  Measurement measure(Duration budget, String route) throws SQLException {
     List<Time> times = new ArrayList<>();
     long start = System.nanoTime();
     do {
@@ -61,7 +65,7 @@ final class QueryTimer {
       remember(checksum, engine.collect(checksum));
     }
     Time warm = new Time(median(times, Time::millis), median(times, Time::planMillis));
-    return new Measurement(query.label(), first, warm, tasks, engine.route(query.sql(0)), answers);
+    return new Measurement(query.label(), first, warm, tasks, route, answers);
   }
 
   private Time runOnce() throws SQLException {

@@ -53,7 +53,9 @@ record Scenario(
         "A null profile of 200 indexed columns",
         Recipes.wide(),
         Options.DEFAULT_HEAP,
-        Map.of(),
+        // Only Parquet's V2 source counts from the files' footers. Elsewhere it gains nothing.
+        Map.of(
+            "spark.sql.sources.useV1SourceList", "", "spark.sql.parquet.aggregatePushdown", "true"),
         List.of(
             new Query("1 `COUNT(*), COUNT(c0), ... COUNT(c199)`", profile, List.of("")),
             new Query(

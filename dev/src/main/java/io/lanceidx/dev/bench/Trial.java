@@ -54,7 +54,8 @@ record Trial(Contender contender, List<Suite> suites, Map<String, String> settin
     System.err.println();
     List<Measurement> measurements = new ArrayList<>();
     for (QueryTimer timer : timers) {
-      Measurement measured = timer.measure(warmUp);
+      String route = contender.isPeer() ? "" : engine.route(timer.query().sql(0));
+      Measurement measured = timer.measure(warmUp, route);
       String line = measured.query() + "  " + measured.route();
       System.err.printf("  %8s ms  %s%n", TextTable.number(measured.warm().millis()), line.strip());
       measurements.add(measured);

@@ -20,12 +20,6 @@ public enum Contender {
 
   private static final String PUSHDOWN = "spark.lance_idx.aggregate_pushdown";
 
-  /** Only Parquet's V2 source answers counts, minima and maxima from the files' footers. */
-  private static final Map<String, String> PARQUET_SETTINGS =
-      Map.of(
-          "spark.sql.sources.useV1SourceList", "",
-          "spark.sql.parquet.aggregatePushdown", "true");
-
   private final String key;
   private final String title;
 
@@ -55,9 +49,7 @@ public enum Contender {
       case PARTIAL -> lance("lance-idx", merge(Map.of(PUSHDOWN, "partial"), settings));
       case OFF -> lance("lance-idx", merge(Map.of(PUSHDOWN, "off"), settings));
       case PARQUET ->
-          new SparkEngine(
-              merge(PARQUET_SETTINGS, settings),
-              (spark, table) -> spark.read().parquet(table.parquet()));
+          new SparkEngine(settings, (spark, table) -> spark.read().parquet(table.parquet()));
       case LANCE_SPARK -> lance("lance", settings);
       case DUCKDB -> new DuckDbEngine();
       case FLOOR -> new SparkEngine(settings, (spark, table) -> almostNoData(spark));

@@ -14,7 +14,7 @@ public interface Engine extends AutoCloseable {
   /** Runs a query, reads every value of every row, and keeps none. */
   Execution drain(String sql) throws SQLException;
 
-  /** How lance-idx would answer a query. Empty for any other source. */
+  /** The route of a query, where {@code t} is read through lance-idx. */
   default String route(String sql) {
     return "";
   }
