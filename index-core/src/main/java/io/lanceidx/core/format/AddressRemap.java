@@ -102,7 +102,7 @@ public final class AddressRemap {
     Containers validator = new Containers();
     int at = 8;
     for (long left = LittleEndian.i64(bytes, 0); left != 0; left--) {
-      check(bytes.length - at >= 4, DAMAGED);
+      check(bytes.length - at >= 4 && LittleEndian.i32(bytes, at) >= 0, DAMAGED);
       int end = validator.validate(bytes, at + 4, bytes.length);
       ByteBuffer offsets = ByteBuffer.wrap(bytes, at + 4, end - at - 4);
       survivors.add(
