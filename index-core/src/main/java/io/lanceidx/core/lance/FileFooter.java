@@ -9,7 +9,8 @@ import java.nio.file.Path;
 
 /**
  * Checks a local Lance file's footer against its size. Lance subtracts these offsets from the size
- * unchecked, and aborts the JVM on a file that has lost its start.
+ * unchecked, and aborts the JVM on a file that has lost its start. Then checks its {@link
+ * PageFraming}.
  */
 final class FileFooter {
   private static final int BYTES = 40;
@@ -49,13 +50,16 @@ final class FileFooter {
                 && length >= 0
                 && length <= columnTable - position,
             "its footer is damaged");
+        if (entry < columns) {
+          new PageFraming(input).verify(read(input, position, Math.toIntExact(length)));
+        }
       }
     } catch (IOException error) {
       throw new DamagedFileException("it can't be read (" + error + ")");
     }
   }
 
-  private static ByteBuffer read(java.io.RandomAccessFile input, long position, int length)
+  static ByteBuffer read(java.io.RandomAccessFile input, long position, int length)
       throws IOException {
     byte[] bytes = new byte[length];
     input.seek(position);

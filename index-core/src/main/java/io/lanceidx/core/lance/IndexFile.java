@@ -7,6 +7,8 @@ import io.lanceidx.core.table.TableLocation;
 import io.lanceidx.core.value.ColumnType;
 import io.lanceidx.core.value.Values;
 import java.io.IOException;
+import java.nio.file.Path;
+import io.lanceidx.core.cache.IndexCache;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -60,6 +62,13 @@ public final class IndexFile implements AutoCloseable {
     }
   }
 
+  private record VerifiedKey(FileIdentity file) implements IndexCache.Key<Boolean> {
+    @Override
+    public long heapBytes(Boolean verified) {
+      return 0;
+    }
+  }
+
   private final TableLocation location;
   private final LanceFileReader reader;
 
@@ -69,7 +78,7 @@ public final class IndexFile implements AutoCloseable {
   }
 
   public static IndexFile open(TableLocation location, String relativePath) {
-    location.localFile(relativePath).ifPresent(FileFooter::verify);
+    location.localFile(relativePath).ifPresent(file -> verifyOnce(file, FileIdentity.of(location, relativePath)));
     var allocator = LanceRuntime.allocator();
     try {
       return new IndexFile(
@@ -79,6 +88,13 @@ public final class IndexFile implements AutoCloseable {
     } catch (IOException | RuntimeException error) {
       throw unreadable(location, error);
     }
+  }
+
+  private static void verifyOnce(Path file, FileIdentity identity) {
+    IndexCache.shared().get(new VerifiedKey(identity), new ReadMetrics(), () -> {
+      FileFooter.verify(file);
+      return true;
+    });
   }
 
   public int rows() {
