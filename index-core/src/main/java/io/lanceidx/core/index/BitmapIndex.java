@@ -19,6 +19,7 @@ import io.lanceidx.core.value.Values;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
@@ -32,6 +33,10 @@ public final class BitmapIndex implements Index {
   private static final String POSTINGS = "bitmaps";
   private static final int BATCH_BYTES = 4 << 20;
   private static final int KEYS_PER_BATCH = 1 << 16;
+
+  private static final List<Value> ZEROS = List.of(Value.of(0), Value.of(0.0), Value.of(""));
+  private static final Set<ColumnType> ROUNDED =
+      Set.of(ColumnType.Scalar.TIMESTAMP, ColumnType.Scalar.TIMESTAMP_NTZ, ColumnType.Scalar.DURATION);
 
   /** Costing reads no more keys than this. */
   private static final int MOST_KEYS_COSTED = 1 << 20;
@@ -124,12 +129,10 @@ public final class BitmapIndex implements Index {
 
   private int readKeyCount() {
     try (IndexFile lookup = open()) {
-      ColumnType column = binding.column().type();
-      ColumnType keyType = binding.kind().holdsValues() ? column : column.children().get(0);
       check(
           lookup.typeOf(POSTINGS).equals(Optional.of(ColumnType.Scalar.BINARY)),
           "its layout is not known");
-      check(lookup.typeOf(KEYS).equals(Optional.of(keyType)), "its keys are not the column's type");
+      check(lookup.typeOf(KEYS).equals(Optional.of(keyType())), "its keys are not the column's type");
       return lookup.rows();
     }
   }
@@ -147,7 +150,16 @@ public final class BitmapIndex implements Index {
             IntStream.range(0, page.size()).forEach(row -> keys.add(values.get(row)));
           });
     }
+    // A zeroed stretch of keys decodes without an error. Only times are rounded into one key.
+    check(
+        ROUNDED.contains(keyType()) || ZEROS.stream().allMatch(zero -> keys.indexOf(zero) == keys.lastIndexOf(zero)),
+        "its keys are damaged");
     return keys;
+  }
+
+  private ColumnType keyType() {
+    ColumnType column = binding.column().type();
+    return binding.kind().holdsValues() ? column : column.children().get(0);
   }
 
   private void readPostings(int[] keys, Consumer<Posting> sink) {

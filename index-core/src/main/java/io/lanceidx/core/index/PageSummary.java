@@ -5,6 +5,7 @@ import io.lanceidx.core.query.Filter;
 import io.lanceidx.core.query.Truth;
 import io.lanceidx.core.value.Value;
 import java.util.EnumSet;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -60,8 +61,23 @@ public record PageSummary(int rows, int nullRows, Optional<Bounds> bounds) {
   boolean describes(BtreePage page) {
     return page.rowIds().length == rows
         && (nullRows > 0) == page.keys().contains(Value.ofNull())
+        && ascends(page.keys())
         && bounds.stream()
             .allMatch(
                 range -> page.keys().stream().allMatch(key -> key.isNull() || range.holds(key)));
+  }
+
+  /** A zeroed stretch of values decodes without an error, but is seldom in order. */
+  private static boolean ascends(List<Value> keys) {
+    Value previous = Value.ofNull();
+    for (Value key : keys) {
+      if (!key.isNull() && !isNaN(key)) {
+        if (!previous.isNull() && Value.compare(previous, key) > 0) {
+          return false;
+        }
+        previous = key;
+      }
+    }
+    return true;
   }
 }
