@@ -47,11 +47,11 @@ public final class DataReader implements AutoCloseable {
     ScanOptions.Builder options =
         new ScanOptions.Builder()
             .fragmentIds(fragments.stream().map(Fragment::id).toList())
+            .columns(projection.lanceColumns())
             .batchSize(batchRows)
             .useScalarIndex(false)
             .withRowId(projection.needsRowIds())
             .withRowAddress(wanted != null || projection.needsAddresses());
-    projection.lanceColumns().ifPresent(options::columns);
     Dataset open = dataset();
     LanceScanner scanner = call(() -> open.newScan(options.build()));
     try {
@@ -74,7 +74,7 @@ public final class DataReader implements AutoCloseable {
       throw new IllegalArgumentException("Columns " + columns + " can only be scanned.");
     }
     Dataset open = dataset();
-    List<String> names = projection.lanceColumns().orElseThrow();
+    List<String> names = projection.lanceColumns();
     return new ArrowBatches(
         this, () -> {}, call(() -> open.take(positions, names)), projection, null);
   }

@@ -5,7 +5,7 @@ import io.lanceidx.core.table.TableVersion;
 import io.lanceidx.core.value.ColumnType;
 import io.lanceidx.core.value.Values;
 import java.util.List;
-import java.util.Optional;
+import io.lanceidx.core.LanceIdxException;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
 
@@ -26,6 +26,7 @@ final class Projection {
             .distinct()
             .toList();
     roots.forEach(table::requireReadable);
+    roots.forEach(this::requireNameable);
   }
 
   List<Column> columns() {
@@ -41,16 +42,23 @@ final class Projection {
     return columns.contains(Column.ROW_ADDRESS);
   }
 
-  /** The names to give Lance; empty for all columns, the only way to a name with a backtick. */
-  Optional<List<String>> lanceColumns() {
-    return roots.stream().anyMatch(root -> root.root().contains("`"))
-        ? Optional.empty()
-        : Optional.of(roots.stream().map(root -> "`" + root.root() + "`").toList());
+  /** The names to give Lance. */
+  List<String> lanceColumns() {
+    return roots.stream().map(root -> "`" + root.root() + "`").toList();
   }
 
-  /** A take gives no row ids, and aborts the JVM on a name that Lance can't parse. */
+  /** A take gives no row ids. */
   boolean canBeTaken() {
-    return !needsRowIds() && !needsAddresses() && !roots.isEmpty() && lanceColumns().isPresent();
+    return !needsRowIds() && !needsAddresses() && !roots.isEmpty();
+  }
+
+  /** Lance fails to scan such a column however it is asked, and a take of it aborts the JVM. */
+  private void requireNameable(Column root) {
+    if (root.root().isEmpty() || root.root().contains("`")) {
+      throw new LanceIdxException(
+          "Column '%s' of Lance table %s can't be read: Lance can't read a column whose name is empty or has a backtick. Rename it."
+              .formatted(root.root(), table.location()));
+    }
   }
 
   /** The top-level vector that holds the column. */
