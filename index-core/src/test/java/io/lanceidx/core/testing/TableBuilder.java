@@ -1,8 +1,25 @@
 package io.lanceidx.core.testing;
 
+import java.util.Map;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.lanceidx.core.lance.LanceRuntime;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.function.Function;
+import org.apache.arrow.c.ArrowArrayStream;
+import org.apache.arrow.c.Data;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.ipc.ArrowStreamReader;
+import org.apache.arrow.vector.ipc.ArrowStreamWriter;
+import org.lance.cleanup.CleanupPolicy;
+import org.lance.compaction.CompactionOptions;
+import org.lance.index.OptimizeOptions;
+import org.lance.merge.MergeInsertParams;
+import org.lance.schema.ColumnAlteration;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Consumer;
@@ -23,6 +40,10 @@ import org.lance.Dataset;
 import org.lance.FragmentMetadata;
 import org.lance.Transaction;
 import org.lance.WriteParams;
+import org.lance.WriteDatasetBuilder;
+import org.apache.arrow.vector.LargeVarBinaryVector;
+import org.apache.arrow.vector.complex.MapVector;
+import org.apache.arrow.vector.complex.StructVector;
 import org.lance.index.IndexOptions;
 import org.lance.index.IndexParams;
 import org.lance.index.IndexType;
@@ -48,13 +69,15 @@ public final class TableBuilder {
   }
 
   public static TableBuilder create(Path path, WriteParams.Builder params, Field... columns) {
-    Dataset.write()
-        .allocator(LanceRuntime.allocator())
-        .uri(path.toString())
-        .schema(new Schema(List.of(columns)))
-        .enableStableRowIds(params.build().getEnableStableRowIds().orElse(false))
-        .execute()
-        .close();
+    WriteParams given = params.build();
+    WriteDatasetBuilder write =
+        Dataset.write()
+            .allocator(LanceRuntime.allocator())
+            .uri(path.toString())
+            .schema(new Schema(List.of(columns)))
+            .enableStableRowIds(given.getEnableStableRowIds().orElse(false));
+    given.getDataStorageVersion().ifPresent(write::dataStorageVersion);
+    write.execute().close();
     return new TableBuilder(path);
   }
 
@@ -74,22 +97,14 @@ public final class TableBuilder {
   public TableBuilder append(int rows, int rowsPerFragment, IntFunction<Object[]> rowAt) {
     return change(
         dataset -> {
-          try (VectorSchemaRoot batch =
-              VectorSchemaRoot.create(dataset.getSchema(), LanceRuntime.allocator())) {
-            batch.allocateNew();
-            for (int row = 0; row < rows; row++) {
-              Object[] values = rowAt.apply(row);
-              for (int column = 0; column < values.length; column++) {
-                set(batch.getVector(column), row, values[column]);
-              }
-            }
-            batch.setRowCount(rows);
+          try (VectorSchemaRoot batch = batch(dataset.getSchema(), rows, rowAt)) {
             List<FragmentMetadata> fragments =
                 org.lance.Fragment.write()
                     .datasetUri(path.toString())
                     .allocator(LanceRuntime.allocator())
                     .data(batch)
                     .mode(WriteParams.WriteMode.APPEND)
+                    .dataStorageVersion(dataset.getLanceFileFormatVersion())
                     .maxRowsPerFile(rowsPerFragment)
                     .execute();
             Append append = Append.builder().fragments(fragments).build();
@@ -102,6 +117,94 @@ public final class TableBuilder {
             }
           }
         });
+  }
+
+  /** Replaces the rows that have these rows' keys, and appends the others. */
+  public TableBuilder upsert(String key, List<Object[]> rows) {
+    return merge(new MergeInsertParams(List.of(key)), Dataset::getSchema, rows);
+  }
+
+  /** Sets one column, from pairs of key and value. Lance may rewrite the column in place. */
+  public TableBuilder update(String key, String column, List<Object[]> pairs) {
+    return merge(
+        new MergeInsertParams(List.of(key))
+            .withNotMatched(MergeInsertParams.WhenNotMatched.DoNothing),
+        dataset ->
+            new Schema(
+                List.of(dataset.getSchema().findField(key), dataset.getSchema().findField(column))),
+        pairs);
+  }
+
+  private TableBuilder merge(
+      MergeInsertParams params, Function<Dataset, Schema> schema, List<Object[]> rows) {
+    BufferAllocator allocator = LanceRuntime.allocator();
+    return change(
+        dataset -> {
+          ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+          try (VectorSchemaRoot batch = batch(schema.apply(dataset), rows.size(), rows::get);
+              ArrowStreamWriter writer = new ArrowStreamWriter(batch, null, bytes);
+              ArrowArrayStream stream = ArrowArrayStream.allocateNew(allocator)) {
+            writer.writeBatch();
+            writer.end();
+            Data.exportArrayStream(
+                allocator,
+                new ArrowStreamReader(new ByteArrayInputStream(bytes.toByteArray()), allocator),
+                stream);
+            dataset.mergeInsert(params.withMatchedUpdateAll(), stream).dataset().close();
+          } catch (IOException error) {
+            throw new UncheckedIOException(error);
+          }
+        });
+  }
+
+  private static VectorSchemaRoot batch(Schema schema, int rows, IntFunction<Object[]> rowAt) {
+    VectorSchemaRoot batch = VectorSchemaRoot.create(schema, LanceRuntime.allocator());
+    batch.allocateNew();
+    for (int row = 0; row < rows; row++) {
+      Object[] values = rowAt.apply(row);
+      for (int column = 0; column < values.length; column++) {
+        set(batch.getVector(column), row, values[column]);
+      }
+    }
+    batch.setRowCount(rows);
+    return batch;
+  }
+
+  public TableBuilder compact(int rowsPerFragment) {
+    return change(dataset -> dataset.compact(compaction(rowsPerFragment).build()));
+  }
+
+  /** Leaves the old addresses in the indexes, and records where the rows went. */
+  public TableBuilder compactDeferringRemap(int rowsPerFragment) {
+    return change(
+        dataset -> dataset.compact(compaction(rowsPerFragment).withDeferIndexRemap(true).build()));
+  }
+
+  private static CompactionOptions.Builder compaction(int rowsPerFragment) {
+    return CompactionOptions.builder()
+        .withTargetRowsPerFragment(rowsPerFragment)
+        .withMaterializeDeletionsThreshold(0);
+  }
+
+  public TableBuilder optimizeIndexes() {
+    return change(dataset -> dataset.optimizeIndices(OptimizeOptions.builder().build()));
+  }
+
+  public TableBuilder rename(String column, String name) {
+    return change(
+        dataset ->
+            dataset.alterColumns(List.of(new ColumnAlteration.Builder(column).rename(name).build())));
+  }
+
+  /** Removes every version but the latest, and the files that only they had. */
+  public TableBuilder cleanUp() {
+    return change(
+        dataset ->
+            dataset.cleanupWithPolicy(
+                CleanupPolicy.builder()
+                    .withBeforeVersion(dataset.version())
+                    .withDeleteUnverified(true)
+                    .build()));
   }
 
   public TableBuilder bitmap(String... columns) {
@@ -148,8 +251,23 @@ public final class TableBuilder {
       times.setSafe(row, ((Number) value).longValue());
     } else if (vector instanceof Float8Vector doubles) {
       doubles.setSafe(row, ((Number) value).doubleValue());
+    } else if (vector instanceof LargeVarBinaryVector binaries) {
+      binaries.setSafe(row, value.toString().getBytes(UTF_8));
+    } else if (vector instanceof MapVector maps) {
+      setMap(maps, row, (Map<?, ?>) value);
     } else {
       ((VarCharVector) vector).setSafe(row, value.toString().getBytes(UTF_8));
     }
+  }
+
+  private static void setMap(MapVector maps, int row, Map<?, ?> map) {
+    StructVector entries = (StructVector) maps.getDataVector();
+    int at = maps.startNewValue(row);
+    for (Map.Entry<?, ?> entry : map.entrySet()) {
+      entries.setIndexDefined(at);
+      set(entries.getChild(MapVector.KEY_NAME), at, entry.getKey());
+      set(entries.getChild(MapVector.VALUE_NAME), at++, entry.getValue());
+    }
+    maps.endValue(row, map.size());
   }
 }

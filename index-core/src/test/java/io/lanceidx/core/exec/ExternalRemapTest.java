@@ -1,0 +1,44 @@
+package io.lanceidx.core.exec;
+
+/** Lance keeps a remap record of more than 200 kB in a file. */
+class ExternalRemapTest {
+  private static final int ROWS = 2_000_000;
+
+  @Test
+  void appliesTheMappingAndScansOnceItsFileIsGone() throws IOException {
+    Path table =
+        TableBuilder.create(column("n", TableBuilder.INT))
+            .append(ROWS, ROWS / 2, row -> new Object[] {row % 4})
+            .bitmap("n")
+            .delete("n = 0")
+            .compactDeferringRemap(ROWS)
+            .path();
+    Path withoutFile = TestTables.copy(table);
+    Files.delete(
+        withoutFile.resolve("_indices/" + snapshot(table).table().remap().uuid() + "/details.binpb"));
+
+    assertCounts(table, Counter.INDEX_FRAGMENTS);
+    assertCounts(withoutFile, Counter.SCAN_FRAGMENTS);
+  }
+
+  private static void assertCounts(Path table, Counter route) {
+    Snapshot snapshot = snapshot(table);
+    Column n = snapshot.table().column(List.of("n")).orElseThrow();
+    AggregateQuery query =
+        AggregateQuery.of(Optional.empty(), List.of(new Aggregate.Min(n), new Aggregate.Sum(n)));
+    Planner planner = new Planner(snapshot, new PlanOptions(PlanOptions.IndexUse.ALWAYS, 1 << 30, 1));
+    try (ReadContext context = new ReadContext(snapshot.table())) {
+      PartialRow row =
+          new IndexedAggregateExec(query, planner.plan(query).plan().fragments().toList(), context)
+              .next();
+
+      assertThat(List.of(row.get(0), row.get(1)))
+          .containsExactly(Value.of(1), Value.of(ROWS / 4 * (1L + 2 + 3)));
+      assertThat(context.metrics().get(route)).isEqualTo(snapshot.fragments().size());
+    }
+  }
+
+  private static Snapshot snapshot(Path table) {
+    return Snapshots.load(TableLocation.of(table), VersionSelector.LATEST);
+  }
+}

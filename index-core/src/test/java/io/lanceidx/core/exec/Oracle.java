@@ -1,0 +1,109 @@
+package io.lanceidx.core.exec;
+
+import io.lanceidx.core.query.Aggregate;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import io.lanceidx.core.table.Column;
+import io.lanceidx.core.query.Filter;
+import java.util.function.Function;
+import io.lanceidx.core.query.GroupKey;
+import java.util.HashMap;
+import io.lanceidx.core.testing.History;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
+import io.lanceidx.core.value.Value;
+
+/** Answers queries row by row, on plain Java values, with none of the engine's logic. */
+record Oracle(Collection<Object[]> rows) {
+  /** A filter, and what it means: true, false or null. */
+  record Condition(Filter filter, Function<Object[], Boolean> meaning) {}
+
+  /** A grouping key, and what it is for a row. */
+  record Key(GroupKey key, Function<Object[], Object> meaning) {}
+
+  static Object cell(Object[] row, Column column) {
+    return row[History.COLUMNS.indexOf(column.root())];
+  }
+
+  static Value valueOf(Object value) {
+    if (value instanceof Double number) {
+      return Value.of(number);
+    }
+    if (value instanceof Number number) {
+      return Value.of(number.longValue());
+    }
+    if (value instanceof Boolean truth) {
+      return Value.of(truth);
+    }
+    return value == null ? Value.ofNull() : Value.of((String) value);
+  }
+
+  /** Spark's order. Adding zero makes -0.0 into 0.0, and code points sort as UTF-8 does. */
+  static int compare(Object left, Object right) {
+    if (left instanceof String text) {
+      return Arrays.compare(text.codePoints().toArray(), ((String) right).codePoints().toArray());
+    }
+    return Double.compare(((Number) left).doubleValue() + 0.0, ((Number) right).doubleValue() + 0.0);
+  }
+
+  Oracle where(Condition condition) {
+    return new Oracle(
+        rows.stream().filter(row -> Objects.equals(condition.meaning().apply(row), true)).toList());
+  }
+
+  /** Each group's results, with 0.0 for -0.0. */
+  Map<List<Value>, List<Value>> groupBy(List<Key> keys, List<Aggregate> aggregates) {
+    Map<List<Value>, List<Object[]>> groups = new HashMap<>();
+    if (keys.isEmpty()) {
+      groups.put(List.of(), new ArrayList<>());
+    }
+    for (Object[] row : rows) {
+      List<Value> group = keys.stream().map(key -> valueOf(key.meaning().apply(row))).toList();
+      groups.computeIfAbsent(group, any -> new ArrayList<>()).add(row);
+    }
+    Map<List<Value>, List<Value>> results = new HashMap<>();
+    groups.forEach(
+        (group, members) ->
+            results.put(
+                group,
+                aggregates.stream().map(new Oracle(members)::of).map(Oracle::valueOf).toList()));
+    return results;
+  }
+
+  private Object of(Aggregate aggregate) {
+    if (aggregate instanceof Aggregate.CountValues count) {
+      return present(count.column()).count();
+    }
+    if (aggregate instanceof Aggregate.CountDistinct count) {
+      return present(count.column()).distinct().count();
+    }
+    if (aggregate instanceof Aggregate.Min min) {
+      return present(min.column()).min(Oracle::compare).orElse(null);
+    }
+    if (aggregate instanceof Aggregate.Max max) {
+      return present(max.column()).max(Oracle::compare).orElse(null);
+    }
+    if (aggregate instanceof Aggregate.Sum sum) {
+      return present(sum.column()).reduce(Oracle::add).orElse(null);
+    }
+    return rows.size();
+  }
+
+  /** The doubles are multiples of a quarter, so their sum is exact in any order. */
+  private static Object add(Object left, Object right) {
+    if (left instanceof Double number) {
+      return number + (Double) right;
+    }
+    return ((Number) left).longValue() + ((Number) right).longValue();
+  }
+
+  private Stream<Object> present(Column column) {
+    return rows.stream()
+        .map(row -> cell(row, column))
+        .filter(Objects::nonNull)
+        .map(value -> value instanceof Double number ? (Object) (number + 0.0) : value);
+  }
+}

@@ -1,0 +1,188 @@
+package io.lanceidx.core.exec;
+
+import io.lanceidx.core.query.Aggregate;
+import io.lanceidx.core.query.AggregateQuery;
+import java.util.ArrayList;
+import io.lanceidx.core.value.Batches;
+import java.util.stream.Collectors;
+import io.lanceidx.core.table.Column;
+import io.lanceidx.core.aggregate.ColumnUse;
+import io.lanceidx.core.exec.Oracle.Condition;
+import io.lanceidx.core.cache.ReadMetrics.Counter;
+import net.jqwik.api.EdgeCasesMode;
+import net.jqwik.api.ForAll;
+import io.lanceidx.core.table.Fragment;
+import io.lanceidx.core.plan.FragmentPushdownPlan;
+import io.lanceidx.core.query.Grouping;
+import java.util.HashMap;
+import io.lanceidx.core.testing.History;
+import io.lanceidx.core.cache.IndexCache;
+import java.util.stream.IntStream;
+import io.lanceidx.core.exec.Oracle.Key;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalInt;
+import org.junit.jupiter.params.ParameterizedTest;
+import io.lanceidx.core.plan.PlanOptions;
+import io.lanceidx.core.plan.Planner;
+import net.jqwik.api.Property;
+import io.lanceidx.core.plan.QueryPlan;
+import java.util.Random;
+import io.lanceidx.core.rows.ReadContext;
+import io.lanceidx.core.query.RowQuery;
+import java.util.Set;
+import net.jqwik.api.ShrinkingMode;
+import io.lanceidx.core.table.Snapshot;
+import io.lanceidx.core.lance.Snapshots;
+import io.lanceidx.core.table.TableLocation;
+import io.lanceidx.core.value.Value;
+import org.junit.jupiter.params.provider.ValueSource;
+import io.lanceidx.core.table.VersionSelector;
+import org.lance.WriteParams;
+import static org.assertj.core.api.Assertions.assertThat;
+import static io.lanceidx.core.exec.Oracle.cell;
+import static io.lanceidx.core.exec.Oracle.valueOf;
+
+/** Random queries on tables with random pasts, against the {@link Oracle}. */
+class RandomHistoryTest {
+  private static final long TINY_CACHE_BYTES = 16 << 10;
+
+  @Property(tries = 20, seed = "1", shrinking = ShrinkingMode.OFF, edgeCases = EdgeCasesMode.NONE)
+  void answersAfterEveryStep(@ForAll long seed) {
+    Random random = new Random(seed);
+    History history = History.indexed(random);
+    // One cache for all versions, so that an entry that should not outlive a step shows.
+    IndexCache cache = random.nextInt(4) == 0 ? new IndexCache(TINY_CACHE_BYTES) : IndexCache.shared();
+    for (int step = 0; step < 6; step++) {
+      history.step();
+      if (random.nextInt(3) == 0) {
+        history.optimize();
+      }
+      new Trial(random, history, cache).run(2);
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void answersOnLargeFragmentsWithManyKeysAndATinyCache(boolean stableRowIds) {
+    Random random = new Random(7);
+    var params = new WriteParams.Builder().withEnableStableRowIds(stableRowIds);
+    History history = new History(random, params, 6000, 140_000);
+    history.append(140_000, 70_000);
+    history.table().bitmap("n", "s").btree("x");
+    history.delete();
+    new Trial(random, history, new IndexCache(TINY_CACHE_BYTES)).run(2);
+    history.compactDeferringRemap();
+    history.delete();
+    new Trial(random, history, new IndexCache(TINY_CACHE_BYTES)).run(1);
+  }
+
+  /** Queries on the table as it is now. */
+  private static final class Trial {
+    private final Random random;
+    private final History history;
+    private final IndexCache cache;
+    private final Snapshot snapshot;
+    private final RandomQueries draw;
+    private final Planner planner;
+
+    Trial(Random random, History history, IndexCache cache) {
+      this.random = random;
+      this.history = history;
+      this.cache = cache;
+      this.snapshot =
+          Snapshots.load(TableLocation.of(history.table().path()), VersionSelector.LATEST);
+      this.draw = new RandomQueries(random, history, snapshot.table());
+      this.planner =
+          new Planner(snapshot, new PlanOptions(PlanOptions.IndexUse.BY_COST, 1 << 30, 2));
+    }
+
+    void run(int rounds) {
+      for (int round = 0; round < rounds; round++) {
+        // A scan costs a hundred times what an answer from indexes does, so one ends the round.
+        boolean scanned = false;
+        for (int query = 0; query < queriesPerRound() && !scanned; query++) {
+          scanned = aggregate(random.nextInt(5) == 0 ? null : draw.condition(random.nextInt(4))) > 0;
+        }
+        readRows(draw.condition(random.nextInt(3)));
+      }
+    }
+
+    private int queriesPerRound() {
+      return snapshot.liveRows() > 10_000 ? 5 : 40;
+    }
+
+    /** Returns how many fragments were scanned. */
+    private long aggregate(Condition where) {
+      List<Key> keys = draw.upTo(2, draw::key);
+      List<Aggregate> aggregates = draw.upTo(3, draw::aggregate);
+      Grouping grouping = new Grouping(keys.stream().map(Key::key).toList(), aggregates);
+      AggregateQuery query =
+          new AggregateQuery(where == null ? null : where.filter(), List.of(grouping));
+      QueryPlan plan = planner.plan(query).plan();
+      Map<List<Value>, List<Value>> groups = new HashMap<>();
+      long scanned;
+      try (ReadContext context = new ReadContext(snapshot.table(), cache, () -> {})) {
+        new IndexedAggregateExec(query, plan.fragments().toList(), context)
+            .forEachRemaining(
+                row -> {
+                  List<Value> results =
+                      row.states().stream().map(state -> state.result().normalized()).toList();
+                  assertThat(groups.put(row.keys(), results)).isNull();
+                });
+        scanned = context.metrics().get(Counter.SCAN_FRAGMENTS);
+      }
+      checkRoutes(query, scanned);
+      Oracle all = new Oracle(history.rows());
+      assertThat(groups)
+          .as("%s after %s", query, history)
+          .isEqualTo((where == null ? all : all.where(where)).groupBy(keys, aggregates));
+      return scanned;
+    }
+
+    private void readRows(Condition where) {
+      List<Column> columns = List.of(draw.named("id"), draw.column());
+      long limit = random.nextInt(4) == 0 ? random.nextInt(20) : RowQuery.NO_LIMIT;
+      RowQuery query = new RowQuery(where.filter(), columns, limit);
+      OptionalInt batchRows = random.nextBoolean() ? OptionalInt.empty() : OptionalInt.of(50);
+      List<FragmentPushdownPlan> plans = planner.plan(query).fragments().toList();
+      List<List<Value>> rows = new ArrayList<>();
+      try (ReadContext context = new ReadContext(snapshot.table(), cache, () -> {});
+          Batches batches = new RowReadExec(query, plans, Verification.AUTO, batchRows, context)) {
+        batches.forEach(
+            batch ->
+                IntStream.range(0, batch.size())
+                    .mapToObj(row -> batch.columns().stream().map(c -> c.get(row)).toList())
+                    .forEach(rows::add));
+      }
+      Set<List<Value>> expected =
+          new Oracle(history.rows())
+              .where(where).rows().stream()
+                  .map(row -> columns.stream().map(c -> valueOf(cell(row, c))).toList())
+                  .collect(Collectors.toSet());
+      int size = (int) Math.min(limit, expected.size());
+      assertThat(rows).as("%s after %s", query, history).hasSize(size);
+      assertThat(rows.stream().distinct().filter(expected::contains).count())
+          .as("right rows of %s after %s", query, history)
+          .isEqualTo(size);
+    }
+
+    /** A fragment is scanned only if, by the manifest, some column has no index on it. */
+    private void checkRoutes(AggregateQuery query, long scanned) {
+      List<Column> columns = ColumnUse.of(query).stream().map(ColumnUse::column).toList();
+      boolean mayBeStale = columns.stream().map(Column::root).anyMatch(history::mayBeStale);
+      long uncovered =
+          snapshot.fragments().stream()
+              .filter(fragment -> fragment.liveRows() > 0)
+              .filter(fragment -> !columns.stream().allMatch(column -> covers(column, fragment)))
+              .count();
+      assertThat(scanned)
+          .as("fragments scanned for %s after %s", query, history)
+          .isBetween(uncovered, mayBeStale ? snapshot.fragments().size() : uncovered);
+    }
+
+    private boolean covers(Column column, Fragment fragment) {
+      return snapshot.segmentsOn(column).stream().anyMatch(segment -> segment.covers(fragment));
+    }
+  }
+}
