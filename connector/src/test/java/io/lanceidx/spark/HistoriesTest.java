@@ -57,7 +57,6 @@ class HistoriesTest {
         "py038_upserted_optimized",
         "java7_appended_optimized",
         "java7_deleted_before_index",
-        "py038_stable_deleted",
         "py038_stable_compacted",
         "java7_deferred_remap"
       })
@@ -79,6 +78,7 @@ class HistoriesTest {
     "java7_two_segments, 2, 1",
     "java7_deferred_remap_appended, 2, 1",
     "db12_stable_updated, 3, 1",
+    "py038_stable_deleted, 2, 1",
     "py038_updated_in_place, 2, 1"
   })
   void scansOnlyWhatNoSegmentCovers(String name, int indexed, int scanned) {

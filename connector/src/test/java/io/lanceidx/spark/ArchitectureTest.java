@@ -1,0 +1,104 @@
+package io.lanceidx.spark;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.library.dependencies.SlicesRuleDefinition;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Imports run one way. */
+class ArchitectureTest {
+  /** Each package may use those before it, and none after. */
+  private static final List<String> CORE =
+      List.of(
+          "value",
+          "table",
+          "query",
+          "cache",
+          "lance",
+          "format",
+          "index",
+          "rows",
+          "column",
+          "aggregate",
+          "plan",
+          "exec");
+
+  private static final JavaClasses SOURCE =
+      new ClassFileImporter()
+          .withImportOption(
+              where -> !where.contains("/test-classes/") && !where.contains("-tests.jar"))
+          .importPackages("io.lanceidx");
+
+  @Test
+  void theEnginesLayersLookOnlyDown() {
+    for (int layer = 0; layer < CORE.size() - 1; layer++) {
+      String[] above =
+          CORE.stream()
+              .skip(layer + 1L)
+              .map(name -> "io.lanceidx.core." + name)
+              .toArray(String[]::new);
+      noClasses()
+          .that()
+          .resideInAPackage("io.lanceidx.core." + CORE.get(layer))
+          .should()
+          .dependOnClassesThat()
+          .resideInAnyPackage(above)
+          .check(SOURCE);
+    }
+  }
+
+  @Test
+  void theConnectorsPackagesHaveNoCycles() {
+    SlicesRuleDefinition.slices()
+        .matching("io.lanceidx.spark.(*)..")
+        .should()
+        .beFreeOfCycles()
+        .check(SOURCE);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "org.lance.., io.lanceidx.core.lance",
+    "org.apache.spark.., io.lanceidx.spark..",
+    "scala.., io.lanceidx.spark..",
+    "io.lanceidx.spark.., io.lanceidx.spark.."
+  })
+  void aLibraryIsKeptToItsPackage(String library, String user) {
+    noClasses()
+        .that()
+        .resideOutsideOfPackage(user)
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage(library)
+        .check(SOURCE);
+  }
+
+  @Test
+  void onlyTheRuleTouchesCatalystPlans() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackage("io.lanceidx.spark.rule")
+        .and()
+        .haveNameNotMatching(".*LanceIdxExtensions.*")
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage("org.apache.spark.sql.catalyst.plans..")
+        .check(SOURCE);
+  }
+
+  @Test
+  void thePlannerReadsNoPosting() {
+    noClasses()
+        .that()
+        .resideInAPackage("io.lanceidx.core.plan")
+        .should()
+        .dependOnClassesThat()
+        .haveNameMatching("io\\.lanceidx\\.core\\.(format\\..*|index\\.Parts|column\\..*)")
+        .check(SOURCE);
+  }
+}

@@ -1,0 +1,172 @@
+package io.lanceidx.spark;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.lanceidx.core.cache.ReadMetrics.Counter;
+import io.lanceidx.spark.rule.IndexPushdownRule;
+import io.lanceidx.spark.testing.Plans;
+import io.lanceidx.spark.testing.QueryAssert;
+import io.lanceidx.spark.testing.TestSpark;
+import io.lanceidx.spark.testing.Twin;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.api.java.UDF1;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.execution.exchange.ShuffleExchangeExec;
+import org.apache.spark.sql.types.DataTypes;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The optimizer rule among other operators, and where it must keep its hands off. */
+class RuleTest {
+  private static final Twin TABLE = Twin.of("py038_deleted");
+  private static final AtomicInteger CALLS = new AtomicInteger();
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "WITH c AS (SELECT country, AVG(amount) a, COUNT(DISTINCT user_id) n FROM t GROUP BY 1)"
+            + " SELECT * FROM c x JOIN c y ON x.a < y.a",
+        "SELECT (SELECT COUNT(DISTINCT upper(device)) FROM t), (SELECT median(amount) FROM t WHERE paid)",
+        "SELECT device, SUM(user_id) FROM t GROUP BY 1 HAVING COUNT(*) > (SELECT COUNT(*) / 10 FROM t)",
+        "SELECT * FROM (SELECT country, AVG(amount) FROM t GROUP BY 1)"
+            + " JOIN (SELECT DISTINCT upper(country) country FROM t WHERE amount > 900) USING (country)",
+        "SELECT country, rank() OVER (ORDER BY SUM(user_id)) FROM t GROUP BY 1"
+      })
+  void rewritesAggregatesInsideLargerQueries(String sql) {
+    TABLE.assertQuery(sql).matchesPlainSpark().usesIndex().readsNoColumns();
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "SELECT c, (SELECT COUNT(*) FROM t WHERE country = c) FROM VALUES 'US', 'nowhere' v(c)",
+        "SELECT c, (SELECT COUNT(DISTINCT user_id) + 1 FROM t WHERE country = c) FROM VALUES 'US', 'nowhere' v(c)",
+        "SELECT id FROM t WHERE amount > (SELECT AVG(amount) FROM t) AND lower(country) = 'us'",
+        "SELECT a.country, COUNT(*) FROM t a JOIN t b ON a.user_id = b.id WHERE b.paid GROUP BY 1",
+        "SELECT COUNT(*), COUNT(DISTINCT country) FROM (SELECT * FROM t ORDER BY id LIMIT 50)"
+      })
+  void staysRightUnderJoinsAndSubqueries(String sql) {
+    TABLE.assertQuery(sql).matchesPlainSpark();
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = ';',
+      value = {
+        "SELECT COUNT(*) FROM t WHERE amount > user_id; one stored column",
+        "SELECT COUNT(*) FROM t WHERE rand() < 2 + amount; random",
+        "SELECT COUNT(DISTINCT note) FROM t; no index on note",
+        "SELECT COUNT(*) FROM t WHERE note RLIKE 'a'; no index answers",
+        "SELECT size(collect_list(country)) FROM t; does not follow from value counts"
+      })
+  void saysWhyItLeavesAnAggregateToSpark(String sql, String reason) {
+    TABLE.assertQuery(sql).matchesPlainSpark().leavesAggregateToSpark().explains("Fallback", reason);
+  }
+
+  @Test
+  void returnsOtherPlansAsTheyAre() {
+    for (Dataset<Row> query :
+        List.of(
+            TABLE.rows().where("lower(country) = 'us'").selectExpr("COUNT(DISTINCT device)"),
+            TABLE.load().selectExpr("AVG(id)"),
+            TABLE.load().where("country = 'US'"),
+            TABLE.load().groupBy("country").count())) {
+      LogicalPlan plan = query.queryExecution().analyzed();
+      assertThat(new IndexPushdownRule().apply(plan)).isSameAs(plan);
+    }
+  }
+
+  @Test
+  void rewritesOnlyOnce() {
+    LogicalPlan plan = TABLE.load().selectExpr("AVG(amount)").queryExecution().analyzed();
+    LogicalPlan once = new IndexPushdownRule().apply(plan);
+    assertThat(once).isNotSameAs(plan);
+    assertThat(new IndexPushdownRule().apply(once)).isSameAs(once);
+  }
+
+  @Test
+  void worksOnViewsAndUnderCaches() {
+    TABLE
+        .assertQuery(
+            "a view",
+            t -> {
+              t.where("paid").selectExpr("lower(country) c").createOrReplaceTempView("paying");
+              return t.sparkSession().sql("SELECT c, COUNT(*) FROM paying GROUP BY c");
+            })
+        .matchesPlainSpark()
+        .usesIndex();
+    try {
+      TABLE
+          .assertQuery("cached rows", t -> t.cache().selectExpr("AVG(amount)"))
+          .matchesPlainSpark();
+      TABLE
+          .assertQuery("a cached result", t -> t.groupBy("device").avg("amount").cache())
+          .matchesPlainSpark();
+    } finally {
+      TestSpark.spark().catalog().clearCache();
+    }
+  }
+
+  @Test
+  void runsAUdfOnceAKey() {
+    UDF1<String, String> initial =
+        text -> {
+          CALLS.incrementAndGet();
+          return text == null || text.isEmpty() ? "?" : text.substring(0, 1);
+        };
+    TestSpark.spark().udf().register("initial", initial, DataTypes.StringType);
+    for (String sql :
+        List.of(
+            "SELECT COUNT(*) FROM t WHERE initial(country) IN ('U', '?')",
+            "SELECT initial(country), COUNT(*) FROM t GROUP BY 1",
+            "SELECT COUNT(DISTINCT initial(country)), COUNT(DISTINCT device) FROM t")) {
+      CALLS.set(0);
+      QueryAssert query = TABLE.assertQuery(sql);
+      assertThat(CALLS.get()).as(sql).isBetween(1, 2 * 16);
+      query.matchesPlainSpark().usesIndex();
+    }
+  }
+
+  @Test
+  void doesNotCrossTheColumnsOfSeparateAggregates() {
+    QueryAssert query =
+        TABLE
+            .with("aggregate_pushdown", "partial")
+            .assertQuery(
+                "SELECT COUNT(DISTINCT country), COUNT(DISTINCT device), count_if(user_id IS NULL) FROM t")
+            .matchesPlainSpark();
+    assertThat(Plans.scans(query.result()).get(0).metrics().apply("numOutputRows").value())
+        .isLessThan(30);
+  }
+
+  @Test
+  void needsNoShuffleForASmallDistinctCount() {
+    SparkSession session = TestSpark.newSession();
+    session.conf().set("spark.sql.adaptive.enabled", "false");
+    session.conf().set("spark.sql.shuffle.partitions", "200");
+    QueryAssert query =
+        new Twin(TABLE.lance(), session.range(1).toDF(), Map.of("aggregate_pushdown", "partial"))
+            .assertQuery("SELECT country, COUNT(DISTINCT user_id) FROM t GROUP BY 1")
+            .usesIndex();
+    assertThat(Plans.nodes(query.result(), ShuffleExchangeExec.class)).isEmpty();
+  }
+
+  @Test
+  void takesTheFilterFromAnIndexAndOnlyTheInputFromStorage() {
+    QueryAssert query =
+        TABLE
+            .assertQuery(
+                "SELECT COUNT(DISTINCT note) FROM t WHERE country = 'US' AND lower(device) <> 'x'")
+            .matchesPlainSpark()
+            .pushesAggregate()
+            .explains("no index on note");
+    assertThat(query.metric(Counter.ROWS_SCANNED)).isBetween(1L, TABLE.rows().count());
+  }
+}
