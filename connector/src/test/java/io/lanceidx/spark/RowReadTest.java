@@ -18,13 +18,19 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.execution.joins.BroadcastHashJoinExec;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.lance.WriteParams;
 
 /** Reading rows: selective filters, metadata columns, statistics and versions. */
 class RowReadTest {
-  @Test
-  void readsOnlyTheRowsThatAnIndexSelects() {
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void readsOnlyTheRowsThatAnIndexSelects(boolean stableRowIds) {
+    WriteParams.Builder params = new WriteParams.Builder().withEnableStableRowIds(stableRowIds);
     Path path =
-        TableBuilder.create(column("k", INT), column("text", STRING))
+        TableBuilder.create(
+                TestTables.newPath("t.lance"), params, column("k", INT), column("text", STRING))
             .append(40_000, 10_000, row -> new Object[] {row % 1000, "row " + row})
             .bitmap("k")
             .delete("k % 3 = 0")
@@ -47,7 +53,7 @@ class RowReadTest {
 
     assertThat(plain.selectExpr("MAX(_rowaddr)").first().getLong(0)).isEqualTo((2L << 32) + 399);
 
-Dataset<Row> stable =
+    Dataset<Row> stable =
         Twin.of("py038_stable_compacted").load().select("id", "_rowid", "_rowaddr");
     assertThat(stable.where("_rowid = id AND _rowid <> _rowaddr").count())
         .isEqualTo(stable.count());

@@ -67,7 +67,11 @@ class RuleTest {
         "SELECT size(collect_list(country)) FROM t; does not follow from value counts"
       })
   void saysWhyItLeavesAnAggregateToSpark(String sql, String reason) {
-    TABLE.assertQuery(sql).matchesPlainSpark().leavesAggregateToSpark().explains("Fallback", reason);
+    TABLE
+        .assertQuery(sql)
+        .matchesPlainSpark()
+        .leavesAggregateToSpark()
+        .explains("Fallback", reason);
   }
 
   @Test

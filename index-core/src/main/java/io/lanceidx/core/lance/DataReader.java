@@ -67,8 +67,11 @@ public final class DataReader implements AutoCloseable {
     return new Projection(table, columns).canBeTaken();
   }
 
-  /** The rows at these positions among the table's live rows. Reads only the pages they lie in. */
-  public Batches take(List<Long> positions, List<Column> columns) {
+  /**
+   * The live rows with these ids, reading only the pages that they lie in. Lance's take by position
+   * would need no ids, but spends milliseconds a row in a fragment with a few deletions.
+   */
+  public Batches take(List<Long> rowIds, List<Column> columns) {
     Projection projection = new Projection(table, columns);
     if (!projection.canBeTaken()) {
       throw new IllegalArgumentException("Columns " + columns + " can only be scanned.");
@@ -76,7 +79,16 @@ public final class DataReader implements AutoCloseable {
     Dataset open = dataset();
     List<String> names = projection.lanceColumns().orElseThrow();
     return new ArrowBatches(
-        this, () -> {}, call(() -> open.take(positions, names)), projection, null);
+            this, () -> {}, call(() -> open.takeRows(rowIds, names)), projection, null)
+        .filter(
+            batch -> {
+              if (batch.size() != rowIds.size()) {
+                throw new LanceIdxException(
+                    "Lance found %d of %d rows of table %s by their ids."
+                        .formatted(batch.size(), rowIds.size(), table));
+              }
+              return true;
+            });
   }
 
   /** The bytes of a blob column in these rows, none of which may be NULL. */

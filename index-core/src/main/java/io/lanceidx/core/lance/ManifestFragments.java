@@ -31,7 +31,7 @@ record ManifestFragments(List<Fragment> fragments, boolean rewrittenInPlace) {
     }
     List<Fragment> fragments = new ArrayList<>();
     boolean rewrittenInPlace = false;
-    long firstRow = 0;
+
     for (org.lance.Fragment handle : dataset.getFragments()) {
       FragmentMetadata fragment = handle.metadata();
       fragments.add(
@@ -39,10 +39,9 @@ record ManifestFragments(List<Fragment> fragments, boolean rewrittenInPlace) {
               fragment.getId(),
               Math.toIntExact(fragment.getPhysicalRows()),
               Math.toIntExact(fragment.getNumRows()),
-              firstRow,
               fragment.getFiles().isEmpty() ? "" : fragment.getFiles().get(0).getPath(),
               deletions(fragment)));
-      firstRow += fragment.getNumRows();
+
       // The file that held a replaced column keeps a negative field id in its place.
       rewrittenInPlace |=
           fragment.getFiles().stream()
@@ -95,13 +94,11 @@ record ManifestFragments(List<Fragment> fragments, boolean rewrittenInPlace) {
     }
     String name = "as of " + Datasets.committedAt(version);
     List<Fragment> fragments = new ArrayList<>();
-    long firstRow = 0;
+
     for (var entry : offsets.entrySet()) {
       int live = (int) entry.getValue().getCount();
       int physical = entry.getValue().getMax() + 1;
-      fragments.add(
-          new Fragment(entry.getKey(), physical, live, firstRow, name, new Deletions.Opaque(name)));
-      firstRow += live;
+      fragments.add(new Fragment(entry.getKey(), physical, live, name, new Deletions.Opaque(name)));
     }
     return fragments;
   }

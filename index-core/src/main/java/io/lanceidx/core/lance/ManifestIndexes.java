@@ -18,7 +18,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
-import org.lance.Dataset;
 import org.lance.index.Index;
 import org.lance.index.IndexType;
 
@@ -36,16 +35,16 @@ final class ManifestIndexes {
   private final TableVersion table;
   private final Map<Integer, Column> columnsById;
   private final Map<Integer, Integer> rowsById = new HashMap<>();
-  private final boolean stableRowIds;
+
   private final Risk risk;
 
-  ManifestIndexes(
-      Dataset dataset, TableVersion table, ManifestSchema schema, ManifestFragments fragments) {
+  ManifestIndexes(TableVersion table, ManifestSchema schema, ManifestFragments fragments) {
     this.table = table;
     this.columnsById = schema.columnsById();
     fragments.fragments().forEach(fragment -> rowsById.put(fragment.id(), fragment.physicalRows()));
-    this.stableRowIds = dataset.hasStableRowIds();
-    this.risk = stableRowIds || fragments.rewrittenInPlace() ? Risk.MAY_BE_STALE : Risk.NONE_SEEN;
+
+    this.risk =
+        table.stableRowIds() || fragments.rewrittenInPlace() ? Risk.MAY_BE_STALE : Risk.NONE_SEEN;
   }
 
   static Optional<RemapRecord> remapRecord(List<Index> indexes) {
@@ -118,7 +117,7 @@ final class ManifestIndexes {
   }
 
   private RowIds rowIdsOf(Index index) {
-    if (stableRowIds && index.indexVersion() < ADDRESS_VERSION) {
+    if (table.stableRowIds() && index.indexVersion() < ADDRESS_VERSION) {
       return RowIds.STABLE;
     }
     return table.remap() == null ? RowIds.ADDRESSES : RowIds.REMAPPED;

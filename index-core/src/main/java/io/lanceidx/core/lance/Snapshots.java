@@ -89,8 +89,9 @@ public final class Snapshots {
             key.committedAt(),
             schema.type(),
             version.getManifestSummary().getTotalFilesSize() / storedRows,
+            dataset.hasStableRowIds(),
             ManifestIndexes.remapRecord(indexes).orElse(null));
-    ManifestIndexes segments = new ManifestIndexes(dataset, table, schema, fragments);
+    ManifestIndexes segments = new ManifestIndexes(table, schema, fragments);
     return new Snapshot(table, fragments.fragments(), segments.describe(indexes));
   }
 }

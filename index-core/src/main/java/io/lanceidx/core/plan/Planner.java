@@ -83,7 +83,11 @@ public final class Planner {
   }
 
   private List<Fragment> enoughFor(long limit) {
-    return fragments.stream().takeWhile(fragment -> fragment.firstRow() < limit).toList();
+    int count = 0;
+    for (long rows = 0; count < fragments.size() && rows < limit; count++) {
+      rows += fragments.get(count).liveRows();
+    }
+    return fragments.subList(0, count);
   }
 
   private Map<Column, ColumnPlan> bind(Collection<ColumnUse> uses, List<Fragment> fragments) {

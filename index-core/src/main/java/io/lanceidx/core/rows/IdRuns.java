@@ -17,7 +17,7 @@ final class IdRuns {
     }
   }
 
-  private record Run(long firstId, int slot, int firstOffset, int length) {}
+  record Run(long firstId, int slot, int firstOffset, int length) {}
 
   static final class Builder {
     private final List<Run> runs = new ArrayList<>();
@@ -43,19 +43,19 @@ final class IdRuns {
       length = 0;
     }
 
-    IdRuns build() {
+    /** The runs, in the order in which they were added. */
+    List<Run> build() {
       endRun();
-      runs.sort(Comparator.comparingLong(Run::firstId));
-      return new IdRuns(runs);
+      return runs;
     }
   }
 
   private final List<Run> runs;
   private final long[] firstIds;
 
-  private IdRuns(List<Run> runs) {
-    this.runs = runs;
-    this.firstIds = runs.stream().mapToLong(Run::firstId).toArray();
+  IdRuns(List<Run> runs) {
+    this.runs = runs.stream().sorted(Comparator.comparingLong(Run::firstId)).toList();
+    this.firstIds = this.runs.stream().mapToLong(Run::firstId).toArray();
   }
 
   Locator locator() {

@@ -49,7 +49,7 @@ final class RemappedIds {
                 context.checkCancelled().run();
                 addHistory(fragments.get(slot), slot, remap, runs);
               }
-              return runs.build();
+              return new IdRuns(runs.build());
             }));
   }
 

@@ -22,7 +22,7 @@ public sealed interface RowLocator permits RowLocator.ByAddress, IdRuns.Locator 
   static RowLocator of(
       IndexBinding binding, FileIdentity file, List<Fragment> fragments, ReadContext context) {
     if (binding.rowIds() == RowIds.STABLE) {
-      return StableIds.of(file, fragments, context).locator();
+      return StableIds.inverse(file, fragments, context).locator();
     }
     return binding.rowIds() == RowIds.REMAPPED
         ? RemappedIds.of(file, fragments, context)

@@ -9,12 +9,13 @@ import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.OptionalInt;
+import java.util.function.IntToLongFunction;
 import java.util.function.LongPredicate;
 import java.util.stream.IntStream;
 import org.roaringbitmap.IntIterator;
 import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
 
-/** Reads stored columns at the rows of masks, in order: a few by position, many by a scan. */
+/** Reads stored columns at the rows of masks, in order: a few by id, many by a scan. */
 public final class StoredRows {
   private static final int MOST_BATCH_ROWS = 8192;
   private static final int FEWEST_BATCH_ROWS = 16;
@@ -23,7 +24,7 @@ public final class StoredRows {
   /** Small fragments share a scan, up to this many rows. */
   private static final int SCAN_ROWS = 1 << 20;
 
-  /** Taking one value by position costs about as much as scanning this many bytes. */
+  /** Taking one value by id costs about as much as scanning this many bytes. */
   private static final int TAKE_COST_BYTES = 256;
 
   /** More than one row in this many is scanned, however wide: a take is copied twice. */
@@ -147,12 +148,15 @@ public final class StoredRows {
               return Batches.of(new Batch(size, List.of()));
             }
             context.metrics().add(Counter.ROWS_SCANNED, size);
-            ImmutableRoaringBitmap live = LiveRows.of(fragment, context);
-            List<Long> positions = new ArrayList<>(size);
-            while (positions.size() < size) {
-              positions.add(fragment.firstRow() + live.rank(offsets.next()) - 1);
+            IntToLongFunction idAt =
+                context.table().stableRowIds()
+                    ? StableIds.of(fragment, context)::idAt
+                    : offset -> ((long) fragment.id() << 32) | offset;
+            List<Long> rowIds = new ArrayList<>(size);
+            while (rowIds.size() < size) {
+              rowIds.add(idAt.applyAsLong(offsets.next()));
             }
-            return context.data().take(positions, columns);
+            return context.data().take(rowIds, columns);
           }
         });
   }

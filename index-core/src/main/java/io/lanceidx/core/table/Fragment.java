@@ -6,9 +6,7 @@ import java.io.Serializable;
  * A horizontal slice of a table.
  *
  * @param physicalRows its offsets run from 0 to this, deleted rows included
- * @param firstRow how many live rows the table has before this fragment
  * @param dataFile the name of its first data file, which no other fragment ever has
  */
-public record Fragment(
-    int id, int physicalRows, int liveRows, long firstRow, String dataFile, Deletions deletions)
+public record Fragment(int id, int physicalRows, int liveRows, String dataFile, Deletions deletions)
     implements Serializable {}

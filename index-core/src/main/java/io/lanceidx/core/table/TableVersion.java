@@ -22,6 +22,7 @@ public record TableVersion(
     Instant committedAt,
     ColumnType.Struct schema,
     long bytesPerRow,
+    boolean stableRowIds,
     @Nullable RemapRecord remap)
     implements Serializable {
 
