@@ -44,7 +44,7 @@ final class BitmapColumn extends IndexColumn {
       for (int key = 0; key < keys.size(); key++) {
         accepted.set(key, probe.accepts(keys.get(key)));
       }
-    } catch (RuntimeException maybeOnAKeyThatNoCandidateHolds) {
+    } catch (Exception maybeOnAKeyThatNoCandidateHolds) { // Scala throws checked ones undeclared.
       return byOrdinals(probe);
     }
     // Each row is in one posting, so the rows of most keys are all but those of the rest.
