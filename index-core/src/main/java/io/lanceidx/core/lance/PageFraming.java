@@ -15,16 +15,18 @@ import java.util.List;
 /**
  * Looks for zeroed stretches in the pages of a local Lance file, whose decoder aborts the JVM on
  * them. The format has no checksum, but some of its bytes are never zero: the padding after a
- * buffer, and the header of each chunk of a mini-block page. A stretch that covers none of those
+ * buffer, the header of each chunk of small values, and the length of each large value. A stretch that covers none of those
  * goes unseen.
  */
 final class PageFraming {
   private static final String DAMAGED = "a page in it is damaged";
+  private static final int MINI_BLOCK = 1;
+  private static final int FULL_ZIP = 3;
   private static final int BUFFER_ALIGNMENT = 64;
   private static final int CHUNK_ALIGNMENT = 8;
   private static final int MOST_VALUE_BUFFERS = 16;
 
-  /** The chunks of larger files are not walked: that would touch all of the file for a lookup. */
+  /** The pages of larger files are not walked: that would touch all of the file for a lookup. */
   private static final long MOST_WALKED_BYTES = 128 << 20;
 
   private final RandomAccessFile file;
@@ -59,12 +61,34 @@ final class PageFraming {
     }
     UnknownFieldSet encoding = child(child(child(page, 4), 2), 1);
     UnknownFieldSet layout = child(encoding, 2);
-    boolean miniBlock = bytes(encoding, 1).toStringUtf8().endsWith("PageLayout") && layout.hasField(1);
-    if (miniBlock && file.length() <= MOST_WALKED_BYTES) {
-      ByteBuffer table = FileFooter.read(file, positions.get(0), Math.toIntExact(sizes.get(0)));
-      long end = verifyChunks(child(layout, 1), table, positions.get(1));
-      check(end == positions.get(1) + sizes.get(1), DAMAGED);
+    if (file.length() > MOST_WALKED_BYTES
+        || !bytes(encoding, 1).toStringUtf8().endsWith("PageLayout")) {
+      return;
     }
+    if (layout.hasField(MINI_BLOCK)) {
+      ByteBuffer table = FileFooter.read(file, positions.get(0), Math.toIntExact(sizes.get(0)));
+      long end = verifyChunks(child(layout, MINI_BLOCK), table, positions.get(1));
+      check(end == positions.get(1) + sizes.get(1), DAMAGED);
+    } else if (layout.hasField(FULL_ZIP) && holdsPlainBinaries(child(layout, FULL_ZIP))) {
+      long end = walkValues(child(layout, FULL_ZIP), positions.get(0));
+      check(end == positions.get(0) + sizes.get(0), DAMAGED);
+    }
+  }
+
+  /** Whether it has no levels (1, 2), and a length (4) before each value. Postings are so. */
+  private static boolean holdsPlainBinaries(UnknownFieldSet layout) {
+    return number(layout, 1) == 0 && number(layout, 2) == 0 && layout.hasField(4);
+  }
+
+  /** Returns where the values (5) end. */
+  private long walkValues(UnknownFieldSet layout, long start) throws IOException {
+    int width = number(layout, 4) == Long.SIZE ? Long.BYTES : Integer.BYTES;
+    long at = start;
+    for (long left = number(layout, 5); left > 0; left--) {
+      check(at < file.length(), DAMAGED);
+      at += width + unsigned(FileFooter.read(file, at, Integer.BYTES), Integer.BYTES);
+    }
+    return at;
   }
 
   /**
