@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import org.lance.Dataset;
+import org.slf4j.LoggerFactory;
 import org.lance.Version;
 import org.lance.index.Index;
 
@@ -80,7 +81,7 @@ public final class Snapshots {
   private static Snapshot read(Dataset dataset, Version version, SnapshotKey key) {
     ManifestSchema schema = ManifestSchema.of(dataset);
     ManifestFragments fragments = ManifestFragments.of(dataset, version);
-    List<Index> indexes = dataset.getIndexes();
+    List<Index> indexes = indexes(dataset, key);
     long storedRows = Math.max(1, version.getManifestSummary().getTotalDataFileRows());
     TableVersion table =
         new TableVersion(
@@ -93,5 +94,23 @@ public final class Snapshots {
             ManifestIndexes.remapRecord(indexes).orElse(null));
     ManifestIndexes segments = new ManifestIndexes(table, schema, fragments);
     return new Snapshot(table, fragments.fragments(), segments.describe(indexes));
+  }
+
+  /** Lance lists none if it can't read the file of a deferred remap, but still reads the rows. */
+  private static List<Index> indexes(Dataset dataset, SnapshotKey key) {
+    try {
+      return dataset.getIndexes();
+    } catch (Exception error) { // Native code throws IOException without declaring it.
+      if (!String.valueOf(error.getMessage()).contains("/_indices/")) {
+        throw error;
+      }
+      LoggerFactory.getLogger(Snapshots.class)
+          .warn(
+              "The indexes of Lance table {} (version {}) can't be listed: {}. It is scanned instead. Restore the file.",
+              key.location(),
+              key.version(),
+              Datasets.describe(key.location(), error));
+      return List.of();
+    }
   }
 }
