@@ -1,5 +1,29 @@
 package io.lanceidx.core.exec;
 
+import io.lanceidx.core.query.Aggregate;
+import io.lanceidx.core.query.AggregateQuery;
+import io.lanceidx.core.table.Column;
+import io.lanceidx.core.cache.ReadMetrics.Counter;
+import java.nio.file.Files;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import io.lanceidx.core.aggregate.PartialRow;
+import java.nio.file.Path;
+import io.lanceidx.core.plan.PlanOptions;
+import io.lanceidx.core.plan.Planner;
+import io.lanceidx.core.rows.ReadContext;
+import io.lanceidx.core.table.Snapshot;
+import io.lanceidx.core.lance.Snapshots;
+import io.lanceidx.core.testing.TableBuilder;
+import io.lanceidx.core.table.TableLocation;
+import org.junit.jupiter.api.Test;
+import io.lanceidx.core.testing.TestTables;
+import io.lanceidx.core.value.Value;
+import io.lanceidx.core.table.VersionSelector;
+import static org.assertj.core.api.Assertions.assertThat;
+import static io.lanceidx.core.testing.TableBuilder.column;
+
 /** Lance keeps a remap record of more than 200 kB in a file. */
 class ExternalRemapTest {
   private static final int ROWS = 2_000_000;

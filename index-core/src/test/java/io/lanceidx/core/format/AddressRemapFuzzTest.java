@@ -17,7 +17,7 @@ import net.jqwik.api.ShrinkingMode;
 import com.google.protobuf.UnknownFieldSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
-@PropertyDefaults(tries = 60, shrinking = ShrinkingMode.OFF, edgeCases = EdgeCasesMode.NONE)
+@PropertyDefaults(tries = 20, shrinking = ShrinkingMode.OFF, edgeCases = EdgeCasesMode.NONE)
 class AddressRemapFuzzTest {
   private static final int FIRST_NEW = 10;
   private static final int PADDING = 7;

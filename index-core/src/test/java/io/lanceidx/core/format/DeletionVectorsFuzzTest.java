@@ -28,7 +28,7 @@ class DeletionVectorsFuzzTest {
     Random random = new Random(seed);
     int rows = 1 + random.nextInt(5 << 16);
     RoaringBitmap deleted = Fuzz.bitmap(random, rows);
-    Fragment fragment = new Fragment(0, rows, rows - deleted.getCardinality(), 0, "", Deletions.NONE);
+    Fragment fragment = new Fragment(0, rows, rows - deleted.getCardinality(), "", Deletions.NONE);
     byte[] sound = Fuzz.bytesOf(deleted);
 
     assertThat(DeletionVectors.parse("d.bin", sound, fragment).toRoaringBitmap()).isEqualTo(deleted);

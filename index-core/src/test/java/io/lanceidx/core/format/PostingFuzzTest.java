@@ -115,6 +115,6 @@ class PostingFuzzTest {
   }
 
   private static Fragment fragment(int id, int rows) {
-    return new Fragment(id, rows, rows, 0, "data", Deletions.NONE);
+    return new Fragment(id, rows, rows, "data", Deletions.NONE);
   }
 }

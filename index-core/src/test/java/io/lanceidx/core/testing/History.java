@@ -34,6 +34,8 @@ public final class History {
   private final List<String> steps = new ArrayList<>();
   private final Set<String> suspect = new HashSet<>();
   private final boolean stableRowIds;
+  private final Set<String> btrees = new HashSet<>();
+  private final Set<String> awaitingRemap = new HashSet<>();
   private long nextId;
 
   /**
@@ -120,6 +122,7 @@ public final class History {
   public void optimize() {
     steps.add("optimize");
     suspect.add("x"); // Lance gives one NaN's rows to the other, if a bitmap has both signs.
+    suspect.addAll(awaitingRemap);
     table.optimizeIndexes();
   }
 
@@ -147,9 +150,12 @@ public final class History {
     boolean bitmap = random.nextBoolean();
     steps.add((bitmap ? "bitmap " : "btree ") + column);
     suspect.remove(column);
+    awaitingRemap.remove(column);
+    btrees.remove(column);
     if (bitmap) {
       table.bitmap(column);
     } else {
+      btrees.add(column);
       table.btree(column);
     }
   }
@@ -161,12 +167,14 @@ public final class History {
     }
     int size = mostRows / 4 + random.nextInt(2 * mostRows);
     steps.add("compact to " + size + " deferring the remap");
+    awaitingRemap.addAll(btrees); // Lance loses their rows when it next rewrites them.
     table.compactDeferringRemap(size);
   }
 
   private void compact() {
     int size = mostRows / 4 + random.nextInt(2 * mostRows);
     steps.add("compact to " + size);
+    suspect.addAll(awaitingRemap);
     table.compact(size);
   }
 

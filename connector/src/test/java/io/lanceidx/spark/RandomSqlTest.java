@@ -1,0 +1,133 @@
+package io.lanceidx.spark;
+
+import org.apache.spark.sql.Dataset;
+import net.jqwik.api.EdgeCasesMode;
+import net.jqwik.api.ForAll;
+import io.lanceidx.core.testing.History;
+import java.util.List;
+import java.util.Map;
+import net.jqwik.api.Property;
+import java.util.Random;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.RowFactory;
+import net.jqwik.api.ShrinkingMode;
+import java.util.stream.Stream;
+import org.apache.spark.sql.types.StructType;
+import io.lanceidx.spark.testing.TestSpark;
+import io.lanceidx.spark.testing.Twin;
+import static java.util.stream.Collectors.joining;
+
+/** Random aggregates on tables with random pasts, against plain Spark, in every pushdown mode. */
+class RandomSqlTest {
+  private static final List<String> MODES = List.of("auto", "partial", "complete", "off");
+  private static final List<String> KEYS =
+      List.of("n", "s", "x", "upper(s)", "n % 3", "floor(n / 10)", "x > 0", "s IS NULL", "length(s)");
+  private static final List<String> TESTS =
+      List.of(
+          "n < 5",
+          "n BETWEEN -2 AND 7",
+          "n IN (1, 2, NULL)",
+          "n <=> 0",
+          "n IS NULL",
+          "abs(n) % 2 = 1",
+          "s >= 'b'",
+          "s <> 'a'",
+          "s LIKE 'k%'",
+          "s RLIKE '[ab1]'",
+          "lower(s) = 'z'",
+          "coalesce(s, 'a') = 'a'",
+          "x = 0",
+          "x < 0",
+          "x > 1",
+          "isnan(x)",
+          "x IN (0.25, 2)",
+          "id % 3 = 0",
+          "n > x");
+
+  /** {@code #} stands for any column, and {@code ?} for a condition. */
+  private static final List<String> AGGREGATES =
+      List.of(
+          "COUNT(*)",
+          "COUNT(#)",
+          "COUNT(DISTINCT #)",
+          "COUNT(DISTINCT #, #)",
+          "MIN(n)",
+          "MAX(s)",
+          "MIN(x) + 0.0D",
+          "MAX(x) + 0.0D",
+          "SUM(n)",
+          "SUM(x)",
+          "AVG(n)",
+          "SUM(DISTINCT n)",
+          "SUM(id)",
+          "COUNT(*) FILTER (WHERE ?)",
+          "COUNT(DISTINCT #) FILTER (WHERE ?)",
+          "SUM(n) FILTER (WHERE ?)",
+          "count_if(?)",
+          "SUM(CASE WHEN ? THEN 1 ELSE 0 END)",
+          "MAX(CASE WHEN ? THEN n END)",
+          "SUM(CAST(isnull(#) AS INT))",
+          "median(n)",
+          "percentile(n, 0.9)",
+          "round(stddev(n), 6)",
+          "sort_array(collect_set(s))",
+          "approx_count_distinct(s)");
+
+  @Property(tries = 5, seed = "1", shrinking = ShrinkingMode.OFF, edgeCases = EdgeCasesMode.NONE)
+  void agreesWithPlainSpark(@ForAll long seed) {
+    Random random = new Random(seed);
+    History history = History.indexed(random);
+    for (int step = 0; step < 4; step++) {
+      history.step();
+    }
+    Dataset<Row> rows =
+        TestSpark.spark()
+            .createDataFrame(
+                history.rows().stream().map(RowFactory::create).toList(),
+                StructType.fromDDL("id BIGINT, n INT, s STRING, x DOUBLE"));
+    Twin table = new Twin(history.table().path(), rows, Map.of());
+
+    for (int query = 0; query < 8; query++) {
+      String mode = query % 2 == 0 ? "auto" : pick(random, MODES);
+      table.with("aggregate_pushdown", mode).assertQuery(sql(random)).matchesPlainSpark();
+    }
+  }
+
+  private static String sql(Random random) {
+    List<String> keys =
+        Stream.generate(() -> pick(random, KEYS)).limit(random.nextInt(3)).distinct().toList();
+    Stream<String> aggregates =
+        Stream.generate(() -> aggregate(random)).limit(1 + random.nextInt(3));
+    String sql =
+        Stream.concat(keys.stream(), aggregates).collect(joining(", ", "SELECT ", " FROM t"));
+    if (random.nextInt(4) > 0) {
+      sql += " WHERE " + condition(random, 2);
+    }
+    String shape = pick(random, List.of("?", "?", "?", "ROLLUP (?)", "CUBE (?)"));
+    return keys.isEmpty() ? sql : sql + " GROUP BY " + shape.replace("?", String.join(", ", keys));
+  }
+
+  private static String aggregate(Random random) {
+    return pick(random, AGGREGATES)
+        .replaceFirst("#", pick(random, History.INDEXABLE))
+        .replace("#", pick(random, History.INDEXABLE))
+        .replace("?", condition(random, 1));
+  }
+
+  private static String condition(Random random, int depth) {
+    return switch (depth == 0 ? 0 : random.nextInt(5)) {
+      case 0, 1 -> pick(random, TESTS);
+      case 2 -> "NOT (" + condition(random, depth - 1) + ")";
+      default ->
+          "(%s %s %s)"
+              .formatted(
+                  condition(random, depth - 1),
+                  random.nextBoolean() ? "AND" : "OR",
+                  condition(random, depth - 1));
+    };
+  }
+
+  private static String pick(Random random, List<String> choices) {
+    return choices.get(random.nextInt(choices.size()));
+  }
+}

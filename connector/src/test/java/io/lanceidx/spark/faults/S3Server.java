@@ -1,0 +1,103 @@
+package io.lanceidx.spark.faults;
+
+import java.nio.file.Files;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.util.List;
+import java.util.Map;
+import java.nio.file.Path;
+import java.net.ServerSocket;
+import io.lanceidx.core.testing.TestTables;
+import java.util.UUID;
+import static org.assertj.core.api.Assertions.assertThat;
+
+/** S3Proxy on loopback, in a JVM of its own. It serves a folder as one bucket. */
+final class S3Server implements AutoCloseable {
+  static final String ACCESS_KEY = "test-access-key";
+  static final String SECRET_KEY = "test-secret-4f9a1c";
+  static final String REGION = "us-east-1";
+
+  private static final Path JAR = Path.of("target/test-servers/s3proxy.jar");
+
+  private final Path bucket = TestTables.newPath("bucket");
+  private final Path log = TestTables.newPath("s3.log");
+  private final int port = freePort();
+  private final Process process;
+
+  S3Server() throws IOException, InterruptedException {
+    Files.createDirectory(bucket);
+    Path settings =
+        Files.write(
+            TestTables.newPath("s3.properties"),
+            List.of(
+                "s3proxy.endpoint=" + endpoint(),
+                "s3proxy.authorization=aws-v2-or-v4",
+                "s3proxy.identity=" + ACCESS_KEY,
+                "s3proxy.credential=" + SECRET_KEY,
+                "jclouds.provider=filesystem",
+                "jclouds.identity=unused",
+                "jclouds.credential=unused",
+                "jclouds.filesystem.basedir=" + bucket.getParent()));
+    process =
+        new ProcessBuilder(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-Xmx256m",
+                "-XX:TieredStopAtLevel=1",
+                "-DLOG_LEVEL=debug",
+                "-jar",
+                JAR.toString(),
+                "--properties",
+                settings.toString())
+            .redirectErrorStream(true)
+            .redirectOutput(log.toFile())
+            .start();
+    Runtime.getRuntime().addShutdownHook(new Thread(process::destroyForcibly));
+    while (!Files.readString(log).contains("Started Server")) {
+      assertThat(process.isAlive()).as(Files.readString(log)).isTrue();
+      Thread.sleep(100);
+    }
+  }
+
+  String endpoint() {
+    return "http://127.0.0.1:" + port;
+  }
+
+  /** Lance's options for this server. */
+  Map<String, String> options() {
+    return Map.of(
+        "access_key_id", ACCESS_KEY,
+        "secret_access_key", SECRET_KEY,
+        "region", REGION,
+        "endpoint", endpoint());
+  }
+
+  /** Copies a table into the bucket, and returns its path there without a scheme. */
+  String upload(Path table) {
+    String name = UUID.randomUUID() + ".lance";
+    TestTables.copy(table, bucket.resolve(name));
+    return bucket.getFileName() + "/" + name;
+  }
+
+  /** The requests that the work makes, as the server logs them. */
+  List<String> requestsOf(Runnable work) throws IOException {
+    int before = requests().size();
+    work.run();
+    List<String> all = requests();
+    return all.subList(before, all.size());
+  }
+
+  private List<String> requests() throws IOException {
+    return Files.readAllLines(log).stream().filter(line -> line.contains("request: ")).toList();
+  }
+
+  private static int freePort() throws IOException {
+    try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      return socket.getLocalPort();
+    }
+  }
+
+  @Override
+  public void close() {
+    process.destroyForcibly();
+  }
+}
