@@ -1,27 +1,29 @@
 package io.lanceidx.spark;
 
-import org.apache.spark.sql.Dataset;
-import net.jqwik.api.EdgeCasesMode;
-import net.jqwik.api.ForAll;
+import static java.util.stream.Collectors.joining;
+
 import io.lanceidx.core.testing.History;
-import java.util.List;
-import java.util.Map;
-import net.jqwik.api.Property;
-import java.util.Random;
-import org.apache.spark.sql.Row;
-import org.apache.spark.sql.RowFactory;
-import net.jqwik.api.ShrinkingMode;
-import java.util.stream.Stream;
-import org.apache.spark.sql.types.StructType;
 import io.lanceidx.spark.testing.TestSpark;
 import io.lanceidx.spark.testing.Twin;
-import static java.util.stream.Collectors.joining;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.stream.Stream;
+import net.jqwik.api.EdgeCasesMode;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.ShrinkingMode;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.RowFactory;
+import org.apache.spark.sql.types.StructType;
 
 /** Random aggregates on tables with random pasts, against plain Spark, in every pushdown mode. */
 class RandomSqlTest {
   private static final List<String> MODES = List.of("auto", "partial", "complete", "off");
   private static final List<String> KEYS =
-      List.of("n", "s", "x", "upper(s)", "n % 3", "floor(n / 10)", "x > 0", "s IS NULL", "length(s)");
+      List.of(
+          "n", "s", "x", "upper(s)", "n % 3", "floor(n / 10)", "x > 0", "s IS NULL", "length(s)");
   private static final List<String> TESTS =
       List.of(
           "n < 5",

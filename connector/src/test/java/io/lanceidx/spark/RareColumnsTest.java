@@ -1,24 +1,23 @@
 package io.lanceidx.spark;
 
-import org.junit.jupiter.params.provider.CsvSource;
-import java.util.List;
-import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
+import static io.lanceidx.core.testing.TableBuilder.column;
+import static org.apache.spark.sql.functions.col;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import io.lanceidx.core.testing.TableBuilder;
-import org.junit.jupiter.api.Test;
 import io.lanceidx.core.testing.TestTables;
 import io.lanceidx.spark.testing.Twin;
-import org.junit.jupiter.params.provider.ValueSource;
-import org.lance.WriteParams;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static io.lanceidx.core.testing.TableBuilder.column;
-
-import static org.apache.spark.sql.functions.col;
-
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.FieldType;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.lance.WriteParams;
 
 /** Uncommon types and names. {@code dev/fixtures/rare_types.py} wrote the stored tables. */
 class RareColumnsTest {
@@ -100,7 +99,9 @@ class RareColumnsTest {
     table.assertQuery("SELECT COUNT(*), SUM(id) FROM t").returns(3L, 3L);
     for (String sql :
         List.of(
-            "SELECT `c` FROM t", "SELECT COUNT(`c`) FROM t", "SELECT id FROM t WHERE `c` IS NULL")) {
+            "SELECT `c` FROM t",
+            "SELECT COUNT(`c`) FROM t",
+            "SELECT id FROM t WHERE `c` IS NULL")) {
       assertThatThrownBy(() -> table.assertQuery(sql.replace("`c`", column)))
           .hasMessageContaining("Column " + column + " of Lance table");
     }
@@ -110,8 +111,11 @@ class RareColumnsTest {
   void readsBlobsThatPylanceWrote() {
     assertBlobs(stored("blobs"));
 
-    Path renamed = new TableBuilder(TestTables.copy(stored("blobs"))).rename("content", "a b").path();
-    Twin.of(renamed, BLOBS).assertQuery("all rows", rows -> rows.toDF("id", "content")).matchesPlainSpark();
+    Path renamed =
+        new TableBuilder(TestTables.copy(stored("blobs"))).rename("content", "a b").path();
+    Twin.of(renamed, BLOBS)
+        .assertQuery("all rows", rows -> rows.toDF("id", "content"))
+        .matchesPlainSpark();
   }
 
   @ParameterizedTest
@@ -170,7 +174,10 @@ class RareColumnsTest {
     org.apache.spark.sql.Column named = col(quoted(name));
     Twin table =
         Twin.of(
-            path, "SELECT CAST(id AS INT) id, CAST(id % 500 AS INT) " + quoted(name) + " FROM range(1000)");
+            path,
+            "SELECT CAST(id AS INT) id, CAST(id % 500 AS INT) "
+                + quoted(name)
+                + " FROM range(1000)");
 
     table
         .assertQuery(name, rows -> rows.where(named.lt(3)).groupBy(named).count())

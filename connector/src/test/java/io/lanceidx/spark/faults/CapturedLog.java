@@ -1,8 +1,7 @@
 package io.lanceidx.spark.faults;
 
-import java.util.List;
 import java.io.StringWriter;
-
+import java.util.List;
 import org.apache.logging.log4j.Level;
 import org.apache.logging.log4j.core.LoggerContext;
 import org.apache.logging.log4j.core.appender.WriterAppender;

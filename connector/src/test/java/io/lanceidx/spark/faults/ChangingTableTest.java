@@ -1,28 +1,29 @@
 package io.lanceidx.spark.faults;
 
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.CompletableFuture;
-import org.apache.spark.sql.Dataset;
-import java.util.HashSet;
-import java.util.function.IntFunction;
-import java.util.List;
-import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import org.lance.Ref;
-import org.apache.spark.sql.Row;
-import org.apache.spark.sql.RowFactory;
-import java.util.Set;
-import io.lanceidx.core.testing.TableBuilder;
-import org.junit.jupiter.api.Test;
-import io.lanceidx.spark.testing.TestSpark;
-import io.lanceidx.core.testing.TestTables;
-import io.lanceidx.spark.testing.Twin;
-import org.junit.jupiter.params.provider.ValueSource;
-import org.lance.WriteParams;
+import static io.lanceidx.core.testing.TableBuilder.column;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static io.lanceidx.core.testing.TableBuilder.column;
+
+import io.lanceidx.core.testing.TableBuilder;
+import io.lanceidx.core.testing.TestTables;
+import io.lanceidx.spark.testing.TestSpark;
+import io.lanceidx.spark.testing.Twin;
+import java.nio.file.Path;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.IntFunction;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.RowFactory;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.lance.Ref;
+import org.lance.WriteParams;
 
 /** Tables that other writers change while they are read. */
 class ChangingTableTest {

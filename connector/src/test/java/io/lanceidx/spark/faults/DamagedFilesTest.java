@@ -1,26 +1,29 @@
 package io.lanceidx.spark.faults;
 
-import org.junit.jupiter.params.provider.Arguments;
-import java.util.Arrays;
-import org.apache.spark.sql.Dataset;
-import org.junit.jupiter.params.provider.EnumSource;
-import java.io.IOException;
-import java.util.List;
-import org.junit.jupiter.params.provider.MethodSource;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.apache.spark.sql.Row;
-import org.apache.spark.sql.RowFactory;
-import io.lanceidx.core.lance.Snapshots;
-import java.util.stream.Stream;
-import io.lanceidx.core.table.TableLocation;
-import org.junit.jupiter.api.Test;
-import io.lanceidx.spark.testing.Twin;
-import org.junit.jupiter.params.provider.ValueSource;
-import io.lanceidx.core.table.VersionSelector;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-/** A damaged index costs time; a damaged deletion file is an error. Neither gives a wrong number. */
+import io.lanceidx.core.lance.Snapshots;
+import io.lanceidx.core.table.TableLocation;
+import io.lanceidx.core.table.VersionSelector;
+import io.lanceidx.spark.testing.Twin;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.RowFactory;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/**
+ * A damaged index costs time; a damaged deletion file is an error. Neither gives a wrong number.
+ */
 class DamagedFilesTest {
   static Stream<Arguments> indexFiles() {
     return Arrays.stream(Damage.values())
@@ -103,7 +106,8 @@ class DamagedFilesTest {
     damage.applyTo(table.lance(), file);
 
     for (String sql : List.of("SELECT id FROM t", "SELECT id FROM t WHERE n = 7 AND tag = 't1'")) {
-      assertThatThrownBy(() -> table.assertQuery(sql)).hasMessageContaining(table.lance().toString());
+      assertThatThrownBy(() -> table.assertQuery(sql))
+          .hasMessageContaining(table.lance().toString());
     }
   }
 }

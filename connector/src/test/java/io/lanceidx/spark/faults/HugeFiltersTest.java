@@ -1,14 +1,13 @@
 package io.lanceidx.spark.faults;
 
-import java.util.concurrent.CompletableFuture;
-import java.util.stream.IntStream;
-import org.junit.jupiter.api.Test;
-import io.lanceidx.spark.testing.Twin;
+import static org.apache.spark.sql.functions.col;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import static org.apache.spark.sql.functions.col;
-
+import io.lanceidx.spark.testing.Twin;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
 import org.apache.spark.sql.Column;
+import org.junit.jupiter.api.Test;
 
 class HugeFiltersTest {
   private final Twin table = Tables.sample();
@@ -48,7 +47,15 @@ class HugeFiltersTest {
     // Only the plan: Spark's own tasks need a larger stack than the default to run such a filter.
     onALargeStack(
         () ->
-            assertThat(table.load().where(filter).groupBy().count().queryExecution().optimizedPlan().toString())
+            assertThat(
+                    table
+                        .load()
+                        .where(filter)
+                        .groupBy()
+                        .count()
+                        .queryExecution()
+                        .optimizedPlan()
+                        .toString())
                 .contains("Filter ", "RelationV2"));
   }
 

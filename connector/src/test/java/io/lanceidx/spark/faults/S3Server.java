@@ -1,15 +1,16 @@
 package io.lanceidx.spark.faults;
 
-import java.nio.file.Files;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.lanceidx.core.testing.TestTables;
 import java.io.IOException;
 import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.nio.file.Path;
-import java.net.ServerSocket;
-import io.lanceidx.core.testing.TestTables;
 import java.util.UUID;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** S3Proxy on loopback, in a JVM of its own. It serves a folder as one bucket. */
 final class S3Server implements AutoCloseable {

@@ -1,34 +1,34 @@
 package io.lanceidx.spark.faults;
 
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
-import org.apache.spark.sql.Dataset;
-import org.junit.jupiter.params.provider.EnumSource;
-import java.util.HashMap;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
-import org.junit.jupiter.params.provider.MethodSource;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.io.PrintWriter;
-import org.apache.spark.sql.Row;
-import io.lanceidx.spark.testing.Rows;
-import org.apache.spark.sql.SparkSession;
-import java.io.StringWriter;
-import org.junit.jupiter.api.Test;
-import io.lanceidx.spark.testing.TestSpark;
-import io.lanceidx.core.testing.TestTables;
-import java.util.concurrent.TimeUnit;
-import org.junit.jupiter.api.Timeout;
-import io.lanceidx.spark.testing.Twin;
-import java.util.function.UnaryOperator;
-import org.junit.jupiter.params.provider.ValueSource;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import io.lanceidx.core.testing.TestTables;
 import io.lanceidx.spark.options.Options;
+import io.lanceidx.spark.testing.Rows;
+import io.lanceidx.spark.testing.TestSpark;
+import io.lanceidx.spark.testing.Twin;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.function.UnaryOperator;
 import org.apache.logging.log4j.Level;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Reads through a real S3 server. Every read names its keys, its region and the endpoint. */
 @Timeout(value = 5, unit = TimeUnit.MINUTES)
@@ -77,7 +77,12 @@ class S3Test {
     assertThat(Rows.sorted(remote.where("amount > 50").groupBy("country").count().collectAsList()))
         .isEqualTo(
             Rows.sorted(
-                Twin.of(name).rows().where("amount > 50").groupBy("country").count().collectAsList()));
+                Twin.of(name)
+                    .rows()
+                    .where("amount > 50")
+                    .groupBy("country")
+                    .count()
+                    .collectAsList()));
   }
 
   @Test

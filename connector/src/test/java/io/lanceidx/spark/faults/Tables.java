@@ -1,10 +1,11 @@
 package io.lanceidx.spark.faults;
 
-import java.nio.file.Path;
+import static io.lanceidx.core.testing.TableBuilder.column;
+
 import io.lanceidx.core.testing.TableBuilder;
 import io.lanceidx.core.testing.TestTables;
 import io.lanceidx.spark.testing.Twin;
-import static io.lanceidx.core.testing.TableBuilder.column;
+import java.nio.file.Path;
 
 /** The table that the tests of faults start from. */
 final class Tables {

@@ -1,44 +1,42 @@
 package io.lanceidx.spark.faults;
 
-import java.lang.management.ManagementFactory;
-
-import java.util.Arrays;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.Callable;
-import java.util.Collections;
-import org.apache.spark.sql.types.DataTypes;
-import org.apache.spark.sql.Dataset;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.nio.file.Files;
-import java.util.concurrent.Future;
-import java.io.IOException;
-import io.lanceidx.core.lance.LanceRuntime;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import org.apache.spark.sql.Row;
-import io.lanceidx.spark.testing.Rows;
-import java.util.stream.Stream;
-import io.lanceidx.core.testing.TableBuilder;
-import org.apache.spark.TaskContext;
-import org.junit.jupiter.api.Test;
-import io.lanceidx.spark.testing.TestSpark;
-import java.util.concurrent.TimeUnit;
-import org.junit.jupiter.api.Timeout;
-import io.lanceidx.spark.testing.Twin;
-import org.apache.spark.sql.api.java.UDF1;
-import java.util.function.UnaryOperator;
-import org.junit.jupiter.params.provider.ValueSource;
+import static io.lanceidx.core.testing.TableBuilder.column;
+import static org.apache.spark.sql.functions.col;
+import static org.apache.spark.sql.functions.udf;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
-import static io.lanceidx.core.testing.TableBuilder.column;
 
-import static org.apache.spark.sql.functions.col;
-import static org.apache.spark.sql.functions.udf;
-
+import io.lanceidx.core.lance.LanceRuntime;
+import io.lanceidx.core.testing.TableBuilder;
+import io.lanceidx.spark.testing.Rows;
+import io.lanceidx.spark.testing.TestSpark;
+import io.lanceidx.spark.testing.Twin;
+import java.io.IOException;
+import java.lang.management.ManagementFactory;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.apache.spark.TaskContext;
 import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.api.java.UDF1;
+import org.apache.spark.sql.types.DataTypes;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Tasks that fail, are killed, are cancelled or run side by side. Spark runs them in this JVM. */
 @Timeout(value = 30, unit = TimeUnit.MINUTES)
@@ -63,7 +61,9 @@ class TaskFaultsTest {
               if (n < 0 && task.attemptNumber() == 0) {
                 CALLS.incrementAndGet();
                 if (fate.equals("is killed")) {
-                  TestSpark.spark().sparkContext().killTaskAttempt(task.taskAttemptId(), true, fate);
+                  TestSpark.spark()
+                      .sparkContext()
+                      .killTaskAttempt(task.taskAttemptId(), true, fate);
                   Thread.sleep(Long.MAX_VALUE);
                 }
                 throw new IllegalStateException(fate);
@@ -141,7 +141,10 @@ class TaskFaultsTest {
 
   private static void runMixedQueries(Dataset<Row> rows, int queries) throws InterruptedException {
     // Not deterministic, and so applied by Spark while the reader is open.
-    Column fails = udf((UDF1<Integer, Boolean>) n -> 1 / (n - n) > 0, DataTypes.BooleanType).asNondeterministic().apply(col("n"));
+    Column fails =
+        udf((UDF1<Integer, Boolean>) n -> 1 / (n - n) > 0, DataTypes.BooleanType)
+            .asNondeterministic()
+            .apply(col("n"));
     Column cancels = test(n -> cancelOwnStage());
     for (int done = 0; done < queries; done += 5) {
       assertThat(rows.where("tag = 't1' AND n > 5").count()).isPositive();
@@ -184,7 +187,12 @@ class TaskFaultsTest {
 
   private static void awaitIdle() throws InterruptedException {
     while (Arrays.stream(TestSpark.spark().sparkContext().statusTracker().getExecutorInfos())
-        .anyMatch(executor -> executor.numRunningTasks() > 0) || Thread.getAllStackTraces().keySet().stream().anyMatch(thread -> thread.getName().startsWith("Executor task launch worker for task") && thread.getState() == Thread.State.RUNNABLE)) {
+            .anyMatch(executor -> executor.numRunningTasks() > 0)
+        || Thread.getAllStackTraces().keySet().stream()
+            .anyMatch(
+                thread ->
+                    thread.getName().startsWith("Executor task launch worker for task")
+                        && thread.getState() == Thread.State.RUNNABLE)) {
       Thread.sleep(10);
     }
   }

@@ -36,7 +36,8 @@ public final class BitmapIndex implements Index {
 
   private static final List<Value> ZEROS = List.of(Value.of(0), Value.of(0.0), Value.of(""));
   private static final Set<ColumnType> ROUNDED =
-      Set.of(ColumnType.Scalar.TIMESTAMP, ColumnType.Scalar.TIMESTAMP_NTZ, ColumnType.Scalar.DURATION);
+      Set.of(
+          ColumnType.Scalar.TIMESTAMP, ColumnType.Scalar.TIMESTAMP_NTZ, ColumnType.Scalar.DURATION);
 
   /** Costing reads no more keys than this. */
   private static final int MOST_KEYS_COSTED = 1 << 20;
@@ -132,7 +133,8 @@ public final class BitmapIndex implements Index {
       check(
           lookup.typeOf(POSTINGS).equals(Optional.of(ColumnType.Scalar.BINARY)),
           "its layout is not known");
-      check(lookup.typeOf(KEYS).equals(Optional.of(keyType())), "its keys are not the column's type");
+      check(
+          lookup.typeOf(KEYS).equals(Optional.of(keyType())), "its keys are not the column's type");
       return lookup.rows();
     }
   }
@@ -152,7 +154,8 @@ public final class BitmapIndex implements Index {
     }
     // A zeroed stretch of keys decodes without an error. Only times are rounded into one key.
     check(
-        ROUNDED.contains(keyType()) || ZEROS.stream().allMatch(zero -> keys.indexOf(zero) == keys.lastIndexOf(zero)),
+        ROUNDED.contains(keyType())
+            || ZEROS.stream().allMatch(zero -> keys.indexOf(zero) == keys.lastIndexOf(zero)),
         "its keys are damaged");
     return keys;
   }

@@ -2,13 +2,13 @@ package io.lanceidx.core.lance;
 
 import static io.lanceidx.core.lance.DamagedFileException.check;
 
+import io.lanceidx.core.cache.IndexCache;
 import io.lanceidx.core.cache.ReadMetrics;
 import io.lanceidx.core.table.TableLocation;
 import io.lanceidx.core.value.ColumnType;
 import io.lanceidx.core.value.Values;
 import java.io.IOException;
 import java.nio.file.Path;
-import io.lanceidx.core.cache.IndexCache;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -78,7 +78,9 @@ public final class IndexFile implements AutoCloseable {
   }
 
   public static IndexFile open(TableLocation location, String relativePath) {
-    location.localFile(relativePath).ifPresent(file -> verifyOnce(file, FileIdentity.of(location, relativePath)));
+    location
+        .localFile(relativePath)
+        .ifPresent(file -> verifyOnce(file, FileIdentity.of(location, relativePath)));
     var allocator = LanceRuntime.allocator();
     try {
       return new IndexFile(
@@ -91,10 +93,14 @@ public final class IndexFile implements AutoCloseable {
   }
 
   private static void verifyOnce(Path file, FileIdentity identity) {
-    IndexCache.shared().get(new VerifiedKey(identity), new ReadMetrics(), () -> {
-      FileFooter.verify(file);
-      return true;
-    });
+    IndexCache.shared()
+        .get(
+            new VerifiedKey(identity),
+            new ReadMetrics(),
+            () -> {
+              FileFooter.verify(file);
+              return true;
+            });
   }
 
   public int rows() {

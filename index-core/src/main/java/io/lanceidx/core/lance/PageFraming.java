@@ -15,8 +15,8 @@ import java.util.List;
 /**
  * Looks for zeroed stretches in the pages of a local Lance file, whose decoder aborts the JVM on
  * them. The format has no checksum, but some of its bytes are never zero: the padding after a
- * buffer, the header of each chunk of small values, and the length of each large value. A stretch that covers none of those
- * goes unseen.
+ * buffer, the header of each chunk of small values, and the length of each large value. A stretch
+ * that covers none of those goes unseen.
  */
 final class PageFraming {
   private static final String DAMAGED = "a page in it is damaged";

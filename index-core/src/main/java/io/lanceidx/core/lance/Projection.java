@@ -1,11 +1,11 @@
 package io.lanceidx.core.lance;
 
+import io.lanceidx.core.LanceIdxException;
 import io.lanceidx.core.table.Column;
 import io.lanceidx.core.table.TableVersion;
 import io.lanceidx.core.value.ColumnType;
 import io.lanceidx.core.value.Values;
 import java.util.List;
-import io.lanceidx.core.LanceIdxException;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
 

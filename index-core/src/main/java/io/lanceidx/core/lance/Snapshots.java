@@ -15,9 +15,9 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import org.lance.Dataset;
-import org.slf4j.LoggerFactory;
 import org.lance.Version;
 import org.lance.index.Index;
+import org.slf4j.LoggerFactory;
 
 /** Reads what a table's manifests say. */
 public final class Snapshots {

@@ -1,28 +1,29 @@
 package io.lanceidx.core.exec;
 
-import io.lanceidx.core.query.Aggregate;
-import io.lanceidx.core.query.AggregateQuery;
-import io.lanceidx.core.table.Column;
-import io.lanceidx.core.cache.ReadMetrics.Counter;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import java.util.Optional;
+import static io.lanceidx.core.testing.TableBuilder.column;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.lanceidx.core.aggregate.PartialRow;
-import java.nio.file.Path;
+import io.lanceidx.core.cache.ReadMetrics.Counter;
+import io.lanceidx.core.lance.Snapshots;
 import io.lanceidx.core.plan.PlanOptions;
 import io.lanceidx.core.plan.Planner;
+import io.lanceidx.core.query.Aggregate;
+import io.lanceidx.core.query.AggregateQuery;
 import io.lanceidx.core.rows.ReadContext;
+import io.lanceidx.core.table.Column;
 import io.lanceidx.core.table.Snapshot;
-import io.lanceidx.core.lance.Snapshots;
-import io.lanceidx.core.testing.TableBuilder;
 import io.lanceidx.core.table.TableLocation;
-import org.junit.jupiter.api.Test;
+import io.lanceidx.core.table.VersionSelector;
+import io.lanceidx.core.testing.TableBuilder;
 import io.lanceidx.core.testing.TestTables;
 import io.lanceidx.core.value.Value;
-import io.lanceidx.core.table.VersionSelector;
-import static org.assertj.core.api.Assertions.assertThat;
-import static io.lanceidx.core.testing.TableBuilder.column;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import org.junit.jupiter.api.Test;
 
 /** Lance keeps a remap record of more than 200 kB in a file. */
 class ExternalRemapTest {
@@ -39,7 +40,8 @@ class ExternalRemapTest {
             .path();
     Path withoutFile = TestTables.copy(table);
     Files.delete(
-        withoutFile.resolve("_indices/" + snapshot(table).table().remap().uuid() + "/details.binpb"));
+        withoutFile.resolve(
+            "_indices/" + snapshot(table).table().remap().uuid() + "/details.binpb"));
 
     assertCounts(table, Counter.INDEX_FRAGMENTS);
     assertCounts(withoutFile, Counter.SCAN_FRAGMENTS);
@@ -50,7 +52,8 @@ class ExternalRemapTest {
     Column n = snapshot.table().column(List.of("n")).orElseThrow();
     AggregateQuery query =
         AggregateQuery.of(Optional.empty(), List.of(new Aggregate.Min(n), new Aggregate.Sum(n)));
-    Planner planner = new Planner(snapshot, new PlanOptions(PlanOptions.IndexUse.ALWAYS, 1 << 30, 1));
+    Planner planner =
+        new Planner(snapshot, new PlanOptions(PlanOptions.IndexUse.ALWAYS, 1 << 30, 1));
     try (ReadContext context = new ReadContext(snapshot.table())) {
       PartialRow row =
           new IndexedAggregateExec(query, planner.plan(query).plan().fragments().toList(), context)

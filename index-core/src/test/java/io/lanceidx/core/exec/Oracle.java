@@ -1,20 +1,20 @@
 package io.lanceidx.core.exec;
 
 import io.lanceidx.core.query.Aggregate;
+import io.lanceidx.core.query.Filter;
+import io.lanceidx.core.query.GroupKey;
+import io.lanceidx.core.table.Column;
+import io.lanceidx.core.testing.History;
+import io.lanceidx.core.value.Value;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
-import io.lanceidx.core.table.Column;
-import io.lanceidx.core.query.Filter;
-import java.util.function.Function;
-import io.lanceidx.core.query.GroupKey;
 import java.util.HashMap;
-import io.lanceidx.core.testing.History;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Function;
 import java.util.stream.Stream;
-import io.lanceidx.core.value.Value;
 
 /** Answers queries row by row, on plain Java values, with none of the engine's logic. */
 record Oracle(Collection<Object[]> rows) {
@@ -46,7 +46,8 @@ record Oracle(Collection<Object[]> rows) {
     if (left instanceof String text) {
       return Arrays.compare(text.codePoints().toArray(), ((String) right).codePoints().toArray());
     }
-    return Double.compare(((Number) left).doubleValue() + 0.0, ((Number) right).doubleValue() + 0.0);
+    return Double.compare(
+        ((Number) left).doubleValue() + 0.0, ((Number) right).doubleValue() + 0.0);
   }
 
   Oracle where(Condition condition) {

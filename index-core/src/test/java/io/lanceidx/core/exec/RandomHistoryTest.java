@@ -1,47 +1,48 @@
 package io.lanceidx.core.exec;
 
+import static io.lanceidx.core.exec.Oracle.cell;
+import static io.lanceidx.core.exec.Oracle.valueOf;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.lanceidx.core.aggregate.ColumnUse;
+import io.lanceidx.core.cache.IndexCache;
+import io.lanceidx.core.cache.ReadMetrics.Counter;
+import io.lanceidx.core.exec.Oracle.Condition;
+import io.lanceidx.core.exec.Oracle.Key;
+import io.lanceidx.core.lance.Snapshots;
+import io.lanceidx.core.plan.FragmentPushdownPlan;
+import io.lanceidx.core.plan.PlanOptions;
+import io.lanceidx.core.plan.Planner;
+import io.lanceidx.core.plan.QueryPlan;
 import io.lanceidx.core.query.Aggregate;
 import io.lanceidx.core.query.AggregateQuery;
-import java.util.ArrayList;
-import io.lanceidx.core.value.Batches;
-import java.util.stream.Collectors;
-import io.lanceidx.core.table.Column;
-import io.lanceidx.core.aggregate.ColumnUse;
-import io.lanceidx.core.exec.Oracle.Condition;
-import io.lanceidx.core.cache.ReadMetrics.Counter;
-import net.jqwik.api.EdgeCasesMode;
-import net.jqwik.api.ForAll;
-import io.lanceidx.core.table.Fragment;
-import io.lanceidx.core.plan.FragmentPushdownPlan;
 import io.lanceidx.core.query.Grouping;
-import java.util.HashMap;
+import io.lanceidx.core.query.RowQuery;
+import io.lanceidx.core.rows.ReadContext;
+import io.lanceidx.core.table.Column;
+import io.lanceidx.core.table.Fragment;
+import io.lanceidx.core.table.Snapshot;
+import io.lanceidx.core.table.TableLocation;
+import io.lanceidx.core.table.VersionSelector;
 import io.lanceidx.core.testing.History;
-import io.lanceidx.core.cache.IndexCache;
-import java.util.stream.IntStream;
-import io.lanceidx.core.exec.Oracle.Key;
+import io.lanceidx.core.value.Batches;
+import io.lanceidx.core.value.Value;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
-import org.junit.jupiter.params.ParameterizedTest;
-import io.lanceidx.core.plan.PlanOptions;
-import io.lanceidx.core.plan.Planner;
-import net.jqwik.api.Property;
-import io.lanceidx.core.plan.QueryPlan;
 import java.util.Random;
-import io.lanceidx.core.rows.ReadContext;
-import io.lanceidx.core.query.RowQuery;
 import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import net.jqwik.api.EdgeCasesMode;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
 import net.jqwik.api.ShrinkingMode;
-import io.lanceidx.core.table.Snapshot;
-import io.lanceidx.core.lance.Snapshots;
-import io.lanceidx.core.table.TableLocation;
-import io.lanceidx.core.value.Value;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import io.lanceidx.core.table.VersionSelector;
 import org.lance.WriteParams;
-import static org.assertj.core.api.Assertions.assertThat;
-import static io.lanceidx.core.exec.Oracle.cell;
-import static io.lanceidx.core.exec.Oracle.valueOf;
 
 /** Random queries on tables with random pasts, against the {@link Oracle}. */
 class RandomHistoryTest {
@@ -52,7 +53,8 @@ class RandomHistoryTest {
     Random random = new Random(seed);
     History history = History.indexed(random);
     // One cache for all versions, so that an entry that should not outlive a step shows.
-    IndexCache cache = random.nextInt(4) == 0 ? new IndexCache(TINY_CACHE_BYTES) : IndexCache.shared();
+    IndexCache cache =
+        random.nextInt(4) == 0 ? new IndexCache(TINY_CACHE_BYTES) : IndexCache.shared();
     for (int step = 0; step < 6; step++) {
       history.step();
       if (random.nextInt(3) == 0) {
@@ -102,7 +104,8 @@ class RandomHistoryTest {
         // A scan costs a hundred times what an answer from indexes does, so one ends the round.
         boolean scanned = false;
         for (int query = 0; query < queriesPerRound() && !scanned; query++) {
-          scanned = aggregate(random.nextInt(5) == 0 ? null : draw.condition(random.nextInt(4))) > 0;
+          scanned =
+              aggregate(random.nextInt(5) == 0 ? null : draw.condition(random.nextInt(4))) > 0;
         }
         readRows(draw.condition(random.nextInt(3)));
       }

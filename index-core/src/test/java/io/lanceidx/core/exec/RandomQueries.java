@@ -1,26 +1,27 @@
 package io.lanceidx.core.exec;
 
-import io.lanceidx.core.query.Aggregate;
-import java.util.Arrays;
-import io.lanceidx.core.table.Column;
-import io.lanceidx.core.exec.Oracle.Condition;
-import io.lanceidx.core.query.Filter;
-import io.lanceidx.core.query.GroupKey;
-import io.lanceidx.core.testing.History;
-import io.lanceidx.core.exec.Oracle.Key;
-import java.util.List;
-import io.lanceidx.core.query.Literals;
-import java.util.Objects;
-import io.lanceidx.core.query.Operator;
-import java.util.Random;
-import java.util.stream.Stream;
-import java.util.function.Supplier;
-import io.lanceidx.core.table.TableVersion;
-import io.lanceidx.core.query.Truth;
-import io.lanceidx.core.value.Value;
-import io.lanceidx.core.query.ValueTest;
 import static io.lanceidx.core.exec.Oracle.cell;
 import static io.lanceidx.core.exec.Oracle.valueOf;
+
+import io.lanceidx.core.exec.Oracle.Condition;
+import io.lanceidx.core.exec.Oracle.Key;
+import io.lanceidx.core.query.Aggregate;
+import io.lanceidx.core.query.Filter;
+import io.lanceidx.core.query.GroupKey;
+import io.lanceidx.core.query.Literals;
+import io.lanceidx.core.query.Operator;
+import io.lanceidx.core.query.Truth;
+import io.lanceidx.core.query.ValueTest;
+import io.lanceidx.core.table.Column;
+import io.lanceidx.core.table.TableVersion;
+import io.lanceidx.core.testing.History;
+import io.lanceidx.core.value.Value;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.Random;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** Draws the parts of queries, each with its meaning for the {@link Oracle}. */
 record RandomQueries(Random random, History history, TableVersion table) {

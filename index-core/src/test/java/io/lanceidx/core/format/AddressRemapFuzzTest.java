@@ -1,21 +1,22 @@
 package io.lanceidx.core.format;
 
-import java.util.ArrayList;
-import java.util.Arrays;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.protobuf.ByteString;
+import com.google.protobuf.UnknownFieldSet;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import com.google.protobuf.ByteString;
-import net.jqwik.api.EdgeCasesMode;
-import net.jqwik.api.ForAll;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
+import net.jqwik.api.EdgeCasesMode;
+import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.PropertyDefaults;
-import java.util.Random;
-import org.roaringbitmap.RoaringBitmap;
 import net.jqwik.api.ShrinkingMode;
-import com.google.protobuf.UnknownFieldSet;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.roaringbitmap.RoaringBitmap;
 
 @PropertyDefaults(tries = 20, shrinking = ShrinkingMode.OFF, edgeCases = EdgeCasesMode.NONE)
 class AddressRemapFuzzTest {
@@ -37,7 +38,8 @@ class AddressRemapFuzzTest {
           field(1, ByteString.copyFrom(bytes.flip()))
               .concat(field(3, number(1, FIRST_NEW).concat(number(2, firstRows))))
               .concat(
-                  field(3, number(1, FIRST_NEW + 1).concat(number(2, survivors.size() - firstRows))));
+                  field(
+                      3, number(1, FIRST_NEW + 1).concat(number(2, survivors.size() - firstRows))));
       return new Compaction(survivors, firstRows, field(1, number(1, 5).concat(field(3, group))));
     }
 
@@ -57,7 +59,8 @@ class AddressRemapFuzzTest {
     byte[] details = field(2, field(1, compaction.mapping())).toByteArray();
 
     compaction.check(AddressRemap.parse(details, name -> new byte[0]));
-    Fuzz.survivesDamage(random, details, bytes -> use(AddressRemap.parse(bytes, name -> new byte[0])));
+    Fuzz.survivesDamage(
+        random, details, bytes -> use(AddressRemap.parse(bytes, name -> new byte[0])));
   }
 
   @Property(seed = "2")

@@ -1,25 +1,26 @@
 package io.lanceidx.core.format;
 
-import io.lanceidx.core.table.Deletions;
-import net.jqwik.api.EdgeCasesMode;
-import java.nio.file.Files;
-import net.jqwik.api.ForAll;
-import io.lanceidx.core.table.Fragment;
-import java.io.IOException;
-import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
-import java.util.stream.IntStream;
-import java.nio.file.Path;
-import net.jqwik.api.Property;
-import net.jqwik.api.PropertyDefaults;
-import java.util.Random;
-import org.roaringbitmap.RoaringBitmap;
-import net.jqwik.api.ShrinkingMode;
+import static io.lanceidx.core.testing.TableBuilder.column;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.lanceidx.core.lance.Snapshots;
-import io.lanceidx.core.testing.TableBuilder;
+import io.lanceidx.core.table.Deletions;
+import io.lanceidx.core.table.Fragment;
 import io.lanceidx.core.table.TableLocation;
 import io.lanceidx.core.table.VersionSelector;
-import static org.assertj.core.api.Assertions.assertThat;
-import static io.lanceidx.core.testing.TableBuilder.column;
+import io.lanceidx.core.testing.TableBuilder;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Random;
+import java.util.stream.IntStream;
+import net.jqwik.api.EdgeCasesMode;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.PropertyDefaults;
+import net.jqwik.api.ShrinkingMode;
+import org.roaringbitmap.RoaringBitmap;
+import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
 
 @PropertyDefaults(tries = 100, shrinking = ShrinkingMode.OFF, edgeCases = EdgeCasesMode.NONE)
 class DeletionVectorsFuzzTest {
@@ -31,7 +32,8 @@ class DeletionVectorsFuzzTest {
     Fragment fragment = new Fragment(0, rows, rows - deleted.getCardinality(), "", Deletions.NONE);
     byte[] sound = Fuzz.bytesOf(deleted);
 
-    assertThat(DeletionVectors.parse("d.bin", sound, fragment).toRoaringBitmap()).isEqualTo(deleted);
+    assertThat(DeletionVectors.parse("d.bin", sound, fragment).toRoaringBitmap())
+        .isEqualTo(deleted);
     Fuzz.survivesDamage(random, sound, bytes -> read("d.bin", bytes, fragment));
   }
 

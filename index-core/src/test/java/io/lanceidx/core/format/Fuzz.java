@@ -1,13 +1,14 @@
 package io.lanceidx.core.format;
 
-import java.util.Arrays;
-import java.nio.ByteBuffer;
-import java.util.function.Consumer;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.lanceidx.core.lance.DamagedFileException;
 import java.lang.management.ManagementFactory;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.Random;
+import java.util.function.Consumer;
 import org.roaringbitmap.RoaringBitmap;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** Makes bitmaps of every shape, and damages bytes. */
 final class Fuzz {
@@ -59,7 +60,8 @@ final class Fuzz {
       } catch (DamagedFileException expected) {
         refused++;
       }
-      assertThat(threads.getCurrentThreadAllocatedBytes() - before).isLessThan(MOST_ALLOCATED_BYTES);
+      assertThat(threads.getCurrentThreadAllocatedBytes() - before)
+          .isLessThan(MOST_ALLOCATED_BYTES);
     }
     assertThat(refused).isPositive();
   }

@@ -1,21 +1,22 @@
 package io.lanceidx.core.format;
 
-import java.util.Arrays;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.lanceidx.core.table.Deletions;
+import io.lanceidx.core.table.Fragment;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import io.lanceidx.core.table.Deletions;
+import java.util.Arrays;
+import java.util.Random;
+import java.util.stream.LongStream;
 import net.jqwik.api.EdgeCasesMode;
 import net.jqwik.api.Example;
 import net.jqwik.api.ForAll;
-import io.lanceidx.core.table.Fragment;
-import org.roaringbitmap.IntIterator;
-import java.util.stream.LongStream;
 import net.jqwik.api.Property;
 import net.jqwik.api.PropertyDefaults;
-import java.util.Random;
-import org.roaringbitmap.RoaringBitmap;
 import net.jqwik.api.ShrinkingMode;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.roaringbitmap.IntIterator;
+import org.roaringbitmap.RoaringBitmap;
 
 /** The posting parser and its kernels, against RoaringBitmap. */
 @PropertyDefaults(tries = 200, shrinking = ShrinkingMode.OFF, edgeCases = EdgeCasesMode.NONE)
@@ -61,7 +62,8 @@ class PostingFuzzTest {
     Fragment fragment = fragment(0, 100_032);
     RoaringBitmap mask = Fuzz.bitmap(random, fragment.physicalRows());
     byte[] sound =
-        posting(Fuzz.bytesOf(Fuzz.bitmap(random, MOST_ROWS)), Fuzz.bytesOf(Fuzz.bitmap(random, 99)));
+        posting(
+            Fuzz.bytesOf(Fuzz.bitmap(random, MOST_ROWS)), Fuzz.bytesOf(Fuzz.bitmap(random, 99)));
     Fuzz.survivesDamage(
         random,
         sound,
@@ -91,7 +93,8 @@ class PostingFuzzTest {
 
     IntIterator expected = listed.getIntIterator();
     int[] wrong = {0};
-    cursor.forEachOffset(posting, fragment, offset -> wrong[0] += offset == expected.next() ? 0 : 1);
+    cursor.forEachOffset(
+        posting, fragment, offset -> wrong[0] += offset == expected.next() ? 0 : 1);
     assertThat(wrong[0]).isZero();
     assertThat(expected.hasNext()).isFalse();
   }

@@ -1,16 +1,16 @@
 package io.lanceidx.core.testing;
 
-import java.util.HashSet;
-import java.util.Set;
+import static io.lanceidx.core.testing.TableBuilder.column;
 
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.Random;
+import java.util.Set;
 import java.util.TreeMap;
 import org.lance.WriteParams;
-import static io.lanceidx.core.testing.TableBuilder.column;
 
 /**
  * A real table with a random past, and the rows that it should now hold. The columns are {@code id}

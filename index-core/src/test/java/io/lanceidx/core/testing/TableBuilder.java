@@ -1,7 +1,5 @@
 package io.lanceidx.core.testing;
 
-import java.util.Map;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.lanceidx.core.lance.LanceRuntime;
@@ -9,28 +7,27 @@ import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.IntFunction;
 import org.apache.arrow.c.ArrowArrayStream;
 import org.apache.arrow.c.Data;
 import org.apache.arrow.memory.BufferAllocator;
-import org.apache.arrow.vector.ipc.ArrowStreamReader;
-import org.apache.arrow.vector.ipc.ArrowStreamWriter;
-import org.lance.cleanup.CleanupPolicy;
-import org.lance.compaction.CompactionOptions;
-import org.lance.index.OptimizeOptions;
-import org.lance.merge.MergeInsertParams;
-import org.lance.schema.ColumnAlteration;
-import java.nio.file.Path;
-import java.util.List;
-import java.util.function.Consumer;
-import java.util.function.IntFunction;
 import org.apache.arrow.vector.BigIntVector;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.Float8Vector;
 import org.apache.arrow.vector.IntVector;
+import org.apache.arrow.vector.LargeVarBinaryVector;
 import org.apache.arrow.vector.TimeStampVector;
 import org.apache.arrow.vector.VarCharVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.complex.MapVector;
+import org.apache.arrow.vector.complex.StructVector;
+import org.apache.arrow.vector.ipc.ArrowStreamReader;
+import org.apache.arrow.vector.ipc.ArrowStreamWriter;
 import org.apache.arrow.vector.types.FloatingPointPrecision;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
@@ -39,16 +36,18 @@ import org.lance.CommitBuilder;
 import org.lance.Dataset;
 import org.lance.FragmentMetadata;
 import org.lance.Transaction;
-import org.lance.WriteParams;
 import org.lance.WriteDatasetBuilder;
-import org.apache.arrow.vector.LargeVarBinaryVector;
-import org.apache.arrow.vector.complex.MapVector;
-import org.apache.arrow.vector.complex.StructVector;
+import org.lance.WriteParams;
+import org.lance.cleanup.CleanupPolicy;
+import org.lance.compaction.CompactionOptions;
 import org.lance.index.IndexOptions;
 import org.lance.index.IndexParams;
 import org.lance.index.IndexType;
+import org.lance.index.OptimizeOptions;
 import org.lance.index.scalar.ScalarIndexParams;
+import org.lance.merge.MergeInsertParams;
 import org.lance.operation.Append;
+import org.lance.schema.ColumnAlteration;
 
 /** Makes and changes a real Lance table with lance-core alone, as another tool would. */
 public final class TableBuilder {
@@ -193,7 +192,8 @@ public final class TableBuilder {
   public TableBuilder rename(String column, String name) {
     return change(
         dataset ->
-            dataset.alterColumns(List.of(new ColumnAlteration.Builder(column).rename(name).build())));
+            dataset.alterColumns(
+                List.of(new ColumnAlteration.Builder(column).rename(name).build())));
   }
 
   /** Removes every version but the latest, and the files that only they had. */
