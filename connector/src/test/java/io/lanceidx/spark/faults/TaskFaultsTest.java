@@ -142,7 +142,7 @@ class TaskFaultsTest {
   private static void runMixedQueries(Dataset<Row> rows, int queries) throws InterruptedException {
     // Not deterministic, and so applied by Spark while the reader is open.
     Column fails =
-        udf((UDF1<Integer, Boolean>) n -> 1 / (n - n) > 0, DataTypes.BooleanType)
+        udf((UDF1<Integer, Boolean>) n -> 1 / Math.min(n, 0) > 0, DataTypes.BooleanType)
             .asNondeterministic()
             .apply(col("n"));
     Column cancels = test(n -> cancelOwnStage());

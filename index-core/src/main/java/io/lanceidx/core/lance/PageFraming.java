@@ -9,6 +9,7 @@ import com.google.protobuf.UnknownFieldSet;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -24,15 +25,21 @@ final class PageFraming {
   private static final int FULL_ZIP = 3;
   private static final int BUFFER_ALIGNMENT = 64;
   private static final int CHUNK_ALIGNMENT = 8;
-  private static final int MOST_VALUE_BUFFERS = 16;
+  private static final int MOST_VALUE_BUFFERS = 8;
+  private static final int PEEK_BYTES = 40;
+  private static final int WINDOW_BYTES = 4096;
 
   /** The pages of larger files are not walked: that would touch all of the file for a lookup. */
   private static final long MOST_WALKED_BYTES = 128 << 20;
 
   private final RandomAccessFile file;
+  private final long fileBytes;
+  private ByteBuffer window = ByteBuffer.allocate(0);
+  private long windowAt;
 
-  PageFraming(RandomAccessFile file) {
+  PageFraming(RandomAccessFile file) throws IOException {
     this.file = file;
+    this.fileBytes = file.length();
   }
 
   /**
@@ -56,12 +63,12 @@ final class PageFraming {
     List<Long> sizes = packed(page, 2);
     for (int buffer = 0; buffer < positions.size(); buffer++) {
       long end = positions.get(buffer) + sizes.get(buffer);
-      check(positions.get(buffer) >= 0 && sizes.get(buffer) >= 0 && end < file.length(), DAMAGED);
-      check(end % BUFFER_ALIGNMENT == 0 || FileFooter.read(file, end, 1).get() != 0, DAMAGED);
+      check(positions.get(buffer) >= 0 && sizes.get(buffer) >= 0 && end < fileBytes, DAMAGED);
+      check(end % BUFFER_ALIGNMENT == 0 || peek(end).get() != 0, DAMAGED);
     }
     UnknownFieldSet encoding = child(child(child(page, 4), 2), 1);
     UnknownFieldSet layout = child(encoding, 2);
-    if (file.length() > MOST_WALKED_BYTES
+    if (fileBytes > MOST_WALKED_BYTES
         || !bytes(encoding, 1).toStringUtf8().endsWith("PageLayout")) {
       return;
     }
@@ -85,8 +92,7 @@ final class PageFraming {
     int width = number(layout, 4) == Long.SIZE ? Long.BYTES : Integer.BYTES;
     long at = start;
     for (long left = number(layout, 5); left > 0; left--) {
-      check(at < file.length(), DAMAGED);
-      at += width + unsigned(FileFooter.read(file, at, Integer.BYTES), Integer.BYTES);
+      at += width + unsigned(peek(at), Integer.BYTES);
     }
     return at;
   }
@@ -106,7 +112,7 @@ final class PageFraming {
     long at = start;
     while (table.remaining() >= width) {
       long declared = ((unsigned(table, width) >>> 4) + 1) * CHUNK_ALIGNMENT;
-      ByteBuffer header = FileFooter.read(file, at, headerBytes).position(Short.BYTES);
+      ByteBuffer header = peek(at).limit(headerBytes).position(Short.BYTES);
       long size = aligned(headerBytes);
       for (int buffer = 0; header.hasRemaining(); buffer++) {
         size += aligned(unsigned(header, buffer < levelBuffers ? Short.BYTES : width));
@@ -115,6 +121,16 @@ final class PageFraming {
       at += size;
     }
     return at;
+  }
+
+  /** The few bytes at a position. Many small values share one read; the footer follows them all. */
+  private ByteBuffer peek(long at) throws IOException {
+    check(at >= 0 && at <= fileBytes - PEEK_BYTES, DAMAGED);
+    if (at < windowAt || at + PEEK_BYTES > windowAt + window.limit()) {
+      window = FileFooter.read(file, at, (int) Math.min(WINDOW_BYTES, fileBytes - at));
+      windowAt = at;
+    }
+    return window.slice((int) (at - windowAt), PEEK_BYTES).order(ByteOrder.LITTLE_ENDIAN);
   }
 
   private static long unsigned(ByteBuffer bytes, int width) {

@@ -1,14 +1,12 @@
 package io.lanceidx.core.exec;
 
 import static io.lanceidx.core.exec.Oracle.cell;
-import static io.lanceidx.core.exec.Oracle.valueOf;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.lanceidx.core.aggregate.ColumnUse;
 import io.lanceidx.core.cache.IndexCache;
 import io.lanceidx.core.cache.ReadMetrics.Counter;
 import io.lanceidx.core.exec.Oracle.Condition;
-import io.lanceidx.core.exec.Oracle.Key;
 import io.lanceidx.core.lance.Snapshots;
 import io.lanceidx.core.plan.FragmentPushdownPlan;
 import io.lanceidx.core.plan.PlanOptions;
@@ -117,9 +115,9 @@ class RandomHistoryTest {
 
     /** Returns how many fragments were scanned. */
     private long aggregate(Condition where) {
-      List<Key> keys = draw.upTo(2, draw::key);
+      List<Oracle.Key> keys = draw.upTo(2, draw::key);
       List<Aggregate> aggregates = draw.upTo(3, draw::aggregate);
-      Grouping grouping = new Grouping(keys.stream().map(Key::key).toList(), aggregates);
+      Grouping grouping = new Grouping(keys.stream().map(Oracle.Key::key).toList(), aggregates);
       AggregateQuery query =
           new AggregateQuery(where == null ? null : where.filter(), List.of(grouping));
       QueryPlan plan = planner.plan(query).plan();
@@ -161,7 +159,7 @@ class RandomHistoryTest {
       Set<List<Value>> expected =
           new Oracle(history.rows())
               .where(where).rows().stream()
-                  .map(row -> columns.stream().map(c -> valueOf(cell(row, c))).toList())
+                  .map(row -> columns.stream().map(c -> Oracle.valueOf(cell(row, c))).toList())
                   .collect(Collectors.toSet());
       int size = (int) Math.min(limit, expected.size());
       assertThat(rows).as("%s after %s", query, history).hasSize(size);

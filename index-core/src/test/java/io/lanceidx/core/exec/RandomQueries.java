@@ -1,10 +1,8 @@
 package io.lanceidx.core.exec;
 
 import static io.lanceidx.core.exec.Oracle.cell;
-import static io.lanceidx.core.exec.Oracle.valueOf;
 
 import io.lanceidx.core.exec.Oracle.Condition;
-import io.lanceidx.core.exec.Oracle.Key;
 import io.lanceidx.core.query.Aggregate;
 import io.lanceidx.core.query.Filter;
 import io.lanceidx.core.query.GroupKey;
@@ -42,13 +40,13 @@ record RandomQueries(Random random, History history, TableVersion table) {
     return Stream.generate(draw).limit(random.nextInt(most + 1)).toList();
   }
 
-  Key key() {
+  Oracle.Key key() {
     if (random.nextInt(3) == 0) {
       Condition condition = condition(1);
-      return new Key(new GroupKey.ByTruth(condition.filter()), condition.meaning()::apply);
+      return new Oracle.Key(new GroupKey.ByTruth(condition.filter()), condition.meaning()::apply);
     }
     Column column = column();
-    return new Key(new GroupKey.ByValue(column), row -> cell(row, column));
+    return new Oracle.Key(new GroupKey.ByValue(column), row -> cell(row, column));
   }
 
   Aggregate aggregate() {
@@ -106,7 +104,7 @@ record RandomQueries(Random random, History history, TableVersion table) {
 
   private static Condition compare(Column column, Operator operator, Object literal) {
     return new Condition(
-        new ValueTest.Compare(column, operator, valueOf(literal)),
+        new ValueTest.Compare(column, operator, Oracle.valueOf(literal)),
         row -> {
           Object value = cell(row, column);
           if (value == null || literal == null) {
