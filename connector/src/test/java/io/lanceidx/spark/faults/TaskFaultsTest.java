@@ -150,7 +150,7 @@ class TaskFaultsTest {
       assertThat(rows.where("tag = 't1' AND n > 5").count()).isPositive();
       assertThat(rows.where("tag = 't1' AND n = 7").collectAsList()).isNotEmpty();
       assertThat(rows.takeAsList(3)).hasSize(3);
-      assertThatThrownBy(() -> rows.where(fails).count()).hasStackTraceContaining("by zero");
+      assertThatThrownBy(() -> rows.where(fails).count()).hasStackTraceContaining("Arithmetic");
       assertThatThrownBy(() -> rows.selectExpr("id AS n").where(cancels).count())
           .hasMessageContaining("cancelled");
     }

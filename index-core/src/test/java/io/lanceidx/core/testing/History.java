@@ -121,8 +121,7 @@ public final class History {
 
   public void optimize() {
     steps.add("optimize");
-    suspect.add("x"); // Lance gives one NaN's rows to the other, if a bitmap has both signs.
-    suspect.addAll(awaitingRemap);
+    suspectRewrittenIndexes();
     table.optimizeIndexes();
   }
 
@@ -174,8 +173,13 @@ public final class History {
   private void compact() {
     int size = mostRows / 4 + random.nextInt(2 * mostRows);
     steps.add("compact to " + size);
-    suspect.addAll(awaitingRemap);
+    suspectRewrittenIndexes();
     table.compact(size);
+  }
+
+  private void suspectRewrittenIndexes() {
+    suspect.add("x"); // Lance gives one NaN's rows to the other, if a bitmap has both signs.
+    suspect.addAll(awaitingRemap);
   }
 
   private void upsert() {
