@@ -25,16 +25,29 @@ public final class PostingCursor {
     return count;
   }
 
-  /** Whether any is. Stops at the first container with one. */
+  /** Whether any is. Stops at the first. */
   public boolean meets(Posting posting, Fragment fragment, long[] mask) {
     if (posting.open(fragment, containers)) {
       while (containers.next()) {
-        if (countContainer(mask) > 0) {
+        if (containerMeets(mask)) {
           return true;
         }
       }
     }
     return false;
+  }
+
+  private boolean containerMeets(long[] mask) {
+    Containers container = containers;
+    int base = container.key() * WORDS;
+    if (container.isSparse()) {
+      for (int i = 0, size = sparseSize(mask); i < size; i++) {
+        int low = container.low(i);
+        if ((mask[base + (low >>> 6)] & (1L << low)) != 0) { return true; }
+      }
+      return false;
+    }
+    return countContainer(mask) > 0;
   }
 
   private int countContainer(long[] mask) {

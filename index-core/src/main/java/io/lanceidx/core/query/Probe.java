@@ -33,12 +33,13 @@ public record Probe(Filter filter, Truth wanted) {
       return decompose(not.operand(), wanted.not(), combiner);
     }
     Set<Column> columns = filter.columns();
-    boolean oneValue = columns.size() == 1 && columns.iterator().next().type().isOrdered();
+    // A test that may throw stays a probe of its own, to see only the rows that the others leave.
+boolean oneValue = columns.size() == 1 && columns.iterator().next().type().isOrdered() && !filter.mayThrow();
     if (oneValue || !(filter instanceof Filter.Junction junction)) {
       return combiner.probe(new Probe(filter, wanted));
     }
     List<Filter> operands =
-        columns.size() == 1 ? junction.operands() : Filters.operandsByColumn(junction);
+        columns.size() == 1 && !junction.mayThrow() ? junction.operands() : Filters.operandsByColumn(junction);
     List<T> parts = operands.stream().map(part -> decompose(part, wanted, combiner)).toList();
     return wanted == junction.connective().decisive()
         ? combiner.anyOf(parts)

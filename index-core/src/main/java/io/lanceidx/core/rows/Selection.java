@@ -9,23 +9,40 @@ public interface Selection {
   /** Those of the candidates, live rows of the fragment in that slot, that meet the condition. */
   ImmutableRoaringBitmap among(int slot, ImmutableRoaringBitmap candidates);
 
-  static Selection inside(IntFunction<ImmutableRoaringBitmap> rows) {
-    return (slot, candidates) -> ImmutableRoaringBitmap.and(candidates, rows.apply(slot));
-  }
+  /** How many they are. */
+default long countAmong(int slot, ImmutableRoaringBitmap candidates) { return among(slot, candidates).getLongCardinality(); }
 
-  static Selection outside(IntFunction<ImmutableRoaringBitmap> rows) {
-    return (slot, candidates) -> ImmutableRoaringBitmap.andNot(candidates, rows.apply(slot));
-  }
+static Selection inside(IntFunction<ImmutableRoaringBitmap> rows) {
+  return new Selection() {
+    @Override public ImmutableRoaringBitmap among(int slot, ImmutableRoaringBitmap candidates) { return ImmutableRoaringBitmap.and(candidates, rows.apply(slot)); }
+
+    @Override public long countAmong(int slot, ImmutableRoaringBitmap candidates) { return ImmutableRoaringBitmap.andCardinality(candidates, rows.apply(slot)); }
+  };
+}
+
+static Selection outside(IntFunction<ImmutableRoaringBitmap> rows) {
+  return new Selection() {
+    @Override public ImmutableRoaringBitmap among(int slot, ImmutableRoaringBitmap candidates) { return ImmutableRoaringBitmap.andNot(candidates, rows.apply(slot)); }
+
+    @Override public long countAmong(int slot, ImmutableRoaringBitmap candidates) { return candidates.getLongCardinality() - inside(rows).countAmong(slot, candidates); }
+  };
+}
 
   /** Each part sees only the rows that those before it kept. */
   static Selection allOf(List<Selection> parts) {
-    return (slot, candidates) -> {
+    return new Selection() {
+  @Override public ImmutableRoaringBitmap among(int slot, ImmutableRoaringBitmap candidates) {
       ImmutableRoaringBitmap kept = candidates;
-      for (int i = 0; i < parts.size() && !kept.isEmpty(); i++) {
-        kept = parts.get(i).among(slot, kept);
-      }
+      for (int i = 0; i < parts.size() && !kept.isEmpty(); i++) { kept = parts.get(i).among(slot, kept); }
       return kept;
-    };
+  }
+
+  @Override public long countAmong(int slot, ImmutableRoaringBitmap candidates) {
+    int last = parts.size() - 1;
+    ImmutableRoaringBitmap kept = allOf(parts.subList(0, last)).among(slot, candidates);
+    return kept.isEmpty() ? 0 : parts.get(last).countAmong(slot, kept);
+  }
+};
   }
 
   /** Each part sees only the rows that those before it did not pick. */
