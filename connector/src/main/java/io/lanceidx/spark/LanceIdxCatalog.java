@@ -33,6 +33,11 @@ public class LanceIdxCatalog implements TableCatalog {
     return name;
   }
 
+  /** The catalog's own settings. */
+  protected final Map<String, String> options() {
+    return options;
+  }
+
   @Override
   public Table loadTable(Identifier table) {
     return LanceTable.open(optionsOf(table));

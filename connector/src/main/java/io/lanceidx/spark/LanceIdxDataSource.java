@@ -2,16 +2,26 @@ package io.lanceidx.spark;
 
 import io.lanceidx.spark.options.Options;
 import io.lanceidx.spark.read.LanceTable;
+import io.lanceidx.spark.write.TableWrite;
+import java.util.HashMap;
 import java.util.Map;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SQLContext;
+import org.apache.spark.sql.SaveMode;
 import org.apache.spark.sql.connector.catalog.Table;
 import org.apache.spark.sql.connector.catalog.TableProvider;
 import org.apache.spark.sql.connector.expressions.Transform;
+import org.apache.spark.sql.sources.BaseRelation;
+import org.apache.spark.sql.sources.CreatableRelationProvider;
 import org.apache.spark.sql.sources.DataSourceRegister;
+import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 
 /** {@code format("lance-idx")}. */
-public final class LanceIdxDataSource implements TableProvider, DataSourceRegister {
+public final class LanceIdxDataSource
+    implements TableProvider, CreatableRelationProvider, DataSourceRegister {
   static final String NAME = "lance-idx";
 
   @Override
@@ -34,8 +44,38 @@ public final class LanceIdxDataSource implements TableProvider, DataSourceRegist
   @Override
   public Table getTable(StructType schema, Transform[] partitioning, Map<String, String> options) {
     if (partitioning.length > 0) {
-      throw new IllegalArgumentException("A Lance table has no partition columns or buckets.");
+      throw new IllegalArgumentException(
+          "A Lance table has no partition columns or buckets. Leave out partitionBy and the like, and index those columns with create_index.");
     }
     return LanceTable.withSchema(schema, Options.of(options));
+  }
+
+  /** Spark's V2 writers know only two of the four save modes, so every {@code save} comes here. */
+  @Override
+  public BaseRelation createRelation(
+      SQLContext context,
+      SaveMode mode,
+      scala.collection.immutable.Map<String, String> parameters,
+      Dataset<Row> data) {
+    Map<String, String> options = new HashMap<>();
+    parameters.foreach(option -> options.put(option._1(), option._2()));
+    new TableWrite(data, Options.of(options).refusingTimeTravel()).save(mode);
+    return new BaseRelation() {
+      @Override
+      public SQLContext sqlContext() {
+        return context;
+      }
+
+      @Override
+      public StructType schema() {
+        return data.schema();
+      }
+    };
+  }
+
+  /** The write itself refuses what Lance can't hold, and says what to do. */
+  @SuppressWarnings("MissingOverride") // Spark 3.5 does not ask.
+  public boolean supportsDataType(DataType type) {
+    return true;
   }
 }

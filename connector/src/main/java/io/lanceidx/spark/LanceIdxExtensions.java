@@ -17,6 +17,8 @@ import scala.runtime.BoxedUnit;
  */
 public final class LanceIdxExtensions implements SparkSessionExtensionsProvider {
   private static final String CATALOG_SETTING = "spark.sql.catalog." + LanceIdxDataSource.NAME;
+  private static final String PROCEDURE_CATALOG =
+      "io.lanceidx.spark.procedure.LanceIdxProcedureCatalog";
   private static final AtomicBoolean LOADED_OR_WARNED = new AtomicBoolean();
 
   @Override
@@ -30,9 +32,18 @@ public final class LanceIdxExtensions implements SparkSessionExtensionsProvider 
   /** Spark has no hook for a catalog, but it builds a session's analyzer before it looks one up. */
   private static Rule<LogicalPlan> registerCatalog(SparkSession session) {
     if (session.conf().getOption(CATALOG_SETTING).isEmpty()) {
-      session.conf().set(CATALOG_SETTING, LanceIdxCatalog.class.getName());
+      session.conf().set(CATALOG_SETTING, catalogClass().getName());
     }
     return new NoChange();
+  }
+
+  /** The build for Spark 3.5, which has no {@code CALL}, lacks the catalog with procedures. */
+  private static Class<?> catalogClass() {
+    try {
+      return Class.forName(PROCEDURE_CATALOG);
+    } catch (ClassNotFoundException absent) {
+      return LanceIdxCatalog.class;
+    }
   }
 
   static void warnIfNotLoaded() {

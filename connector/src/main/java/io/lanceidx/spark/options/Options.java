@@ -24,6 +24,8 @@ public final class Options {
   static final String COST_BASED = "cost_based";
   static final String BATCH_SIZE = "batch_size";
   static final String CACHE_SIZE = "cache_size";
+  static final String MAX_ROWS_PER_FILE = "max_rows_per_file";
+  static final String FILE_FORMAT_VERSION = "file_format_version";
 
   /** Every other option is for Lance's object store. */
   private static final Set<String> OWN =
@@ -36,7 +38,9 @@ public final class Options {
           VERIFY_INDEXES,
           COST_BASED,
           BATCH_SIZE,
-          CACHE_SIZE);
+          CACHE_SIZE,
+          MAX_ROWS_PER_FILE,
+          FILE_FORMAT_VERSION);
 
   /** SQL's SET takes no hyphen without backticks, but the hyphen is what people guess. */
   private static final Pattern SETTING = Pattern.compile("(?i)spark\\.lance[_-]idx\\.(.+)");
@@ -134,6 +138,15 @@ public final class Options {
         .filter(option -> !option.getValue().equals(given.get(option.getKey())))
         .map(Map.Entry::getKey)
         .anyMatch(name -> name.equals(VERSION) || name.equals(TAG));
+  }
+
+  /** Throws if a version was asked for: only the latest can be changed. */
+  public Options refusingTimeTravel() {
+    if (given.containsKey(VERSION) || given.containsKey(TAG)) {
+      throw new IllegalArgumentException(
+          "Writes and index upkeep work on a Lance table's latest version. Leave out the options 'version' and 'tag'.");
+    }
+    return refusingForeignTimeTravel();
   }
 
   /** Throws for a name that other sources use for time travel. */

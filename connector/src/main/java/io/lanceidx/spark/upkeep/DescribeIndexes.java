@@ -1,0 +1,107 @@
+package io.lanceidx.spark.upkeep;
+
+import io.lanceidx.core.cache.IndexCache;
+import io.lanceidx.core.cache.ReadMetrics;
+import io.lanceidx.core.index.Index;
+import io.lanceidx.core.lance.DamagedFileException;
+import io.lanceidx.core.table.IndexBinding;
+import io.lanceidx.core.table.IndexKind;
+import io.lanceidx.core.table.IndexSegment;
+import io.lanceidx.core.table.Snapshot;
+import io.lanceidx.core.table.TableLocation;
+import java.io.File;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.jspecify.annotations.Nullable;
+
+/** One row an index: what it is, what it covers, and whether queries can use it. */
+public final class DescribeIndexes {
+  /** Queries check an index of less than this before they use it, so a description does too. */
+  private static final long CHECKED_BYTES = 128 << 20;
+
+  /** What the footers say. {@code bytes} and {@code keys} are null where they can't be had. */
+  private record Outline(
+      TableIndex index, @Nullable Long bytes, @Nullable Long keys, @Nullable String problem) {
+    boolean isChecked() {
+      return problem == null
+          && bytes != null
+          && bytes < CHECKED_BYTES
+          && index.kind().filter(IndexKind::holdsValues).isPresent();
+    }
+  }
+
+  private DescribeIndexes() {}
+
+  public static Dataset<Row> run(SparkSession spark, Snapshot snapshot) {
+    List<Outline> outlines =
+        TableIndex.of(snapshot).stream().map(DescribeIndexes::outline).toList();
+    Map<String, Findings> findings =
+        IndexCheck.run(
+            spark,
+            "Describe the indexes of " + snapshot.table(),
+            outlines.stream().filter(Outline::isChecked).map(Outline::index).toList(),
+            IndexCheck::againstItself);
+    Report report =
+        Report.ofIndexes(
+            "size_bytes BIGINT, keys BIGINT, coverage DOUBLE, usable BOOLEAN, reason STRING");
+    for (Outline outline : outlines) {
+      TableIndex index = outline.index();
+      Findings found = findings.getOrDefault(index.name(), Findings.NONE);
+      String problem = outline.problem();
+      if (!found.isSound()) {
+        problem = withCure(found.damage() == null ? "it is stale" : found.damage());
+      }
+      report.add(
+          index.name(),
+          index.columnName(),
+          index.type(),
+          outline.bytes(),
+          outline.keys(),
+          index.coverage(),
+          problem == null,
+          problem);
+    }
+    return report.in(spark);
+  }
+
+  private static Outline outline(TableIndex index) {
+    TableLocation table = index.snapshot().table().location();
+    Optional<Long> onDisk = bytesOnDisk(table, index);
+    if (index.refusal().isPresent()) {
+      return new Outline(index, onDisk.orElse(null), null, index.refusal().get());
+    }
+    long bytes = 0;
+    long keys = 0;
+    try {
+      for (IndexSegment segment : index.segments()) {
+        IndexBinding binding = segment.binding().toOptional().orElseThrow();
+        Index opened = Index.open(table, binding, IndexCache.shared(), new ReadMetrics());
+        bytes += opened.bytes();
+        keys += opened.keyCount();
+      }
+    } catch (DamagedFileException damage) {
+      return new Outline(index, onDisk.orElse(null), null, withCure(damage.getMessage()));
+    }
+    String problem = index.coverage() == 0 ? "it covers no rows; call refresh_indexes" : null;
+    return new Outline(index, onDisk.orElse(bytes), keys, problem);
+  }
+
+  private static Optional<Long> bytesOnDisk(TableLocation table, TableIndex index) {
+    return index.segments().stream()
+        .flatMap(segment -> table.localFile("_indices/" + segment.uuid()).stream())
+        .flatMap(folder -> Stream.ofNullable(folder.toFile().listFiles()))
+        .flatMap(Arrays::stream)
+        .map(File::length)
+        .reduce(Long::sum);
+  }
+
+  private static String withCure(@Nullable String problem) {
+    return problem + "; rebuild it with create_index";
+  }
+}

@@ -1,0 +1,109 @@
+package io.lanceidx.spark.upkeep;
+
+import io.lanceidx.core.cache.IndexCache;
+import io.lanceidx.core.column.IndexColumn;
+import io.lanceidx.core.column.LabelListCheck;
+import io.lanceidx.core.column.StoredColumn;
+import io.lanceidx.core.lance.DamagedFileException;
+import io.lanceidx.core.rows.ReadContext;
+import io.lanceidx.core.table.Fragment;
+import io.lanceidx.core.table.IndexBinding;
+import io.lanceidx.core.table.IndexSegment;
+import io.lanceidx.core.table.TableVersion;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.IntToLongFunction;
+import java.util.function.ToLongFunction;
+import java.util.stream.IntStream;
+import org.apache.spark.TaskContext;
+import org.apache.spark.api.java.function.Function;
+import org.apache.spark.sql.SparkSession;
+
+/** One task's check of an index segment, on some of the fragments that it covers. */
+record IndexCheck(TableVersion table, IndexBinding binding, List<Fragment> fragments)
+    implements Serializable {
+  /** A check holds up to 8 bytes a row, and reads the whole segment however few its rows are. */
+  private static final long ROWS_PER_TASK = 16 << 20;
+
+  private static final long CACHE_BYTES = 32 << 20;
+
+  /** By index name. Segments that queries can't use are left out. */
+  static Map<String, Findings> run(
+      SparkSession spark,
+      String description,
+      List<TableIndex> indexes,
+      Function<IndexCheck, Findings> check) {
+    List<IndexCheck> tasks = new ArrayList<>();
+    indexes.forEach(index -> index.segments().forEach(segment -> cut(index, segment, tasks)));
+    List<Findings> results = Jobs.run(spark, description, tasks, check);
+    Map<String, Findings> byName = new HashMap<>();
+    for (int i = 0; i < tasks.size(); i++) {
+      byName.merge(tasks.get(i).binding().name(), results.get(i), Findings::plus);
+    }
+    return byName;
+  }
+
+  private static void cut(TableIndex index, IndexSegment segment, List<IndexCheck> tasks) {
+    IndexBinding binding = segment.binding().toOptional().orElse(null);
+    if (binding == null) {
+      return;
+    }
+    List<Fragment> covered = index.snapshot().fragments().stream().filter(segment::covers).toList();
+    int first = 0;
+    long rows = 0;
+    for (int end = 1; end <= covered.size(); end++) {
+      rows += covered.get(end - 1).physicalRows();
+      if (rows >= ROWS_PER_TASK || end == covered.size()) {
+        tasks.add(
+            new IndexCheck(
+                index.snapshot().table(), binding, List.copyOf(covered.subList(first, end))));
+        first = end;
+        rows = 0;
+      }
+    }
+  }
+
+  /** Compares every live row's postings with its stored value. */
+  Findings againstColumn() {
+    return reading(
+        context -> {
+          StoredColumn stored = new StoredColumn(binding.column(), fragments, context);
+          IntToLongFunction wrongRows;
+          if (binding.kind().holdsValues()) {
+            IndexColumn index = IndexColumn.open(binding, fragments, context);
+            wrongRows = slot -> index.countWrongRows(slot, stored);
+          } else {
+            LabelListCheck labels = new LabelListCheck(binding, fragments, context);
+            wrongRows = slot -> labels.countWrongRows(slot, stored);
+          }
+          return IntStream.range(0, fragments.size()).mapToLong(wrongRows).sum();
+        });
+  }
+
+  /** The check that queries make, which reads no column. A stale fragment is wrong as a whole. */
+  Findings againstItself() {
+    return reading(
+        context ->
+            IndexColumn.open(binding, fragments, context).staleFragments().stream()
+                .mapToLong(Fragment::liveRows)
+                .sum());
+  }
+
+  /** With a cache of its own, so that it sees the files as they are now and evicts nothing. */
+  private Findings reading(ToLongFunction<ReadContext> countWrongRows) {
+    Runnable checkCancelled = TaskContext.get()::killTaskIfInterrupted;
+    try (ReadContext context =
+        new ReadContext(table, new IndexCache(CACHE_BYTES), checkCancelled)) {
+      try {
+        long rows = fragments.stream().mapToLong(Fragment::liveRows).sum();
+        return new Findings(rows, countWrongRows.applyAsLong(context), null);
+      } catch (DamagedFileException damage) {
+        context.data().requireVersionExists();
+        return new Findings(0, 0, damage.getMessage());
+      }
+    }
+  }
+}

@@ -1,0 +1,19 @@
+package io.lanceidx.spark.write;
+
+import io.lanceidx.core.LanceIdxException;
+import io.lanceidx.core.table.TableLocation;
+
+/** A column, or one of its values, can't be written. Whoever knows the table adds its name. */
+final class ColumnRefusal extends RuntimeException {
+  private static final long serialVersionUID = 1L;
+
+  /** {@code problem} goes on from the column's name, and ends with the cure. */
+  ColumnRefusal(String column, String problem) {
+    super("column '%s' %s".formatted(column, problem));
+  }
+
+  LanceIdxException in(TableLocation table) {
+    return new LanceIdxException(
+        "Can't write to Lance table %s: %s".formatted(table, getMessage()));
+  }
+}

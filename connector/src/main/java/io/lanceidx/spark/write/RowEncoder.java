@@ -1,0 +1,211 @@
+package io.lanceidx.spark.write;
+
+import io.lanceidx.core.lance.FileFormat;
+import java.util.List;
+import java.util.function.IntFunction;
+import org.apache.arrow.vector.BaseFixedWidthVector;
+import org.apache.arrow.vector.BaseLargeVariableWidthVector;
+import org.apache.arrow.vector.BaseVariableWidthVector;
+import org.apache.arrow.vector.FieldVector;
+import org.apache.arrow.vector.ValueVector;
+import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.complex.FixedSizeListVector;
+import org.apache.arrow.vector.complex.LargeListVector;
+import org.apache.arrow.vector.complex.ListVector;
+import org.apache.arrow.vector.complex.MapVector;
+import org.apache.arrow.vector.complex.StructVector;
+import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.Schema;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.util.ArrayData;
+import org.apache.spark.sql.catalyst.util.MapData;
+import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.MapType;
+import org.apache.spark.sql.types.StructType;
+
+/**
+ * Copies a DataFrame's rows into a table's Arrow vectors. To build one is to check the schemas: it
+ * throws a {@link ColumnRefusal} where they don't match.
+ */
+final class RowEncoder {
+  private interface Fields {
+    long write(InternalRow from, IntFunction<ValueVector> to, int index);
+  }
+
+  private final NameRule names;
+  private final FileFormat format;
+  private final Fields columns;
+
+  RowEncoder(StructType given, Schema table, NameRule names, FileFormat format) {
+    this.names = names;
+    this.format = format;
+    this.columns = fields(given, table.getFields(), "");
+  }
+
+  /** Returns about how many bytes the row takes. The batch must be new: NULLs are skipped. */
+  long write(InternalRow row, VectorSchemaRoot batch, int index) {
+    return columns.write(row, batch::getVector, index);
+  }
+
+  private Fields fields(StructType given, List<Field> stored, String prefix) {
+    int[] ordinals =
+        names.match(
+            List.of(given.fieldNames()), stored.stream().map(Field::getName).toList(), prefix);
+    Encoder[] encoders = new Encoder[ordinals.length];
+    for (int i = 0; i < encoders.length; i++) {
+      Field field = stored.get(i);
+      encoders[i] =
+          nullable(given.fields()[ordinals[i]].dataType(), field, prefix + field.getName());
+    }
+    return (from, to, index) -> {
+      long bytes = 0;
+      for (int i = 0; i < encoders.length; i++) {
+        bytes += encoders[i].write(from, ordinals[i], to.apply(i), index);
+      }
+      return bytes;
+    };
+  }
+
+  private Encoder nullable(DataType given, Field field, String path) {
+    Encoder absent = absent(field, path);
+    if (given.equals(DataTypes.NullType)) {
+      return absent;
+    }
+    Encoder present = present(NewSchema.plain(given), field, path);
+    return (from, ordinal, to, index) ->
+        (from.isNullAt(ordinal) ? absent : present).write(from, ordinal, to, index);
+  }
+
+  private Encoder absent(Field field, String path) {
+    boolean lost = field.getType() instanceof ArrowType.Struct && !format.keepsNullStructs();
+    boolean padded = !field.getChildren().isEmpty();
+    return (from, ordinal, to, index) -> {
+      if (!field.isNullable()) {
+        throw new ColumnRefusal(path, "is not nullable in the table, but holds a NULL.");
+      }
+      if (lost) {
+        throw new ColumnRefusal(
+            path,
+            "holds a NULL struct, which file format %s can't store. Overwrite the table in format 2.1."
+                .formatted(format));
+      }
+      return padded ? padChildren(to, index) : Long.BYTES;
+    };
+  }
+
+  private Encoder present(DataType given, Field field, String path) {
+    ArrowType type = field.getType();
+    if (given instanceof StructType struct && type instanceof ArrowType.Struct) {
+      Fields fields = fields(struct, field.getChildren(), path + ".");
+      return (from, ordinal, to, index) -> {
+        StructVector vector = (StructVector) to;
+        vector.setIndexDefined(index);
+        return fields.write(
+            from.getStruct(ordinal, struct.size()), vector::getChildByOrdinal, index);
+      };
+    }
+    if (given instanceof MapType map && type instanceof ArrowType.Map) {
+      return map(map, field.getChildren().get(0).getChildren(), path);
+    }
+    boolean isList =
+        type instanceof ArrowType.List
+            || type instanceof ArrowType.LargeList
+            || type instanceof ArrowType.FixedSizeList;
+    if (given instanceof ArrayType array && isList) {
+      return list(
+          nullable(array.elementType(), field.getChildren().get(0), path + ".element"), path);
+    }
+    return ScalarEncoders.of(given, field, path);
+  }
+
+  private static Encoder list(Encoder element, String path) {
+    return (from, ordinal, to, index) -> {
+      ArrayData array = from.getArray(ordinal);
+      int size = array.numElements();
+      if (to instanceof FixedSizeListVector vector && vector.getListSize() != size) {
+        throw new ColumnRefusal(
+            path,
+            "holds lists of %d values in the table, not of %d."
+                .formatted(vector.getListSize(), size));
+      }
+      int first = addList(to, index, size);
+      ValueVector elements = ((FieldVector) to).getChildrenFromFields().get(0);
+      long bytes = Integer.BYTES;
+      for (int i = 0; i < size; i++) {
+        bytes += element.write(array, i, elements, first + i);
+      }
+      return bytes;
+    };
+  }
+
+  private Encoder map(MapType given, List<Field> entry, String path) {
+    if (!format.holdsMaps()) {
+      throw new ColumnRefusal(
+          path, "holds a map, which needs file format 2.2. Use that, or write its map_entries.");
+    }
+    Encoder key = nullable(given.keyType(), entry.get(0), path + ".key");
+    Encoder value = nullable(given.valueType(), entry.get(1), path + ".value");
+    return (from, ordinal, to, index) -> {
+      MapData map = from.getMap(ordinal);
+      StructVector entries = (StructVector) ((MapVector) to).getDataVector();
+      int first = addList(to, index, map.numElements());
+      long bytes = Integer.BYTES;
+      for (int i = 0; i < map.numElements(); i++) {
+        entries.setIndexDefined(first + i);
+        bytes += key.write(map.keyArray(), i, entries.getChildByOrdinal(0), first + i);
+        bytes += value.write(map.valueArray(), i, entries.getChildByOrdinal(1), first + i);
+      }
+      return bytes;
+    };
+  }
+
+  /** Returns the index of the list's first element. */
+  private static int addList(ValueVector to, int index, int size) {
+    if (to instanceof ListVector vector) {
+      int first = vector.startNewValue(index);
+      vector.endValue(index, size);
+      return first;
+    }
+    if (to instanceof LargeListVector vector) {
+      long first = vector.startNewValue(index);
+      vector.endValue(index, size);
+      return Math.toIntExact(first);
+    }
+    return ((FixedSizeListVector) to).startNewValue(index);
+  }
+
+  /** A NULL struct or fixed-size list still has slots below it, and some of them forbid NULL. */
+  private static long padChildren(ValueVector parent, int index) {
+    long bytes = Long.BYTES;
+    if (parent instanceof StructVector struct) {
+      for (int child = 0; child < struct.size(); child++) {
+        bytes += pad(struct.getChildByOrdinal(child), index);
+      }
+    } else if (parent instanceof FixedSizeListVector list) {
+      for (int i = 0; i < list.getListSize(); i++) {
+        bytes += pad(list.getDataVector(), index * list.getListSize() + i);
+      }
+    }
+    return bytes;
+  }
+
+  private static long pad(ValueVector slot, int index) {
+    if (!slot.getField().isNullable()) {
+      if (slot instanceof BaseFixedWidthVector vector) {
+        vector.setIndexDefined(index);
+      } else if (slot instanceof BaseVariableWidthVector vector) {
+        vector.setSafe(index, new byte[0]);
+      } else if (slot instanceof BaseLargeVariableWidthVector vector) {
+        vector.setSafe(index, new byte[0]);
+      } else if (slot instanceof StructVector vector) {
+        vector.setIndexDefined(index);
+      } else {
+        addList(slot, index, 0);
+      }
+    }
+    return padChildren(slot, index);
+  }
+}

@@ -1,0 +1,80 @@
+package io.lanceidx.spark.write;
+
+import io.lanceidx.core.LanceIdxException;
+import io.lanceidx.core.lance.Commits;
+import io.lanceidx.core.lance.FileFormat;
+import io.lanceidx.core.lance.Snapshots;
+import io.lanceidx.core.lance.StagedFragments;
+import io.lanceidx.core.lance.WriteTarget;
+import io.lanceidx.core.table.TableLocation;
+import io.lanceidx.core.table.TableVersion;
+import io.lanceidx.core.table.VersionSelector;
+import io.lanceidx.spark.options.Options;
+import io.lanceidx.spark.options.WriteOptions;
+import org.apache.arrow.vector.types.pojo.Schema;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SaveMode;
+
+/** One {@code save} of a DataFrame, on the driver. Readers see all of its rows or none. */
+public final class TableWrite {
+  private final Dataset<Row> data;
+  private final TableLocation location;
+  private final WriteOptions options;
+
+  public TableWrite(Dataset<Row> data, Options options) {
+    this.data = data;
+    this.location = options.location();
+    this.options = WriteOptions.of(options);
+  }
+
+  public void save(SaveMode mode) {
+    try {
+      if (mode == SaveMode.Overwrite) {
+        WriteTarget target = newTarget();
+        Commits.overwrite(target, stage(target));
+      } else if (Snapshots.exists(location) || !create()) {
+        saveToExisting(mode);
+      }
+    } catch (ColumnRefusal refusal) {
+      throw refusal.in(location);
+    }
+  }
+
+  /** False if another writer was first. Its columns may differ, so the files are of no use. */
+  private boolean create() {
+    WriteTarget target = newTarget();
+    return Commits.create(target, stage(target));
+  }
+
+  private void saveToExisting(SaveMode mode) {
+    if (mode == SaveMode.ErrorIfExists) {
+      throw new LanceIdxException(
+          "Lance table %s already exists. Save with mode \"append\", \"overwrite\" or \"ignore\"."
+              .formatted(location));
+    }
+    if (mode == SaveMode.Append) {
+      TableVersion base = Snapshots.load(location, VersionSelector.LATEST).table();
+      Commits.append(base, stage(WriteTarget.appendingTo(base)));
+    }
+  }
+
+  private WriteTarget newTarget() {
+    if (data.schema().fields().length == 0) {
+      throw new LanceIdxException(
+          "Can't write to Lance table %s: the DataFrame has no columns.".formatted(location));
+    }
+    Schema schema = NewSchema.of(data.schema());
+    FileFormat format = options.format().orElseGet(() -> NewSchema.formatFor(schema));
+    return WriteTarget.replacing(location, schema, format);
+  }
+
+  private StagedFragments stage(WriteTarget target) {
+    PartitionWrite task =
+        new PartitionWrite(
+            target, data.schema(), NameRule.of(data.sparkSession()), options.mostRowsPerFile());
+    task.encoder(); // Refuses a mismatch before any task runs.
+    return StagedFragments.concat(
+        data.queryExecution().toRdd().toJavaRDD().mapPartitions(task).collect());
+  }
+}

@@ -1,0 +1,79 @@
+package io.lanceidx.spark.procedure;
+
+import static io.lanceidx.spark.testing.TestSpark.spark;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.lanceidx.core.testing.TestTables;
+import java.util.List;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.junit.jupiter.api.Test;
+
+/** Each procedure, from SQL. */
+class ProceduresTest {
+  private final String table = TestTables.newPath("t.lance").toString();
+
+  @Test
+  void takesATableFromItsFirstIndexToItsLast() {
+    save(10);
+    assertThat(call("create_index(table => '%s', column => 'c')"))
+        .containsExactly("c_idx c bitmap created about 3 distinct values in 10 rows");
+    assertThat(call("create_index('%s', 'id', type => 'btree')"))
+        .containsExactly("id_idx id btree created it was asked for");
+    assertThat(call("drop_index(name => 'id_idx', table => '%s')"))
+        .containsExactly("id_idx id btree dropped");
+    save(30);
+    assertThat(call("describe_indexes('%s')"))
+        .singleElement()
+        .asString()
+        .matches("c_idx c bitmap \\d+ 3 0.25 true null");
+    assertThat(call("REFRESH_INDEXES('%s')"))
+        .containsExactly("c_idx c bitmap rebuilt 30 rows were not covered");
+    assertThat(call("verify_indexes('%s')")).containsExactly("c_idx c bitmap ok 40 0 null");
+  }
+
+  @Test
+  void historyGivesTimesThatTravelToTheirVersions() {
+    save(10);
+    save(5);
+    Dataset<Row> history = spark().sql("CALL `lance-idx`.system.history('%s')".formatted(table));
+    assertThat(history.schema().catalogString())
+        .isEqualTo("struct<version:bigint,timestamp:timestamp,rows:bigint>");
+    List<Row> versions = history.selectExpr("STRING(timestamp)", "rows").collectAsList();
+    assertThat(versions).extracting(version -> version.getLong(1)).containsExactly(10L, 15L);
+    String first =
+        "SELECT * FROM `lance-idx`.`%s` TIMESTAMP AS OF '%s'"
+            .formatted(table, versions.get(0).getString(0));
+    assertThat(spark().sql(first).count()).isEqualTo(10);
+  }
+
+  @Test
+  void saysWhatIsWrongWithACall() {
+    assertThatThrownBy(() -> call("vacuum('%s')"))
+        .hasStackTraceContaining("Its procedures are [system.create_index");
+    assertThatThrownBy(() -> call("drop_index('%s', NULL)"))
+        .hasMessageContaining("'name' of drop_index must not be NULL");
+    assertThatThrownBy(() -> call("history('%s')"))
+        .hasMessageContaining("No Lance table at " + table);
+  }
+
+  private void save(int rows) {
+    spark()
+        .range(rows)
+        .selectExpr("id", "id % 3 AS c")
+        .write()
+        .format("lance-idx")
+        .mode("append")
+        .save(table);
+  }
+
+  private List<String> call(String procedure) {
+    return spark()
+        .sql("CALL `lance-idx`.system." + procedure.replace("%s", table))
+        .collectAsList()
+        .stream()
+        .map(row -> row.mkString(" "))
+        .toList();
+  }
+}
