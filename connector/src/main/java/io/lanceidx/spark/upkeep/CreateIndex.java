@@ -31,6 +31,8 @@ public final class CreateIndex {
   private CreateIndex() {}
 
   /**
+   * Reports the index that it built.
+   *
    * @param rows the snapshot's rows, in which the column's values are counted
    * @param type null to choose one
    */

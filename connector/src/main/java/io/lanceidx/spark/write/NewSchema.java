@@ -33,9 +33,9 @@ final class NewSchema {
           "_row_created_at_version",
           "_row_last_updated_at_version");
 
+  /** Void is left out: Arrow 12 exports it with the wrong length, which aborts the JVM. */
   private static final Map<DataType, ArrowType> SCALARS =
       Map.ofEntries(
-          Map.entry(DataTypes.NullType, ArrowType.Null.INSTANCE),
           Map.entry(DataTypes.BooleanType, ArrowType.Bool.INSTANCE),
           Map.entry(DataTypes.ByteType, new ArrowType.Int(8, true)),
           Map.entry(DataTypes.ShortType, new ArrowType.Int(16, true)),
@@ -108,13 +108,6 @@ final class NewSchema {
   private static Field field(String name, DataType declared, String path) {
     DataType type = plain(declared);
     if (type instanceof StructType struct && struct.fields().length > 0) {
-      for (StructField child : struct.fields()) {
-        if (child.dataType().equals(DataTypes.NullType)) {
-          throw new ColumnRefusal(
-              path + "." + child.name(),
-              "is a void inside a struct, which Lance can't store. Cast it.");
-        }
-      }
       return nested(name, ArrowType.Struct.INSTANCE, fields(struct, path + "."));
     }
     if (type instanceof ArrayType array) {
@@ -134,8 +127,7 @@ final class NewSchema {
     if (scalar == null) {
       throw new ColumnRefusal(
           path,
-          "holds %s, for which Lance has no type. Cast it, or drop it."
-              .formatted(type.catalogString()));
+          "holds %s, which is not written. Cast it, or drop it.".formatted(type.catalogString()));
     }
     return Field.nullable(name, scalar);
   }
