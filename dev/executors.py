@@ -12,7 +12,7 @@ spark.sparkContext.setLogLevel("ERROR")
 spark.read.format("lance-idx").load(sys.argv[1]).createOrReplaceTempView("t")
 size = spark.sql(
     "CALL `lance-idx`.system.describe_indexes(table => '%s')" % sys.argv[1]
-).where("column = 'lang'").first()["size"]
+).where("`column` = 'lang'").first()["size_bytes"]
 
 total = 0
 for lang in ["de", "en", "fr", "zh", "es", "de"]:

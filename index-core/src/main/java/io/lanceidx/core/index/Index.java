@@ -23,7 +23,7 @@ public sealed interface Index permits BitmapIndex, BtreeIndex {
   /** Its size; estimated from rows and keys on an object store, which Lance won't ask. */
   long bytes();
 
-  /** How many keys it has; an upper bound for a btree. */
+  /** How many keys it has; for a btree, an estimate from the bounds of its pages. */
   long keyCount();
 
   /** About what share of it answering the probe reads. May read keys, but never a posting. */

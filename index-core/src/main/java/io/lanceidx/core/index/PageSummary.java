@@ -43,7 +43,7 @@ public record PageSummary(int rows, int nullRows, Optional<Bounds> bounds) {
     return results;
   }
 
-  /** At most how many distinct values it holds. */
+  /** About how many values it adds to those of the page before it. */
   long mostKeys() {
     if (bounds.isEmpty()) {
       return (long) rows - nullRows;
