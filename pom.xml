@@ -5,7 +5,7 @@
 
   <groupId>io.lanceidx</groupId>
   <artifactId>lance-idx-parent</artifactId>
-  <version>0.1.0</version>
+  <version>0.1.0${changelist}</version>
   <packaging>pom</packaging>
   <name>lance-idx</name>
   <description>A Spark connector that answers aggregates on Lance tables from their indexes.</description>
@@ -20,6 +20,9 @@
   <properties>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <maven.compiler.release>17</maven.compiler.release>
+
+    <!-- The version's suffix. It is one of the few properties that Maven allows in a version. -->
+    <changelist/>
 
     <!-- The oldest Spark 4: what compiles against it runs on 4.0 to 4.3. -->
     <spark.version>4.0.1</spark.version>
@@ -85,6 +88,10 @@
     <pluginManagement>
       <plugins>
         <plugin>
+          <artifactId>maven-clean-plugin</artifactId>
+          <version>3.5.0</version>
+        </plugin>
+        <plugin>
           <artifactId>maven-resources-plugin</artifactId>
           <version>3.3.1</version>
         </plugin>
@@ -122,6 +129,24 @@
       </plugins>
     </pluginManagement>
     <plugins>
+      <plugin>
+        <!-- An installed POM must name its own Spark line's versions: its users have no profile on. -->
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>flatten-maven-plugin</artifactId>
+        <version>1.7.3</version>
+        <configuration>
+          <flattenMode>oss</flattenMode>
+          <outputDirectory>${project.build.directory}</outputDirectory>
+        </configuration>
+        <executions>
+          <execution>
+            <phase>package</phase>
+            <goals>
+              <goal>flatten</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
       <plugin>
         <groupId>com.diffplug.spotless</groupId>
         <artifactId>spotless-maven-plugin</artifactId>
@@ -202,12 +227,55 @@
       </build>
     </profile>
     <profile>
+      <!-- Runs the tests that an earlier build compiled, unchanged, on the newest Spark 4. -->
+      <id>newest-spark</id>
+      <properties>
+        <spark.version>4.3.0</spark.version>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-compiler-plugin</artifactId>
+            <configuration>
+              <skipMain>true</skipMain>
+              <skip>true</skip>
+            </configuration>
+          </plugin>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <configuration>
+              <failIfNoTests>true</failIfNoTests>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <profile>
       <id>spark-3.5</id>
       <properties>
+        <changelist>-spark3.5</changelist>
         <spark.version>3.5.5</spark.version>
         <scala.binary.version>2.12</scala.binary.version>
         <arrow.version>12.0.1</arrow.version>
       </properties>
+      <build>
+        <!-- A folder of its own, so that the two lines' classes never meet. -->
+        <directory>${project.basedir}/target/spark-3.5</directory>
+        <plugins>
+          <plugin>
+            <!-- CALL came with Spark 4. -->
+            <artifactId>maven-compiler-plugin</artifactId>
+            <configuration>
+              <excludes>
+                <exclude>io/lanceidx/spark/procedure/**</exclude>
+              </excludes>
+              <testExcludes>
+                <testExclude>io/lanceidx/spark/procedure/**</testExclude>
+              </testExcludes>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
     </profile>
   </profiles>
 </project>

@@ -6,7 +6,7 @@
   <parent>
     <groupId>io.lanceidx</groupId>
     <artifactId>lance-idx-parent</artifactId>
-    <version>0.1.0</version>
+    <version>0.1.0${changelist}</version>
   </parent>
 
   <artifactId>lance-idx</artifactId>
@@ -71,6 +71,32 @@
   <build>
     <plugins>
       <plugin>
+        <!-- There is only ever one bundle: that of the Spark line built last. -->
+        <artifactId>maven-clean-plugin</artifactId>
+        <configuration>
+          <filesets>
+            <fileset>
+              <directory>${project.basedir}/target</directory>
+              <includes>
+                <include>*-bundle.jar</include>
+              </includes>
+            </fileset>
+          </filesets>
+        </configuration>
+        <executions>
+          <execution>
+            <id>remove-earlier-bundle</id>
+            <phase>prepare-package</phase>
+            <goals>
+              <goal>clean</goal>
+            </goals>
+            <configuration>
+              <excludeDefaultDirectories>true</excludeDefaultDirectories>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
         <artifactId>maven-shade-plugin</artifactId>
         <executions>
           <execution>
@@ -79,7 +105,7 @@
               <goal>shade</goal>
             </goals>
             <configuration>
-              <outputFile>${project.build.directory}/${project.build.finalName}-bundle.jar</outputFile>
+              <outputFile>${project.basedir}/target/${project.build.finalName}-bundle.jar</outputFile>
               <createDependencyReducedPom>false</createDependencyReducedPom>
               <!-- Arrow and org.lance keep their names: the native library looks them up by name. -->
               <relocations>

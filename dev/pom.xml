@@ -6,7 +6,7 @@
   <parent>
     <groupId>io.lanceidx</groupId>
     <artifactId>lance-idx-parent</artifactId>
-    <version>0.1.0</version>
+    <version>0.1.0${changelist}</version>
   </parent>
 
   <artifactId>lance-idx-dev</artifactId>
