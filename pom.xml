@@ -241,12 +241,6 @@
               <skip>true</skip>
             </configuration>
           </plugin>
-          <plugin>
-            <artifactId>maven-surefire-plugin</artifactId>
-            <configuration>
-              <failIfNoTests>true</failIfNoTests>
-            </configuration>
-          </plugin>
         </plugins>
       </build>
     </profile>

@@ -107,6 +107,11 @@
             <configuration>
               <outputFile>${project.basedir}/target/${project.build.finalName}-bundle.jar</outputFile>
               <createDependencyReducedPom>false</createDependencyReducedPom>
+              <artifactSet>
+                <excludes>
+                  <exclude>org.jspecify:*</exclude>
+                </excludes>
+              </artifactSet>
               <!-- Arrow and org.lance keep their names: the native library looks them up by name. -->
               <relocations>
                 <relocation>
@@ -131,11 +136,20 @@
                   </includes>
                 </filter>
                 <filter>
+                  <!-- The same Apache licence text as Arrow's, which is kept. -->
+                  <artifact>com.github.ben-manes.caffeine:caffeine</artifact>
+                  <excludes>
+                    <exclude>META-INF/LICENSE</exclude>
+                  </excludes>
+                </filter>
+                <filter>
                   <artifact>*:*</artifact>
                   <excludes>
                     <exclude>**/module-info.class</exclude>
                     <exclude>META-INF/MANIFEST.MF</exclude>
                     <exclude>META-INF/DEPENDENCIES</exclude>
+                    <exclude>META-INF/proguard/**</exclude>
+                    <exclude>META-INF/versions/**</exclude>
                     <exclude>google/protobuf/**</exclude>
                   </excludes>
                 </filter>
@@ -144,6 +158,10 @@
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ApacheNoticeResourceTransformer">
                   <addHeader>false</addHeader>
+                </transformer>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.IncludeResourceTransformer">
+                  <resource>META-INF/THIRD-PARTY</resource>
+                  <file>${project.basedir}/src/bundle/THIRD-PARTY</file>
                 </transformer>
               </transformers>
             </configuration>

@@ -1,0 +1,54 @@
+"""Usage: bundle_contents.py BUNDLE SPARK_JARS_FOLDER 4|3.5"""
+
+import sys
+from pathlib import Path
+from zipfile import ZipFile
+
+OWN_PACKAGES = (
+    "io/lanceidx/",
+    "io/questdb/jar/jni/",
+    "org/apache/arrow/c/",
+    "org/apache/arrow/dataset/scanner/",
+    "org/lance/",
+)
+REQUIRED = {
+    "META-INF/LICENSE",
+    "META-INF/NOTICE",
+    "META-INF/THIRD-PARTY",
+    "META-INF/services/org.apache.spark.sql.SparkSessionExtensionsProvider",
+    "META-INF/services/org.apache.spark.sql.sources.DataSourceRegister",
+    "nativelib/darwin-aarch64/liblance_jni.dylib",
+    "nativelib/linux-aarch64/liblance_jni.so",
+    "nativelib/linux-x86-64/liblance_jni.so",
+}
+RELOCATED = (b"org/roaringbitmap/", b"com/github/benmanes/", b"com/google/protobuf/")
+
+path, spark_jars, line = sys.argv[1:]
+bundle = ZipFile(path)
+names = set(bundle.namelist())
+classes = {name for name in names if name.endswith(".class")}
+
+assert REQUIRED <= names, f"missing: {REQUIRED - names}"
+
+foreign = sorted(name for name in classes if not name.startswith(OWN_PACKAGES))
+assert not foreign, f"neither ours nor relocated: {foreign[:10]}"
+
+for name in classes:
+    code = bundle.read(name)
+    assert not any(package in code for package in RELOCATED), f"{name} uses an unrelocated class"
+
+jars = list(Path(spark_jars).glob("*.jar"))
+assert jars, f"no jars in {spark_jars}"
+for jar in jars:
+    shared = sorted(classes.intersection(ZipFile(jar).namelist()))
+    assert not shared, f"{jar.name} already has {shared[:10]}"
+
+# Spark's Seq is scala.collection.Seq in Scala 2.12, and the immutable one in 2.13.
+calls = bundle.read("io/lanceidx/spark/rule/Catalyst.class")
+assert (b"scala/collection/immutable/Seq" in calls) == (line == "4"), "wrong Scala version"
+arrow = bundle.read("META-INF/maven/org.apache.arrow/arrow-c-data/pom.properties")
+assert (b"version=12." in arrow) == (line == "3.5"), f"wrong Arrow: {arrow}"
+has_procedures = any(name.startswith("io/lanceidx/spark/procedure/") for name in classes)
+assert has_procedures == (line == "4"), "the procedures belong in the Spark 4 bundle alone"
+
+print(f"ok: {Path(path).name} holds {len(classes)} classes, none of them Spark's")

@@ -1,0 +1,62 @@
+"""A PySpark job that compares the connector's answers with Spark's own on Parquet twins."""
+
+import argparse
+import shutil
+
+from pyspark.sql import SparkSession
+
+AGGREGATES = [
+    "SELECT COUNT(*), COUNT(DISTINCT device) FROM t WHERE country = 'US'",
+    "SELECT country, COUNT(*), COUNT(DISTINCT user_id), MAX(amount) FROM t GROUP BY country",
+    # These send a Catalyst expression and an aggregate function of ours to the executors.
+    "SELECT COUNT(*) FROM t WHERE country RLIKE '^[BU]'",
+    "SELECT MEDIAN(status), MODE(status) FROM t WHERE paid",
+]
+ROWS = "SELECT * FROM t WHERE status = 200"
+FLIGHTS = "SELECT COUNT(*), COUNT(DISTINCT destination) FROM t WHERE origin = 'SFO'"
+
+parser = argparse.ArgumentParser()
+parser.add_argument("tables")
+parser.add_argument("--flights")
+parser.add_argument("--without-extension", action="store_true")
+arguments = parser.parse_args()
+spark = SparkSession.builder.getOrCreate()
+
+
+def lance(path, **options):
+    return spark.read.format("lance-idx").options(**options).load(path)
+
+
+def answer(table, sql):
+    table.createOrReplaceTempView("t")
+    return sorted(map(tuple, spark.sql(sql).collect()), key=repr)
+
+
+def check(name, table, queries):
+    twin = spark.read.parquet(f"{arguments.tables}/{name}.parquet")
+    for sql in queries:
+        actual, expected = answer(table, sql), answer(twin, sql)
+        assert actual == expected, f"{name}: {sql}: {actual} instead of {expected}"
+    print(f"ok: {len(queries)} queries on {name}")
+
+
+name = "py038_deleted_appended"
+check(name, lance(f"{arguments.tables}/{name}.lance"), [*AGGREGATES, ROWS])
+
+if not arguments.without_extension:
+    name = "py038_deleted"
+    path = f"{name}_without_data.lance"
+    shutil.copytree(f"{arguments.tables}/{name}.lance", path, ignore=shutil.ignore_patterns("data"))
+    check(name, lance(path, aggregate_pushdown="partial", cost_based="false"), AGGREGATES)
+
+if arguments.flights:
+    for mode in ["auto", "partial"]:
+        counts = answer(lance(arguments.flights, aggregate_pushdown=mode), FLIGHTS)
+        assert counts == [(60869, 49)], f"flights, {mode}: {counts}"
+    print("ok: 60869 flights from SFO, to 49 destinations")
+
+# An executor that died would have been replaced by one with a higher id.
+executors = sorted(spark.sparkContext._jsc.sc().getExecutorIds().mkString(",").split(","))
+assert executors == ["0", "1"], f"the executors are {executors}"
+print("ok: both executors are alive")
+spark.stop()
