@@ -18,6 +18,11 @@ public final class TestSpark {
           .config("spark.sql.ansi.enabled", "true")
           // Parquet is the reference, and its own filters differ from Spark's on NaN and -0.0.
           .config("spark.sql.parquet.filterPushdown", "false")
+          // Spark 4's defaults. With its own, 3.5 refuses the twins' early dates.
+          .config("spark.sql.parquet.datetimeRebaseModeInRead", "CORRECTED")
+          .config("spark.sql.parquet.datetimeRebaseModeInWrite", "CORRECTED")
+          .config("spark.sql.parquet.int96RebaseModeInRead", "CORRECTED")
+          .config("spark.sql.parquet.int96RebaseModeInWrite", "CORRECTED")
           .config("spark.sql.warehouse.dir", TestTables.newPath("warehouse").toString())
           .getOrCreate();
 

@@ -58,8 +58,16 @@ public final class Posting implements IndexPart {
       return new MutableRoaringBitmap();
     }
     return length(entry) == 0
-        ? MutableRoaringBitmap.bitmapOfRange(0, fragment.physicalRows())
+        ? everyOffsetIn(fragment)
         : new ImmutableRoaringBitmap(ByteBuffer.wrap(bytes, starts[entry], length(entry)));
+  }
+
+  /** Deleted rows included. */
+  public static ImmutableRoaringBitmap everyOffsetIn(Fragment fragment) {
+    // Spark 3.5's RoaringBitmap, which the plain jar may meet, has no bitmapOfRange.
+    MutableRoaringBitmap offsets = new MutableRoaringBitmap();
+    offsets.add(0L, (long) fragment.physicalRows());
+    return offsets;
   }
 
   public boolean touches(Fragment fragment) {

@@ -47,7 +47,7 @@ final class ArrowTypes {
     if ("lance.json".equals(field.getMetadata().get(EXTENSION))) {
       return Scalar.STRING; // Stored in a binary form, and scanned as text.
     }
-    ArrowType type = field.getType();
+    ArrowType type = HalfFloats.typeOf(field);
     List<Field> children = field.getChildren();
     return switch (type.getTypeID()) {
       case Null -> Scalar.VOID;

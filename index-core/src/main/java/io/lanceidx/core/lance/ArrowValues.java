@@ -24,7 +24,7 @@ final class ArrowValues {
     if (encoding != null) {
       return decode(vector, encoding, dictionaries);
     }
-    ArrowType type = vector.getField().getType();
+    ArrowType type = HalfFloats.typeOf(vector.getField());
     int size = vector.getValueCount();
     BitSet nulls = nulls(vector);
     return switch (type.getTypeID()) {

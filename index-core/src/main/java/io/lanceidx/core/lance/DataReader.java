@@ -55,7 +55,8 @@ public final class DataReader implements AutoCloseable {
     Dataset open = dataset();
     LanceScanner scanner = call(() -> open.newScan(options.build()));
     try {
-      return new ArrowBatches(this, scanner, call(scanner::scanBatches), projection, wanted);
+      return new ArrowBatches(
+          this, scanner, call(() -> HalfFloats.enable(scanner.scanBatches())), projection, wanted);
     } catch (RuntimeException error) {
       closeAll(scanner);
       throw error;
@@ -76,7 +77,11 @@ public final class DataReader implements AutoCloseable {
     Dataset open = dataset();
     List<String> names = projection.lanceColumns().orElseThrow();
     return new ArrowBatches(
-        this, () -> {}, call(() -> open.take(positions, names)), projection, null);
+        this,
+        () -> {},
+        call(() -> HalfFloats.enable(open.take(positions, names))),
+        projection,
+        null);
   }
 
   /** The bytes of a blob column in these rows, none of which may be NULL. */

@@ -115,7 +115,7 @@ public final class IndexFile implements AutoCloseable {
     check(rows.get(rows.size() - 1).end() <= rows(), "it is too short");
     List<Range> ranges = rows.stream().map(range -> new Range(range.start(), range.end())).toList();
     long seen = 0;
-    try (ArrowReader batches = reader.readAll(columns, ranges, batchRows)) {
+    try (ArrowReader batches = HalfFloats.enable(reader.readAll(columns, ranges, batchRows))) {
       while (batches.loadNextBatch()) {
         VectorSchemaRoot root = batches.getVectorSchemaRoot();
         for (FieldVector vector : root.getFieldVectors()) {

@@ -61,7 +61,7 @@ record ManifestSchema(ColumnType.Struct type, Map<Integer, Column> columnsById) 
   private static ColumnType.Struct scannedType(Dataset dataset, List<Field> declared) {
     ScanOptions nothing = new ScanOptions.Builder().fragmentIds(List.of()).build();
     try (LanceScanner scanner = dataset.newScan(nothing);
-        ArrowReader reader = scanner.scanBatches()) {
+        ArrowReader reader = HalfFloats.enable(scanner.scanBatches())) {
       List<Field> fields = new ArrayList<>(reader.getVectorSchemaRoot().getSchema().getFields());
       for (int position = 0; position < declared.size(); position++) {
         if (ArrowTypes.holdsBlob(declared.get(position))) {

@@ -3,6 +3,7 @@ package io.lanceidx.core.rows;
 import io.lanceidx.core.LanceIdxException;
 import io.lanceidx.core.cache.IndexCache;
 import io.lanceidx.core.format.DeletionVectors;
+import io.lanceidx.core.format.Posting;
 import io.lanceidx.core.lance.DamagedFileException;
 import io.lanceidx.core.lance.FileIdentity;
 import io.lanceidx.core.lance.LocalFiles;
@@ -41,7 +42,7 @@ public final class LiveRows {
           () -> scan(fragment, context));
     }
     if (!(fragment.deletions() instanceof Deletions.InFile file)) {
-      return MutableRoaringBitmap.bitmapOfRange(0, fragment.physicalRows());
+      return Posting.everyOffsetIn(fragment);
     }
     try {
       // Reading the file is hundreds of times faster, but lance-core won't hand over raw bytes.
