@@ -9,6 +9,7 @@ OWN_PACKAGES = (
     "io/questdb/jar/jni/",
     "org/apache/arrow/c/",
     "org/apache/arrow/dataset/scanner/",
+    "org/apache/arrow/vector/StructVector",  # Two classes of arrow-c-data 12.
     "org/lance/",
 )
 REQUIRED = {
