@@ -12,6 +12,11 @@
   <artifactId>lance-idx</artifactId>
   <description>The lance-idx data source for Apache Spark.</description>
 
+  <properties>
+    <!-- Most of the bundle's half minute goes to compressing Lance's native libraries again. -->
+    <bundle.skip>false</bundle.skip>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.apache.spark</groupId>
@@ -105,6 +110,7 @@
               <goal>shade</goal>
             </goals>
             <configuration>
+              <skip>${bundle.skip}</skip>
               <outputFile>${project.basedir}/target/${project.build.finalName}-bundle.jar</outputFile>
               <createDependencyReducedPom>false</createDependencyReducedPom>
               <artifactSet>
