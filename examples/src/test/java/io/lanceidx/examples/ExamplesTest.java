@@ -37,7 +37,9 @@ class ExamplesTest {
 
   @Test
   void profilesEveryTypeAndAwkwardNames() {
-    assertThat(profile("java7_types")).noneMatch(line -> line.contains("[B@")).hasSizeGreaterThan(60);
+    assertThat(profile("java7_types"))
+        .noneMatch(line -> line.contains("[B@"))
+        .hasSizeGreaterThan(60);
   }
 
   @Test
