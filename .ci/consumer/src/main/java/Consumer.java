@@ -8,7 +8,7 @@ public final class Consumer {
   private static final String QUERY =
       "SELECT COUNT(*), COUNT(DISTINCT device) FROM %s WHERE country = 'US'";
 
-  public static void main(String[] arguments) {
+  public static void main(String[] arguments) throws Exception {
     String name = arguments[0];
     try (SparkSession spark =
         SparkSession.builder()

@@ -37,8 +37,11 @@ public final class ProfileTable {
       System.err.println("Usage: ProfileTable TABLE");
       System.exit(2);
     }
-    try (SparkSession spark = SparkSession.builder().appName("ProfileTable").getOrCreate()) {
+    SparkSession spark = SparkSession.builder().appName("ProfileTable").getOrCreate();
+    try {
       profile(spark, arguments[0]).forEach(System.out::println);
+    } finally {
+      spark.stop();
     }
   }
 
