@@ -139,14 +139,17 @@ class RuleTest {
   }
 
   @Test
-void keepsNullsFromAUdfThatIsGuarded() {
-  UDF1<String, Boolean> isShort = text -> text.length() < 3;
-  TestSpark.spark().udf().register("is_short", isShort, DataTypes.BooleanType);
-  TABLE.assertQuery("SELECT COUNT(*) FROM t WHERE country > 'A' AND is_short(country)").matchesPlainSpark().usesIndex();
-}
+  void keepsNullsFromAUdfThatIsGuarded() {
+    UDF1<String, Boolean> isShort = text -> text.length() < 3;
+    TestSpark.spark().udf().register("is_short", isShort, DataTypes.BooleanType);
+    TABLE
+        .assertQuery("SELECT COUNT(*) FROM t WHERE country > 'A' AND is_short(country)")
+        .matchesPlainSpark()
+        .usesIndex();
+  }
 
-@Test
-void doesNotCrossTheColumnsOfSeparateAggregates() {
+  @Test
+  void doesNotCrossTheColumnsOfSeparateAggregates() {
     QueryAssert query =
         TABLE
             .with("aggregate_pushdown", "partial")

@@ -43,7 +43,9 @@ public final class PostingCursor {
     if (container.isSparse()) {
       for (int i = 0, size = sparseSize(mask); i < size; i++) {
         int low = container.low(i);
-        if ((mask[base + (low >>> 6)] & (1L << low)) != 0) { return true; }
+        if ((mask[base + (low >>> 6)] & (1L << low)) != 0) {
+          return true;
+        }
       }
       return false;
     }

@@ -34,12 +34,15 @@ public record Probe(Filter filter, Truth wanted) {
     }
     Set<Column> columns = filter.columns();
     // A test that may throw stays a probe of its own, to see only the rows that the others leave.
-boolean oneValue = columns.size() == 1 && columns.iterator().next().type().isOrdered() && !filter.mayThrow();
+    boolean oneValue =
+        columns.size() == 1 && columns.iterator().next().type().isOrdered() && !filter.mayThrow();
     if (oneValue || !(filter instanceof Filter.Junction junction)) {
       return combiner.probe(new Probe(filter, wanted));
     }
     List<Filter> operands =
-        columns.size() == 1 && !junction.mayThrow() ? junction.operands() : Filters.operandsByColumn(junction);
+        columns.size() == 1 && !junction.mayThrow()
+            ? junction.operands()
+            : Filters.operandsByColumn(junction);
     List<T> parts = operands.stream().map(part -> decompose(part, wanted, combiner)).toList();
     return wanted == junction.connective().decisive()
         ? combiner.anyOf(parts)

@@ -1,10 +1,9 @@
 package io.lanceidx.core.rows;
 
-import java.util.function.IntToLongFunction;
-
 import io.lanceidx.core.table.Fragment;
 import java.util.List;
 import java.util.function.IntFunction;
+import java.util.function.IntToLongFunction;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
@@ -16,19 +15,22 @@ import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
 public final class Masks {
   private final List<Fragment> fragments;
   private final IntFunction<ImmutableRoaringBitmap> compute;
-  
-/** Counts a mask without making it, where that is cheaper. */
-private final @Nullable IntToLongFunction counter;
 
-private final @Nullable ImmutableRoaringBitmap[] masks;
+  /** Counts a mask without making it, where that is cheaper. */
+  private final @Nullable IntToLongFunction counter;
+
+  private final @Nullable ImmutableRoaringBitmap[] masks;
   private final long[] @Nullable [] words;
 
   public Masks(List<Fragment> fragments, IntFunction<ImmutableRoaringBitmap> compute) {
-  this(fragments, compute, null);
-}
+    this(fragments, compute, null);
+  }
 
-private Masks(List<Fragment> fragments, IntFunction<ImmutableRoaringBitmap> compute, @Nullable IntToLongFunction counter) {
- this.counter = counter;
+  private Masks(
+      List<Fragment> fragments,
+      IntFunction<ImmutableRoaringBitmap> compute,
+      @Nullable IntToLongFunction counter) {
+    this.counter = counter;
     this.fragments = fragments;
     this.compute = compute;
     this.masks = new ImmutableRoaringBitmap[fragments.size()];
@@ -68,15 +70,22 @@ private Masks(List<Fragment> fragments, IntFunction<ImmutableRoaringBitmap> comp
   }
 
   /** How many rows there are. It makes no mask that it can count without. */
-public long count() { return IntStream.range(0, size()).mapToLong(this::count).sum(); }
+  public long count() {
+    return IntStream.range(0, size()).mapToLong(this::count).sum();
+  }
 
-private long count(int slot) { return counter == null || masks[slot] != null ? get(slot).getLongCardinality() : counter.applyAsLong(slot); }
+  private long count(int slot) {
+    return counter == null || masks[slot] != null
+        ? get(slot).getLongCardinality()
+        : counter.applyAsLong(slot);
+  }
 
   /** Those of these rows that the selection picks. */
   public Masks select(Selection selection) {
     return new Masks(
-        fragments, slot -> get(slot).isEmpty() ? get(slot) : selection.among(slot, get(slot)),
- slot -> get(slot).isEmpty() ? 0 : selection.countAmong(slot, get(slot)));
+        fragments,
+        slot -> get(slot).isEmpty() ? get(slot) : selection.among(slot, get(slot)),
+        slot -> get(slot).isEmpty() ? 0 : selection.countAmong(slot, get(slot)));
   }
 
   public Masks minus(Masks others) {

@@ -10,39 +10,57 @@ public interface Selection {
   ImmutableRoaringBitmap among(int slot, ImmutableRoaringBitmap candidates);
 
   /** How many they are. */
-default long countAmong(int slot, ImmutableRoaringBitmap candidates) { return among(slot, candidates).getLongCardinality(); }
+  default long countAmong(int slot, ImmutableRoaringBitmap candidates) {
+    return among(slot, candidates).getLongCardinality();
+  }
 
-static Selection inside(IntFunction<ImmutableRoaringBitmap> rows) {
-  return new Selection() {
-    @Override public ImmutableRoaringBitmap among(int slot, ImmutableRoaringBitmap candidates) { return ImmutableRoaringBitmap.and(candidates, rows.apply(slot)); }
+  static Selection inside(IntFunction<ImmutableRoaringBitmap> rows) {
+    return new Selection() {
+      @Override
+      public ImmutableRoaringBitmap among(int slot, ImmutableRoaringBitmap candidates) {
+        return ImmutableRoaringBitmap.and(candidates, rows.apply(slot));
+      }
 
-    @Override public long countAmong(int slot, ImmutableRoaringBitmap candidates) { return ImmutableRoaringBitmap.andCardinality(candidates, rows.apply(slot)); }
-  };
-}
+      @Override
+      public long countAmong(int slot, ImmutableRoaringBitmap candidates) {
+        return ImmutableRoaringBitmap.andCardinality(candidates, rows.apply(slot));
+      }
+    };
+  }
 
-static Selection outside(IntFunction<ImmutableRoaringBitmap> rows) {
-  return new Selection() {
-    @Override public ImmutableRoaringBitmap among(int slot, ImmutableRoaringBitmap candidates) { return ImmutableRoaringBitmap.andNot(candidates, rows.apply(slot)); }
+  static Selection outside(IntFunction<ImmutableRoaringBitmap> rows) {
+    return new Selection() {
+      @Override
+      public ImmutableRoaringBitmap among(int slot, ImmutableRoaringBitmap candidates) {
+        return ImmutableRoaringBitmap.andNot(candidates, rows.apply(slot));
+      }
 
-    @Override public long countAmong(int slot, ImmutableRoaringBitmap candidates) { return candidates.getLongCardinality() - inside(rows).countAmong(slot, candidates); }
-  };
-}
+      @Override
+      public long countAmong(int slot, ImmutableRoaringBitmap candidates) {
+        return candidates.getLongCardinality() - inside(rows).countAmong(slot, candidates);
+      }
+    };
+  }
 
   /** Each part sees only the rows that those before it kept. */
   static Selection allOf(List<Selection> parts) {
     return new Selection() {
-  @Override public ImmutableRoaringBitmap among(int slot, ImmutableRoaringBitmap candidates) {
-      ImmutableRoaringBitmap kept = candidates;
-      for (int i = 0; i < parts.size() && !kept.isEmpty(); i++) { kept = parts.get(i).among(slot, kept); }
-      return kept;
-  }
+      @Override
+      public ImmutableRoaringBitmap among(int slot, ImmutableRoaringBitmap candidates) {
+        ImmutableRoaringBitmap kept = candidates;
+        for (int i = 0; i < parts.size() && !kept.isEmpty(); i++) {
+          kept = parts.get(i).among(slot, kept);
+        }
+        return kept;
+      }
 
-  @Override public long countAmong(int slot, ImmutableRoaringBitmap candidates) {
-    int last = parts.size() - 1;
-    ImmutableRoaringBitmap kept = allOf(parts.subList(0, last)).among(slot, candidates);
-    return kept.isEmpty() ? 0 : parts.get(last).countAmong(slot, kept);
-  }
-};
+      @Override
+      public long countAmong(int slot, ImmutableRoaringBitmap candidates) {
+        int last = parts.size() - 1;
+        ImmutableRoaringBitmap kept = allOf(parts.subList(0, last)).among(slot, candidates);
+        return kept.isEmpty() ? 0 : parts.get(last).countAmong(slot, kept);
+      }
+    };
   }
 
   /** Each part sees only the rows that those before it did not pick. */
