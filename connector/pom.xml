@@ -6,11 +6,16 @@
   <parent>
     <groupId>io.lanceidx</groupId>
     <artifactId>lance-idx-parent</artifactId>
-    <version>0.1.0</version>
+    <version>0.1.0${changelist}</version>
   </parent>
 
   <artifactId>lance-idx</artifactId>
   <description>The lance-idx data source for Apache Spark.</description>
+
+  <properties>
+    <!-- Most of the bundle's half minute goes to compressing Lance's native libraries again. -->
+    <bundle.skip>false</bundle.skip>
+  </properties>
 
   <dependencies>
     <dependency>
@@ -96,6 +101,32 @@
         </executions>
       </plugin>
       <plugin>
+        <!-- There is only ever one bundle: that of the Spark line built last. -->
+        <artifactId>maven-clean-plugin</artifactId>
+        <configuration>
+          <filesets>
+            <fileset>
+              <directory>${project.basedir}/target</directory>
+              <includes>
+                <include>*-bundle.jar</include>
+              </includes>
+            </fileset>
+          </filesets>
+        </configuration>
+        <executions>
+          <execution>
+            <id>remove-earlier-bundle</id>
+            <phase>prepare-package</phase>
+            <goals>
+              <goal>clean</goal>
+            </goals>
+            <configuration>
+              <excludeDefaultDirectories>true</excludeDefaultDirectories>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
         <artifactId>maven-shade-plugin</artifactId>
         <executions>
           <execution>
@@ -104,8 +135,14 @@
               <goal>shade</goal>
             </goals>
             <configuration>
-              <outputFile>${project.build.directory}/${project.build.finalName}-bundle.jar</outputFile>
+              <skip>${bundle.skip}</skip>
+              <outputFile>${project.basedir}/target/${project.build.finalName}-bundle.jar</outputFile>
               <createDependencyReducedPom>false</createDependencyReducedPom>
+              <artifactSet>
+                <excludes>
+                  <exclude>org.jspecify:*</exclude>
+                </excludes>
+              </artifactSet>
               <!-- Arrow and org.lance keep their names: the native library looks them up by name. -->
               <relocations>
                 <relocation>
@@ -130,11 +167,20 @@
                   </includes>
                 </filter>
                 <filter>
+                  <!-- The same Apache licence text as Arrow's, which is kept. -->
+                  <artifact>com.github.ben-manes.caffeine:caffeine</artifact>
+                  <excludes>
+                    <exclude>META-INF/LICENSE</exclude>
+                  </excludes>
+                </filter>
+                <filter>
                   <artifact>*:*</artifact>
                   <excludes>
                     <exclude>**/module-info.class</exclude>
                     <exclude>META-INF/MANIFEST.MF</exclude>
                     <exclude>META-INF/DEPENDENCIES</exclude>
+                    <exclude>META-INF/proguard/**</exclude>
+                    <exclude>META-INF/versions/**</exclude>
                     <exclude>google/protobuf/**</exclude>
                   </excludes>
                 </filter>
@@ -143,6 +189,10 @@
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ApacheNoticeResourceTransformer">
                   <addHeader>false</addHeader>
+                </transformer>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.IncludeResourceTransformer">
+                  <resource>META-INF/THIRD-PARTY</resource>
+                  <file>${project.basedir}/src/bundle/THIRD-PARTY</file>
                 </transformer>
               </transformers>
             </configuration>

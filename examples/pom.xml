@@ -6,7 +6,7 @@
   <parent>
     <groupId>io.lanceidx</groupId>
     <artifactId>lance-idx-parent</artifactId>
-    <version>0.1.0</version>
+    <version>0.1.0${changelist}</version>
   </parent>
 
   <artifactId>lance-idx-examples</artifactId>
@@ -22,5 +22,22 @@
       <artifactId>lance-idx</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <dependency>
+      <groupId>io.lanceidx</groupId>
+      <artifactId>lance-idx-core</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
   </dependencies>
+
+  <build>
+    <finalName>${project.artifactId}</finalName>
+  </build>
 </project>

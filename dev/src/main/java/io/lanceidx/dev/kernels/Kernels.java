@@ -1,31 +1,31 @@
 package io.lanceidx.dev.kernels;
 
-import io.lanceidx.core.query.Aggregate;
-import io.lanceidx.core.query.AggregateQuery;
-import io.lanceidx.core.table.Column;
-import io.lanceidx.core.query.Filter;
-import io.lanceidx.core.plan.FragmentPushdownPlan;
-import io.lanceidx.core.query.GroupKey;
-import io.lanceidx.core.query.Grouping;
-import io.lanceidx.core.cache.IndexCache;
-import io.lanceidx.core.exec.IndexedAggregateExec;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import io.lanceidx.core.query.Operator;
-import io.lanceidx.core.plan.PlanOptions;
-import io.lanceidx.core.plan.Planner;
-import io.lanceidx.core.rows.ReadContext;
-import io.lanceidx.core.table.Snapshot;
-import io.lanceidx.core.lance.Snapshots;
-import java.util.stream.Stream;
-import io.lanceidx.core.table.TableLocation;
-import java.util.concurrent.TimeUnit;
-import io.lanceidx.core.value.Value;
-import io.lanceidx.core.query.ValueTest;
-import io.lanceidx.core.table.VersionSelector;
 import static java.util.Objects.requireNonNull;
 
+import io.lanceidx.core.cache.IndexCache;
+import io.lanceidx.core.exec.IndexedAggregateExec;
+import io.lanceidx.core.lance.Snapshots;
+import io.lanceidx.core.plan.FragmentPushdownPlan;
+import io.lanceidx.core.plan.PlanOptions;
+import io.lanceidx.core.plan.Planner;
+import io.lanceidx.core.query.Aggregate;
+import io.lanceidx.core.query.AggregateQuery;
+import io.lanceidx.core.query.Filter;
+import io.lanceidx.core.query.GroupKey;
+import io.lanceidx.core.query.Grouping;
+import io.lanceidx.core.query.Operator;
+import io.lanceidx.core.query.ValueTest;
+import io.lanceidx.core.rows.ReadContext;
+import io.lanceidx.core.table.Column;
+import io.lanceidx.core.table.Snapshot;
+import io.lanceidx.core.table.TableLocation;
+import io.lanceidx.core.table.VersionSelector;
+import io.lanceidx.core.value.Value;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.BenchmarkMode;
 import org.openjdk.jmh.annotations.Fork;
@@ -43,7 +43,9 @@ import org.openjdk.jmh.infra.Blackhole;
 @State(Scope.Benchmark)
 @BenchmarkMode(Mode.AverageTime)
 @OutputTimeUnit(TimeUnit.MILLISECONDS)
-@Fork(value = 1, jvmArgsAppend = {"-Xmx8g", "-XX:+UseParallelGC"})
+@Fork(
+    value = 1,
+    jvmArgsAppend = {"-Xmx8g", "-XX:+UseParallelGC"})
 @Warmup(iterations = 2, time = 1)
 @Measurement(iterations = 3, time = 1)
 public class Kernels {

@@ -55,7 +55,8 @@ public final class DataReader implements AutoCloseable {
     Dataset open = dataset();
     LanceScanner scanner = call(() -> open.newScan(options.build()));
     try {
-      return new ArrowBatches(this, scanner, call(scanner::scanBatches), projection, wanted);
+      return new ArrowBatches(
+          this, scanner, call(() -> HalfFloats.enable(scanner.scanBatches())), projection, wanted);
     } catch (RuntimeException error) {
       closeAll(scanner);
       throw error;
@@ -79,7 +80,11 @@ public final class DataReader implements AutoCloseable {
     Dataset open = dataset();
     List<String> names = projection.lanceColumns();
     return new ArrowBatches(
-            this, () -> {}, call(() -> open.takeRows(rowIds, names)), projection, null)
+            this,
+            () -> {},
+            call(() -> HalfFloats.enable(open.takeRows(rowIds, names))),
+            projection,
+            null)
         .filter(
             batch -> {
               if (batch.size() != rowIds.size()) {
