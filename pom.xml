@@ -119,7 +119,7 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.5.4</version>
           <configuration>
-            <argLine>-Xmx3g -XX:+UseParallelGC ${spark.jvm.options}</argLine>
+            <argLine>-Dlanceidx.buildDirectory="${project.build.directory}" -Xmx3g -XX:+UseParallelGC ${spark.jvm.options}</argLine>
             <environmentVariables>
               <SPARK_LOCAL_IP>127.0.0.1</SPARK_LOCAL_IP>
               <LC_ALL>C.UTF-8</LC_ALL>

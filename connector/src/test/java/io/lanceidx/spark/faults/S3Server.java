@@ -18,7 +18,8 @@ final class S3Server implements AutoCloseable {
   static final String SECRET_KEY = "test-secret-4f9a1c";
   static final String REGION = "us-east-1";
 
-  private static final Path JAR = Path.of("target/test-servers/s3proxy.jar");
+  private static final Path JAR =
+      Path.of(System.getProperty("lanceidx.buildDirectory", "target"), "test-servers/s3proxy.jar");
 
   private final Path bucket = TestTables.newPath("bucket");
   private final Path log = TestTables.newPath("s3.log");

@@ -1,12 +1,17 @@
 package io.lanceidx.core.column;
 
+import io.lanceidx.core.cache.IndexCache;
+import io.lanceidx.core.cache.ReadMetrics;
 import io.lanceidx.core.format.Posting;
 import io.lanceidx.core.format.PostingCursor;
 import io.lanceidx.core.index.BitmapIndex;
 import io.lanceidx.core.index.Parts;
+import io.lanceidx.core.lance.FileIdentity;
 import io.lanceidx.core.query.Detail;
 import io.lanceidx.core.query.Probe;
+import io.lanceidx.core.rows.FragmentState;
 import io.lanceidx.core.rows.Masks;
+import io.lanceidx.core.rows.ReadContext;
 import io.lanceidx.core.rows.RowLocator;
 import io.lanceidx.core.rows.Selection;
 import io.lanceidx.core.rows.Words;
@@ -27,6 +32,19 @@ import org.roaringbitmap.buffer.MutableRoaringBitmap;
  */
 final class BitmapColumn extends IndexColumn {
   private static final int MOST_NARROW_KEYS = 4096;
+
+  /** With no more keys than this, postings are mostly dense, and intersect a word at a time. */
+  private static final int MOST_DENSE_KEYS = 16;
+
+  private static final int CACHE_BYTES_PER_ROW = 16;
+
+  private record CountedKey(FileIdentity file, List<FragmentState> fragments)
+      implements IndexCache.Key<Boolean> {
+    @Override
+    public long heapBytes(Boolean counted) {
+      return 32L * fragments.size();
+    }
+  }
 
   private final BitmapIndex index;
   private final PostingCursor cursor = new PostingCursor();
@@ -69,8 +87,24 @@ final class BitmapColumn extends IndexColumn {
       case LEAST -> first(rows, ASCENDING);
       case GREATEST -> first(rows, ASCENDING.reversed());
       case PRESENCE -> present(rows);
-      case COUNTS -> counts(rows);
+      case COUNTS -> isWorthDecoding() ? super.values(rows, detail) : counts(rows);
     };
+  }
+
+  /**
+   * Probing visits every row of every sparse posting, and counting ordinals at most half of the
+   * rows. Decoding costs several probes, so it waits until the index is counted a second time.
+   */
+  private boolean isWorthDecoding() {
+    ReadContext context = on.context();
+    if (index.keyCount() <= MOST_DENSE_KEYS
+        || on.rows() * CACHE_BYTES_PER_ROW > context.cache().capacityBytes()) {
+      return false;
+    }
+    CountedKey counted = new CountedKey(index.file(), on.states());
+    boolean again = context.cache().find(counted, new ReadMetrics()) != null;
+    context.cache().put(counted, true);
+    return again;
   }
 
   private boolean isWide() {
@@ -78,7 +112,11 @@ final class BitmapColumn extends IndexColumn {
   }
 
   private Iterable<Parts.Chunk<Posting>> allPostings() {
-    return index.postings().all(IntStream.range(0, index.keys().size()).toArray());
+    return index.postings().all(allKeys());
+  }
+
+  private int[] allKeys() {
+    return IntStream.range(0, (int) index.keyCount()).toArray();
   }
 
   /** Walks the keys in an order, and stops at the first that one of the rows holds. */
@@ -151,24 +189,44 @@ final class BitmapColumn extends IndexColumn {
     List<Value> keys = index.keys();
     DecodedIndex.Builder decoded = new DecodedIndex.Builder(on.fragments(), keys.size());
     RowLocator locator = on.locator();
+    // Nothing reads all postings of a wide index again, unless other tasks have other fragments.
+    boolean once = isWide() && on.areAllCovered();
     on.forEach(
-        allPostings(),
+        once ? index.postings().once(allKeys()) : allPostings(),
         chunk -> {
+          if (on.holdsAddresses()) {
+            decodeAddresses(chunk, keys, decoded);
+            return;
+          }
           for (int i = 0; i < chunk.numbers().length; i++) {
             decoded.startKey(keys.get(chunk.numbers()[i]));
-            Posting posting = chunk.parts().get(i);
-            if (!on.holdsAddresses()) {
-              cursor.forEachId(posting, id -> locator.locate(id, decoded));
-              continue;
-            }
-            for (int next = 0; next < on.fragments().size(); next++) {
-              int slot = next;
-              cursor.forEachOffset(
-                  posting, on.fragments().get(slot), offset -> decoded.accept(slot, offset));
-            }
+            cursor.forEachId(chunk.parts().get(i), id -> locator.locate(id, decoded));
           }
         });
     return decoded.build();
+  }
+
+  /** Fragment by fragment, which keeps the scattered writes within one fragment's ordinals. */
+  private void decodeAddresses(
+      Parts.Chunk<Posting> chunk, List<Value> keys, DecodedIndex.Builder decoded) {
+    List<Posting> postings = new ArrayList<>();
+    int first = decoded.keyCount();
+    for (int i = 0; i < chunk.numbers().length; i++) {
+      if (on.fragments().stream().anyMatch(chunk.parts().get(i)::touches)) {
+        postings.add(chunk.parts().get(i));
+        decoded.addKey(keys.get(chunk.numbers()[i]));
+      }
+    }
+    for (int next = 0; next < on.fragments().size(); next++) {
+      int slot = next;
+      for (int i = 0; i < postings.size(); i++) {
+        int ordinal = first + i;
+        cursor.forEachBatch(
+            postings.get(i),
+            on.fragments().get(slot),
+            (offsets, count) -> decoded.addAll(slot, offsets, count, ordinal));
+      }
+    }
   }
 
   /** Needs two bits a row where decoding needs bytes, and is several times faster. */

@@ -127,8 +127,8 @@ public abstract sealed class IndexColumn implements ColumnSource permits BitmapC
 
   @Override
   public Cells values(Masks rows, Detail detail) {
-    sound();
-    return new Tally(List.of(this), rows, detail);
+    DecodedIndex index = sound();
+    return detail == Detail.COUNTS ? index.count(rows) : new Tally(List.of(this), rows, detail);
   }
 
   /** Answers a probe from the decoded index. */

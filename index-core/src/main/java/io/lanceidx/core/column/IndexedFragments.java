@@ -46,6 +46,15 @@ final class IndexedFragments {
     return context;
   }
 
+  long rows() {
+    return fragments.stream().mapToLong(Fragment::physicalRows).sum();
+  }
+
+  /** Whether these are all the fragments that the segment covers. */
+  boolean areAllCovered() {
+    return rows() == binding.rows();
+  }
+
   List<FragmentState> states() {
     return FragmentState.of(fragments, binding.rowIds());
   }

@@ -58,6 +58,23 @@ public final class Ordinals {
     }
   }
 
+  /**
+   * Counts each row that is set in {@code words ^ flip}, at its ordinal plus one; at 0 if it has
+   * none.
+   */
+  void count(long[] words, long flip, long[] counts) {
+    byte[] bytes = data;
+    int bytesEach = width;
+    for (int word = 0; word < words.length; word++) {
+      int first = word << 6;
+      long bits =
+          (words[word] ^ flip) & (size - first >= Long.SIZE ? -1L : (1L << (size - first)) - 1);
+      for (; bits != 0; bits &= bits - 1) {
+        counts[read(bytes, bytesEach, first + Long.numberOfTrailingZeros(bits))]++;
+      }
+    }
+  }
+
   long heapBytes() {
     return data.length + 48L;
   }

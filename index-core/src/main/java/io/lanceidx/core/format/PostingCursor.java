@@ -3,6 +3,7 @@ package io.lanceidx.core.format;
 import static io.lanceidx.core.format.Containers.WORDS;
 
 import io.lanceidx.core.table.Fragment;
+import java.util.Arrays;
 import java.util.function.IntConsumer;
 import java.util.function.LongConsumer;
 
@@ -12,7 +13,10 @@ import java.util.function.LongConsumer;
  * Offsets beyond the words are ignored. One cursor serves any number of postings, on one thread.
  */
 public final class PostingCursor {
+  private static final int BATCH_SIZE = 2048;
+
   private final Containers containers = new Containers();
+  private int[] batch = {};
 
   /** How many of the posting's rows are in the mask. */
   public int countIn(Posting posting, Fragment fragment, long[] mask) {
@@ -121,37 +125,63 @@ public final class PostingCursor {
     }
   }
 
-  /** Visits the posting's offsets in the fragment, ascending. */
-  public void forEachOffset(Posting posting, Fragment fragment, IntConsumer visitor) {
+  /** Takes the first {@code count} of some offsets. The array is the cursor's, and is reused. */
+  public interface OffsetSink {
+    void accept(int[] offsets, int count);
+  }
+
+  /** Hands over the posting's offsets in the fragment, ascending, in batches. */
+  public void forEachBatch(Posting posting, Fragment fragment, OffsetSink sink) {
     if (posting.open(fragment, containers)) {
-      forEachLow(visitor);
+      forEachLow(sink);
     }
+  }
+
+  /** The same, one by one. */
+  public void forEachOffset(Posting posting, Fragment fragment, IntConsumer visitor) {
+    forEachBatch(
+        posting, fragment, (offsets, count) -> Arrays.stream(offsets, 0, count).forEach(visitor));
   }
 
   /** Visits every 64-bit row id of the posting, ascending. */
   public void forEachId(Posting posting, LongConsumer visitor) {
     for (int entry = 0; entry < posting.entries(); entry++) {
       long high = (long) posting.openEntry(entry, containers) << 32;
-      forEachLow(low -> visitor.accept(high | Integer.toUnsignedLong(low)));
+      forEachLow(
+          (lows, count) -> {
+            for (int i = 0; i < count; i++) {
+              visitor.accept(high | Integer.toUnsignedLong(lows[i]));
+            }
+          });
     }
   }
 
-  private void forEachLow(IntConsumer visitor) {
+  private void forEachLow(OffsetSink sink) {
+    if (batch.length == 0) {
+      batch = new int[BATCH_SIZE + (1 << 16)];
+    }
     Containers container = containers;
+    int[] lows = batch;
+    int count = 0;
     while (container.next()) {
       int high = container.key() << 16;
       if (container.isSparse()) {
         for (int i = 0, size = container.cardinality(); i < size; i++) {
-          visitor.accept(high | container.low(i));
+          lows[count++] = high | container.low(i);
         }
       } else {
         for (int i = 0; i < WORDS; i++) {
           for (long bits = container.word(i); bits != 0; bits &= bits - 1) {
-            visitor.accept(high | (i << 6) | Long.numberOfTrailingZeros(bits));
+            lows[count++] = high | (i << 6) | Long.numberOfTrailingZeros(bits);
           }
         }
       }
+      if (count >= BATCH_SIZE) {
+        sink.accept(lows, count);
+        count = 0;
+      }
     }
+    sink.accept(lows, count);
   }
 
   /** How many values of a sparse container lie within the words. */

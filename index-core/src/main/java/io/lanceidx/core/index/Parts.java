@@ -23,6 +23,12 @@ public final class Parts<T extends IndexPart> {
   private static final long CHUNK_BYTES = 32 << 20;
   private static final long PART_OVERHEAD_BYTES = 256;
 
+  /**
+   * Lance buffers all of a read in native memory. Small reads reuse that memory, which is several
+   * times faster than mapping more. An object store gets a whole chunk, for fewer round trips.
+   */
+  private static final long LOCAL_READ_BYTES = 4 << 20;
+
   /** Reads the given parts, which ascend, and hands them over in that order. */
   interface Reader<T> {
     void read(int[] parts, Consumer<T> sink);
@@ -61,21 +67,26 @@ public final class Parts<T extends IndexPart> {
 
   /** The parts in the given order. A chunk is read when it is reached. */
   public Iterable<Chunk<T>> all(int[] numbers) {
-    return () -> chunks(numbers, chunkSize());
+    return () -> chunks(numbers, chunkSize(), cache.capacityBytes() / 2);
+  }
+
+  /** The same, for parts that won't be wanted again: they are not added to the cache. */
+  public Iterable<Chunk<T>> once(int[] numbers) {
+    return () -> chunks(numbers, chunkSize(), 0);
   }
 
   /** The same, for a walk that may stop early: chunks start with one part, and double. */
   public Iterable<Chunk<T>> oneByOne(int[] numbers) {
-    return () -> chunks(numbers, 1);
+    return () -> chunks(numbers, 1, cache.capacityBytes() / 2);
   }
 
   private int chunkSize() {
     return (int) Math.max(1, CHUNK_BYTES / partBytes);
   }
 
-  private Iterator<Chunk<T>> chunks(int[] numbers, int firstSize) {
+  private Iterator<Chunk<T>> chunks(int[] numbers, int firstSize, long mostCachedBytes) {
     // A pass that would flush the cache goes around it.
-    boolean fitsCache = numbers.length * partBytes <= cache.capacityBytes() / 2;
+    boolean fitsCache = numbers.length * partBytes <= mostCachedBytes;
     return new Iterator<>() {
       private int done;
       private int size = firstSize;
@@ -122,13 +133,20 @@ public final class Parts<T extends IndexPart> {
     if (numbers.length > 0) {
       metrics.add(Counter.CACHE_MISSES, numbers.length);
       var next = Arrays.stream(numbers).iterator();
-      reader.read(
-          numbers,
+      Consumer<T> sink =
           part -> {
             int number = next.nextInt();
             parts.put(number, part);
             keep.accept(new PartKey<>(file, number), part);
-          });
+          };
+      int perRead =
+          file.knownSize().isPresent()
+              ? (int) Math.max(1, LOCAL_READ_BYTES / partBytes)
+              : numbers.length;
+      for (int from = 0; from < numbers.length; from += perRead) {
+        reader.read(
+            Arrays.copyOfRange(numbers, from, Math.min(numbers.length, from + perRead)), sink);
+      }
     }
     return parts;
   }

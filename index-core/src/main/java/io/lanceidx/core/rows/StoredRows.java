@@ -17,7 +17,7 @@ import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
 
 /** Reads stored columns at the rows of masks, in order: a few by id, many by a scan. */
 public final class StoredRows {
-  private static final int MOST_BATCH_ROWS = 8192;
+  private static final int MOST_BATCH_ROWS = 32_768;
   private static final int FEWEST_BATCH_ROWS = 16;
   private static final int BATCH_BYTES = 16 << 20;
 
