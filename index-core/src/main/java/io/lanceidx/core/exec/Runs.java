@@ -9,6 +9,7 @@ import io.lanceidx.core.column.LabelListColumn;
 import io.lanceidx.core.index.IndexWarnings;
 import io.lanceidx.core.lance.DamagedFileException;
 import io.lanceidx.core.plan.FragmentPushdownPlan;
+import io.lanceidx.core.plan.PlanOptions;
 import io.lanceidx.core.plan.Route;
 import io.lanceidx.core.rows.ReadContext;
 import io.lanceidx.core.table.Column;
@@ -31,12 +32,6 @@ import java.util.Set;
  * A fragment loses an index that is stale or damaged before any of its rows is answered.
  */
 final class Runs implements Iterator<Run> {
-  /** A run holds a few bits a row, and up to four bytes a row for each column that it decodes. */
-  private static final long FEWEST_ROWS = 8 << 20;
-
-  private static final long MOST_ROWS = 64 << 20;
-  private static final long CACHE_BYTES_PER_ROW = 16;
-
   private record Pending(List<Fragment> fragments, List<IndexBinding> bindings) {}
 
   private final Map<Column, ColumnUse> uses = new HashMap<>();
@@ -78,8 +73,7 @@ final class Runs implements Iterator<Run> {
   }
 
   private void cut(List<Fragment> fragments, List<IndexBinding> bindings) {
-    long affordable = context.cache().capacityBytes() / CACHE_BYTES_PER_ROW;
-    long mostRows = Math.max(FEWEST_ROWS, Math.min(MOST_ROWS, affordable));
+    long mostRows = PlanOptions.rowsPerRun(context.cache().capacityBytes());
     int first = 0;
     long rows = 0;
     for (int i = 0; i < fragments.size(); i++) {

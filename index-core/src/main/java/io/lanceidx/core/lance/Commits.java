@@ -16,6 +16,12 @@ public final class Commits {
   /** Each retry follows another writer's success, so this many can commit at the same moment. */
   private static final int RETRIES = 100;
 
+  /**
+   * Given read version 0, Lance overwrites a table that has appeared meanwhile. Given one that it
+   * can't find, it commits version 1, which the store lets only one writer do.
+   */
+  private static final long NO_SUCH_VERSION = Integer.MAX_VALUE;
+
   private Commits() {}
 
   /** Lands beside other appends, and fails if the table was replaced since {@code base}. */
@@ -48,13 +54,13 @@ public final class Commits {
     if (Snapshots.exists(location)) {
       return false;
     }
-    // Without retries, Lance refuses to put an overwrite on top of a version it was not told of.
+
     CommitBuilder commit =
         new CommitBuilder(location.uri(), LanceRuntime.allocator())
             .storageFormat(target.format().commitName())
             .maxRetries(0);
     try {
-      execute(commit, location, 0, contents(target, staged));
+      execute(commit, location, NO_SUCH_VERSION, contents(target, staged));
       return true;
     } catch (LanceIdxException failure) {
       if (!Snapshots.exists(location)) {

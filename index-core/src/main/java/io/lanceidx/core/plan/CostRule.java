@@ -36,7 +36,20 @@ final class CostRule {
         use.readsAllKeys()
             ? 1
             : Math.min(1, use.probes().stream().mapToDouble(index::shareRead).sum());
+    double needed = share * (double) index.bytes();
     return (keysRepeat || !use.readsAllKeys())
-        && share * (double) index.bytes() <= (double) (rows * use.column().type().estimatedWidth());
+        && needed * timesRead(needed, rows, options)
+            <= (double) (rows * use.column().type().estimatedWidth());
+  }
+
+  /**
+   * A column is read once, each task its own part. A posting holds all fragments, so every run
+   * reads all of it, unless its executor has it cached.
+   */
+  private static double timesRead(double bytes, long rows, PlanOptions options) {
+    double runs = Math.ceil((double) rows / (double) PlanOptions.rowsPerRun(options.cacheBytes()));
+    return 2 * bytes <= (double) options.cacheBytes()
+        ? Math.min(runs, options.parallelism())
+        : runs;
   }
 }
