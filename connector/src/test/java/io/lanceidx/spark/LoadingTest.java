@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import org.apache.spark.sql.DataFrameReader;
 import org.apache.spark.sql.SparkSession;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Assumptions;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -34,7 +35,7 @@ class LoadingTest {
           .appendValues(2, 3)
           .path();
 
-  private final SparkSession spark = TestSpark.newSession();
+  private final SparkSession spark = TestSpark.newActiveSession();
 
   private DataFrameReader read() {
     return spark.read().format("lance-idx");
@@ -42,6 +43,11 @@ class LoadingTest {
 
   private long count(String from) {
     return spark.sql("SELECT COUNT(*) FROM " + from).first().getLong(0);
+  }
+
+  @AfterEach
+  void restoreSession() {
+    TestSpark.restoreActiveSession();
   }
 
   @Test

@@ -22,6 +22,7 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -45,6 +46,11 @@ class S3Test {
   @AfterAll
   static void stop() {
     server.close();
+  }
+
+  @AfterEach
+  void restoreSession() {
+    TestSpark.restoreActiveSession();
   }
 
   @Test
@@ -87,7 +93,7 @@ class S3Test {
 
   @Test
   void takesSessionSettings() {
-    SparkSession session = TestSpark.newSession();
+    SparkSession session = TestSpark.newActiveSession();
     server.options().forEach((name, value) -> session.conf().set("spark.lance_idx." + name, value));
 
     assertReadsWith(session, "s3://");
@@ -95,7 +101,7 @@ class S3Test {
 
   @Test
   void takesAnS3aPathWithHadoopsKeys() {
-    SparkSession session = TestSpark.newSession();
+    SparkSession session = TestSpark.newActiveSession();
     session.conf().set("fs.s3a.access.key", S3Server.ACCESS_KEY);
     session.conf().set("fs.s3a.secret.key", S3Server.SECRET_KEY);
     session.conf().set("fs.s3a.endpoint.region", S3Server.REGION);

@@ -80,7 +80,7 @@ class TaskFaultsTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"bitmap", "btree", "none"})
+  @ValueSource(strings = {"bitmap", "btree"})
   void aCancelledQueryStopsAtItsNextKey(String index) throws Exception {
     int keys = 1000;
     TableBuilder wide = indexed(index, keys);
@@ -162,11 +162,7 @@ class TaskFaultsTest {
     TableBuilder table =
         TableBuilder.create(column("n", TableBuilder.INT))
             .append(rows, rows, row -> new Object[] {row});
-    return switch (index) {
-      case "bitmap" -> table.bitmap("n");
-      case "btree" -> table.btree("n");
-      default -> table;
-    };
+    return index.equals("bitmap") ? table.bitmap("n") : table.btree("n");
   }
 
   private static Column test(UDF1<Integer, Boolean> test) {

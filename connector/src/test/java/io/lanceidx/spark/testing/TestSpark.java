@@ -37,6 +37,18 @@ public final class TestSpark {
     return SPARK.newSession();
   }
 
+  /** The same, for settings that load() reads: Spark 3.5 shows it only the active session's. */
+  public static SparkSession newActiveSession() {
+    SparkSession session = newSession();
+    SparkSession.setActiveSession(session);
+    return session;
+  }
+
+  /** Undoes {@link #newActiveSession}. */
+  public static void restoreActiveSession() {
+    SparkSession.setActiveSession(SPARK);
+  }
+
   public static Dataset<Row> load(Path table) {
     return SPARK.read().format("lance-idx").load(table.toString());
   }
