@@ -16,7 +16,10 @@ import java.util.List;
 import java.util.function.Supplier;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.plans.logical.LeafNode;
 import org.apache.spark.sql.execution.joins.BroadcastHashJoinExec;
+import org.apache.spark.sql.internal.SQLConf;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -61,8 +64,14 @@ class RowReadTest {
 
   @Test
   void tellsTheOptimizerItsSize() {
+    // Spark 4.3 asks for more than the size only with this setting.
+    SparkSession planning = TestSpark.newSession();
+    planning.conf().set("spark.sql.cbo.planStats.enabled", "true");
     Dataset<Row> small = Twin.of("py038_clean").load().select("id", "device");
-    var stats = small.queryExecution().optimizedPlan().collectLeaves().head().stats();
+    var scan = small.queryExecution().optimizedPlan().collectLeaves().head();
+    var stats =
+        SQLConf.withExistingConf(
+            planning.sessionState().conf(), () -> ((LeafNode) scan).computeStats());
     assertThat(stats.rowCount().get().longValue()).isEqualTo(1200);
     assertThat(stats.attributeStats().values().head().distinctCount().get().longValue())
         .isEqualTo(small.select("device").distinct().count());

@@ -3,6 +3,7 @@ package io.lanceidx.spark;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.lanceidx.core.cache.ReadMetrics.Counter;
+import io.lanceidx.core.testing.TestTables;
 import io.lanceidx.spark.rule.IndexPushdownRule;
 import io.lanceidx.spark.testing.Plans;
 import io.lanceidx.spark.testing.QueryAssert;
@@ -46,8 +47,6 @@ class RuleTest {
   @ParameterizedTest
   @ValueSource(
       strings = {
-        "SELECT c, (SELECT COUNT(*) FROM t WHERE country = c) FROM VALUES 'US', 'nowhere' v(c)",
-        "SELECT c, (SELECT COUNT(DISTINCT user_id) + 1 FROM t WHERE country = c) FROM VALUES 'US', 'nowhere' v(c)",
         "SELECT id FROM t WHERE amount > (SELECT AVG(amount) FROM t) AND lower(country) = 'us'",
         "SELECT a.country, COUNT(*) FROM t a JOIN t b ON a.user_id = b.id WHERE b.paid GROUP BY 1",
         "SELECT COUNT(*), COUNT(DISTINCT country) FROM (SELECT * FROM t ORDER BY id LIMIT 50)"
@@ -74,6 +73,52 @@ class RuleTest {
         .explains("Fallback", reason);
   }
 
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "SELECT COUNT(*) FROM t WHERE country = c",
+        "SELECT COUNT(DISTINCT user_id) + 1 FROM t WHERE country = c",
+        "SELECT coalesce(MAX(amount), -1) FROM t WHERE country = c",
+        "SELECT coalesce(AVG(amount), COUNT(device)) FROM t WHERE country = c",
+        "SELECT COUNT(*) FROM t WHERE country = c HAVING COUNT(*) < 100",
+        "SELECT n + 1 FROM (SELECT COUNT(device) n FROM t WHERE country = c)"
+      })
+  void keepsTheResultOfACorrelatedSubqueryThatFindsNoRows(String subquery) {
+    String sql = "SELECT c, (" + subquery + ") FROM VALUES 'US', 'nowhere' v(c)";
+    for (String mode : List.of("auto", "partial", "complete")) {
+      QueryAssert query =
+          TABLE.with("aggregate_pushdown", mode).assertQuery(sql).matchesPlainSpark();
+      // Spark 4 hides the aggregate from every rule where it is the top of the subquery.
+      if (subquery.contains("HAVING") || subquery.contains("(SELECT")) {
+        query.usesIndex().pushesAggregate();
+      }
+    }
+    withoutTheRule().assertQuery(sql).matchesPlainSpark().leavesAggregateToSpark();
+  }
+
+  @Test
+  void pushesNoGroupByWithoutTheRule() {
+    withoutTheRule()
+        .assertQuery("SELECT COUNT(*), COUNT(DISTINCT device) FROM t WHERE country = 'US'")
+        .matchesPlainSpark()
+        .usesIndex()
+        .readsNoColumns();
+    withoutTheRule()
+        .assertQuery("SELECT country, COUNT(*) FROM t GROUP BY 1")
+        .matchesPlainSpark()
+        .leavesAggregateToSpark()
+        .explains("spark.sql.extensions");
+  }
+
+  private static Twin withoutTheRule() {
+    SparkSession session = TestSpark.newSession();
+    session.conf().set("spark.sql.optimizer.excludedRules", IndexPushdownRule.class.getName());
+    return new Twin(
+        TABLE.lance(),
+        session.read().parquet(TestTables.parquet("py038_deleted").toString()),
+        Map.of());
+  }
+
   @Test
   void returnsOtherPlansAsTheyAre() {
     for (Dataset<Row> query :
@@ -81,7 +126,7 @@ class RuleTest {
             TABLE.rows().where("lower(country) = 'us'").selectExpr("COUNT(DISTINCT device)"),
             TABLE.load().selectExpr("AVG(id)"),
             TABLE.load().where("country = 'US'"),
-            TABLE.load().groupBy("country").count())) {
+            TABLE.load().selectExpr("COUNT(DISTINCT country)"))) {
       LogicalPlan plan = query.queryExecution().analyzed();
       assertThat(new IndexPushdownRule().apply(plan)).isSameAs(plan);
     }

@@ -10,6 +10,7 @@ import io.lanceidx.core.query.Grouping;
 import io.lanceidx.spark.convert.Aggregations;
 import io.lanceidx.spark.options.PushdownMode;
 import java.util.List;
+import java.util.Optional;
 import org.apache.spark.sql.connector.expressions.aggregate.Aggregation;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +28,12 @@ public record AggregatePushdown(
     PushdownMode mode = read.options().pushdown();
     if (mode == PushdownMode.OFF) {
       return Outcome.declined("aggregate_pushdown is off");
+    }
+    Optional<String> unsafe = QueryScope.current().plan().groupingRefusal();
+    if (unsafe.isPresent()
+        && aggregation.groupByExpressions().length > 0
+        && aggregation.aggregateExpressions().length > 0) {
+      return Outcome.declined(unsafe.get());
     }
     return new Aggregations(read.columns())
         .translate(aggregation)

@@ -30,6 +30,8 @@ public final class QueryScope {
   private final Map<TableLocation, Snapshot> latest = new ConcurrentHashMap<>();
   private final Map<LanceTable, String> refusals = new ConcurrentHashMap<>();
 
+  private volatile PlanKind plan = PlanKind.UNKNOWN;
+
   private QueryScope(@Nullable PhaseSummary previousOptimization) {
     this.previousOptimization = previousOptimization;
   }
@@ -54,6 +56,15 @@ public final class QueryScope {
   Snapshot latest(TableLocation location) {
     return latest.computeIfAbsent(
         location, any -> Snapshots.load(location, VersionSelector.LATEST));
+  }
+
+  /** Says which plan is optimized from here on. Each subquery is optimized on its own, first. */
+  public void enter(PlanKind kind) {
+    plan = kind;
+  }
+
+  PlanKind plan() {
+    return plan;
   }
 
   /** Records why the rule left an aggregate on the table to Spark, for its scan to explain. */

@@ -1,10 +1,13 @@
 package io.lanceidx.spark.rule;
 
+import io.lanceidx.spark.read.PlanKind;
+import io.lanceidx.spark.read.QueryScope;
 import java.util.Optional;
 import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
 import org.apache.spark.sql.catalyst.plans.logical.Filter;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
+import org.apache.spark.sql.catalyst.plans.logical.Subquery;
 import org.apache.spark.sql.catalyst.rules.Rule;
 
 /**
@@ -14,7 +17,13 @@ import org.apache.spark.sql.catalyst.rules.Rule;
  */
 public final class IndexPushdownRule extends Rule<LogicalPlan> {
   @Override
-  public LogicalPlan apply(LogicalPlan plan) {
+  public LogicalPlan apply(LogicalPlan root) {
+    boolean correlated = root instanceof Subquery subquery && subquery.correlated();
+    QueryScope.current().enter(correlated ? PlanKind.CORRELATED_SUBQUERY : PlanKind.ORDINARY);
+    return rewrite(root);
+  }
+
+  private static LogicalPlan rewrite(LogicalPlan plan) {
     Optional<LogicalPlan> rewritten = Optional.empty();
     if (plan instanceof Aggregate aggregate) {
       rewritten = AggregateRewrite.of(aggregate);
@@ -23,6 +32,6 @@ public final class IndexPushdownRule extends Rule<LogicalPlan> {
     } else if (plan instanceof Project project) {
       rewritten = PivotValuesRewrite.of(project);
     }
-    return rewritten.orElseGet(() -> plan.mapChildren(this::apply));
+    return rewritten.orElseGet(() -> plan.mapChildren(IndexPushdownRule::rewrite));
   }
 }

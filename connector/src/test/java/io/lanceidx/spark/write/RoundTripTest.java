@@ -98,7 +98,7 @@ class RoundTripTest {
       delimiter = '|',
       quoteCharacter = '"',
       value = {
-        "named_struct('e', struct()) AS s | column 's.e' holds struct<>",
+        "named_struct('n', 1, 'e', struct()) AS s | column 's.e' holds struct<>",
         "named_struct('v', NULL) AS s | column 's.v' holds void",
         "1 AS `a.b` | column 'a.b' has a dot",
         "1 AS _rowid | column '_rowid' has a name that Lance reserves",
