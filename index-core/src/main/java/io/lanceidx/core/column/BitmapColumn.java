@@ -23,6 +23,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
 import org.roaringbitmap.buffer.MutableRoaringBitmap;
 
@@ -38,6 +39,9 @@ final class BitmapColumn extends IndexColumn {
 
   private static final int CACHE_BYTES_PER_ROW = 16;
 
+  /** One fragment in this many, from the start, is decoded ahead of the rest. */
+  private static final int LEADING_SHARE = 16;
+
   private record CountedKey(FileIdentity file, List<FragmentState> fragments)
       implements IndexCache.Key<Boolean> {
     @Override
@@ -48,6 +52,7 @@ final class BitmapColumn extends IndexColumn {
 
   private final BitmapIndex index;
   private final PostingCursor cursor = new PostingCursor();
+  private @Nullable DecodedIndex leading;
 
   BitmapColumn(BitmapIndex index, IndexedFragments on) {
     super(on);
@@ -89,6 +94,26 @@ final class BitmapColumn extends IndexColumn {
       case PRESENCE -> present(rows);
       case COUNTS -> isWorthDecoding() ? super.values(rows, detail) : counts(rows);
     };
+  }
+
+  /**
+   * A walk that only asks which combinations occur has often seen them all after a few fragments.
+   * So the leading ones are decoded alone, where going on to the rest reads no posting twice.
+   */
+  @Override
+  public Encoded encode(int slot, ImmutableRoaringBitmap rows) {
+    int slots = on.fragments().size() / LEADING_SHARE;
+    if (slot >= slots || isWide() || !on.holdsAddresses() || !fitsCache()) {
+      return super.encode(slot, rows);
+    }
+    if (leading == null) {
+      leading = requireSound(decoded(slots, () -> decode(slots)));
+    }
+    return leading.encode(slot);
+  }
+
+  private boolean fitsCache() {
+    return 4 * index.bytes() <= on.context().cache().capacityBytes();
   }
 
   /**
@@ -186,8 +211,14 @@ final class BitmapColumn extends IndexColumn {
 
   @Override
   DecodedIndex decode() {
+    return decode(on.fragments().size());
+  }
+
+  /** The ordinals of the first fragments, with the dictionary of all. */
+  private DecodedIndex decode(int slots) {
     List<Value> keys = index.keys();
-    DecodedIndex.Builder decoded = new DecodedIndex.Builder(on.fragments(), keys.size());
+    DecodedIndex.Builder decoded =
+        new DecodedIndex.Builder(on.fragments().subList(0, slots), keys.size());
     RowLocator locator = on.locator();
     // Nothing reads all postings of a wide index again, unless other tasks have other fragments.
     boolean once = isWide() && on.areAllCovered();
@@ -217,7 +248,7 @@ final class BitmapColumn extends IndexColumn {
         decoded.addKey(keys.get(chunk.numbers()[i]));
       }
     }
-    for (int next = 0; next < on.fragments().size(); next++) {
+    for (int next = 0; next < decoded.slots(); next++) {
       int slot = next;
       for (int i = 0; i < postings.size(); i++) {
         int ordinal = first + i;

@@ -46,7 +46,14 @@ record DecodedIndex(
     return new DenseCells(List.of(keys), counts);
   }
 
-  record Key(FileIdentity file, List<FragmentState> fragments)
+  Encoded encode(int slot) {
+    return new Encoded(keys, ordinals.get(slot), Encoded.Scope.ALL_FRAGMENTS);
+  }
+
+  /**
+   * The dictionary is that of all the fragments, and the ordinals those of the first {@code slots}.
+   */
+  record Key(FileIdentity file, List<FragmentState> fragments, int slots)
       implements IndexCache.Key<DecodedIndex> {
     @Override
     public long heapBytes(DecodedIndex decoded) {
@@ -90,6 +97,10 @@ record DecodedIndex(
         keyAdded = true;
       }
       add(slot, offset, keys.size() - 1);
+    }
+
+    int slots() {
+      return ordinals.length;
     }
 
     int keyCount() {

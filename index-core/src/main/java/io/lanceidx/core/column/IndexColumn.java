@@ -22,6 +22,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
 
@@ -117,12 +118,7 @@ public abstract sealed class IndexColumn implements ColumnSource permits BitmapC
 
   @Override
   public Encoded encode(int slot, ImmutableRoaringBitmap rows) {
-    return encode(slot);
-  }
-
-  private Encoded encode(int slot) {
-    DecodedIndex index = sound();
-    return new Encoded(index.keys(), index.ordinals().get(slot), Encoded.Scope.ALL_FRAGMENTS);
+    return sound().encode(slot);
   }
 
   @Override
@@ -133,22 +129,24 @@ public abstract sealed class IndexColumn implements ColumnSource permits BitmapC
 
   /** Answers a probe from the decoded index. */
   final Selection byOrdinals(Probe probe) {
-    sound();
-    return new OrdinalSelection(probe, this::encode);
+    return new OrdinalSelection(probe, sound()::encode);
+  }
+
+  private DecodedIndex sound() {
+    if (sound == null) {
+      sound = requireSound(decoded());
+    }
+    return sound;
   }
 
   /** Decoding shows a stale index whatever the policy, and a row without a key has no ordinal. */
-  private DecodedIndex sound() {
-    if (sound == null) {
-      DecodedIndex index = decoded();
-      for (int slot = 0; slot < on.fragments().size(); slot++) {
-        DamagedFileException.check(
-            !hasLiveRow(slot, index.suspects().get(slot)),
-            "it is stale, and lists a row under two keys or under none");
-      }
-      sound = index;
+  final DecodedIndex requireSound(DecodedIndex index) {
+    for (int slot = 0; slot < index.suspects().size(); slot++) {
+      DamagedFileException.check(
+          !hasLiveRow(slot, index.suspects().get(slot)),
+          "it is stale, and lists a row under two keys or under none");
     }
-    return sound;
+    return index;
   }
 
   private boolean hasLiveRow(int slot, ImmutableRoaringBitmap rows) {
@@ -159,9 +157,12 @@ public abstract sealed class IndexColumn implements ColumnSource permits BitmapC
 
   private DecodedIndex decoded() {
     if (decoded == null) {
-      decoded =
-          on.context().cached(new DecodedIndex.Key(on.index().file(), on.states()), this::decode);
+      decoded = decoded(on.fragments().size(), this::decode);
     }
     return decoded;
+  }
+
+  final DecodedIndex decoded(int slots, Supplier<DecodedIndex> decode) {
+    return on.context().cached(new DecodedIndex.Key(on.index().file(), on.states(), slots), decode);
   }
 }

@@ -18,6 +18,8 @@ import io.lanceidx.core.plan.FragmentPushdownPlan;
 import io.lanceidx.core.query.Aggregate;
 import io.lanceidx.core.query.AggregateQuery;
 import io.lanceidx.core.query.Filter;
+import io.lanceidx.core.query.GroupKey;
+import io.lanceidx.core.query.Grouping;
 import io.lanceidx.core.query.Operator;
 import io.lanceidx.core.query.ValueTest;
 import io.lanceidx.core.rows.ReadContext;
@@ -33,8 +35,11 @@ import io.lanceidx.core.value.Value;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 
 /** The operator, built by hand: no Spark and no planner. */
@@ -147,6 +152,36 @@ class IndexedAggregateExecTest {
             .path();
     Answer answer = run(table, null, new Aggregate.CountDistinct(ID));
     assertThat(((DistinctValues) answer.row().states().get(0)).values()).hasSize(100_000);
+  }
+
+  @Test
+  void findsCombinationsThatTheLeadingFragmentsLack() {
+    Snapshot snapshot =
+        snapshot(
+            TestTables.withoutData(
+                TableBuilder.create(column("id", INT), column("lang", STRING))
+                    .append(
+                        400,
+                        10,
+                        row -> new Object[] {row == 399 ? 2 : row % 2, row < 390 ? "en" : "de"})
+                    .bitmap("id", "lang")
+                    .delete("id = 0 AND lang = 'de'")
+                    .path()));
+    Grouping byLang =
+        new Grouping(List.of(new GroupKey.ByValue(LANG)), List.of(new Aggregate.CountDistinct(ID)));
+    Map<Value, Set<Value>> ids = new HashMap<>();
+    try (ReadContext context = new ReadContext(snapshot.table())) {
+      new IndexedAggregateExec(new AggregateQuery(null, List.of(byLang)), plans(snapshot), context)
+          .forEachRemaining(
+              row -> ids.put(row.get(0), ((DistinctValues) row.states().get(0)).values()));
+    }
+    assertThat(ids)
+        .isEqualTo(
+            Map.of(
+                Value.of("en"),
+                Set.of(Value.of(0), Value.of(1)),
+                Value.of("de"),
+                Set.of(Value.of(1), Value.of(2))));
   }
 
   @Test
