@@ -5,6 +5,7 @@ import io.lanceidx.core.table.VersionSelector;
 import io.lanceidx.spark.options.Options;
 import io.lanceidx.spark.read.LanceTable;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.Map;
 import org.apache.spark.sql.connector.catalog.Identifier;
 import org.apache.spark.sql.connector.catalog.Table;
@@ -54,7 +55,7 @@ public class LanceIdxCatalog implements TableCatalog {
   @Override
   public Table loadTable(Identifier table, long micros) {
     // Lance records nanoseconds, and a version's own time in microseconds must find it.
-    Instant time = Instant.EPOCH.plus(micros, java.time.temporal.ChronoUnit.MICROS).plusNanos(999);
+    Instant time = Instant.EPOCH.plus(micros, ChronoUnit.MICROS).plusNanos(999);
     return LanceTable.open(optionsOf(table), new VersionSelector.AsOf(time));
   }
 

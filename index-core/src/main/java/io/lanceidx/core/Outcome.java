@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Predicate;
 
 /** A thing, or the reason why it can't be had. */
 public sealed interface Outcome<T> {
@@ -43,7 +44,7 @@ public sealed interface Outcome<T> {
   }
 
   /** Declines, for {@code reason}, a value that fails the condition. */
-  default Outcome<T> require(java.util.function.Predicate<T> condition, String reason) {
+  default Outcome<T> require(Predicate<T> condition, String reason) {
     return flatMap(value -> condition.test(value) ? this : declined(reason));
   }
 

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Cast;
@@ -66,7 +67,7 @@ final class Catalyst {
   }
 
   /** Visits the tree from the top, going into a part only if the visitor returns true. */
-  static void walk(Expression tree, java.util.function.Predicate<Expression> visitor) {
+  static void walk(Expression tree, Predicate<Expression> visitor) {
     Deque<Expression> left = new ArrayDeque<>(List.of(tree));
     while (!left.isEmpty()) {
       Expression next = left.pop();
@@ -105,6 +106,10 @@ final class Catalyst {
 
   /** The value where the condition is true, and NULL elsewhere. It is not evaluated there. */
   static Expression when(Expression condition, Expression value) {
+    if (condition instanceof If test
+        && test.equals(when(test.predicate(), Literal.TrueLiteral()))) {
+      return when(test.predicate(), value);
+    }
     return condition.equals(Literal.TrueLiteral())
         ? value
         : new If(condition, value, new Literal(null, value.dataType()));

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.BinaryOperator;
+import java.util.function.LongFunction;
 import org.apache.spark.sql.catalyst.expressions.Add;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Divide;
@@ -118,7 +119,7 @@ final class WeightedForms {
    */
   private static Expression toLongOrFail(Expression total) {
     DecimalType type = (DecimalType) total.dataType();
-    java.util.function.LongFunction<Expression> bound =
+    LongFunction<Expression> bound =
         end -> new Literal(Decimal.apply(end, type.precision(), 0), type);
     Expression above = new GreaterThan(total, bound.apply(Long.MAX_VALUE));
     Expression below = new LessThan(total, bound.apply(Long.MIN_VALUE));

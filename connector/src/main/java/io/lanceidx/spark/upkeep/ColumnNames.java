@@ -23,8 +23,7 @@ final class ColumnNames {
     collect(table.schema(), List.of(), columns);
     List<Column> found =
         columns.stream().filter(column -> spellings(column).anyMatch(name::equals)).toList();
-    if (found.isEmpty()
-        && !Boolean.parseBoolean(spark.conf().get("spark.sql.caseSensitive").trim())) {
+    if (found.isEmpty() && !spark.sessionState().conf().caseSensitiveAnalysis()) {
       found =
           columns.stream()
               .filter(column -> spellings(column).anyMatch(name::equalsIgnoreCase))

@@ -2,6 +2,7 @@ package io.lanceidx.spark.upkeep;
 
 import io.lanceidx.core.cache.IndexCache;
 import io.lanceidx.core.cache.ReadMetrics;
+import io.lanceidx.core.exec.Verification;
 import io.lanceidx.core.index.Index;
 import io.lanceidx.core.lance.DamagedFileException;
 import io.lanceidx.core.table.IndexBinding;
@@ -22,16 +23,15 @@ import org.jspecify.annotations.Nullable;
 
 /** One row an index: what it is, what it covers, and whether queries can use it. */
 public final class DescribeIndexes {
-  /** Queries check an index of less than this before they use it, so a description does too. */
-  private static final long CHECKED_BYTES = 128 << 20;
 
   /** What the footers say. {@code bytes} and {@code keys} are null where they can't be had. */
   private record Outline(
       TableIndex index, @Nullable Long bytes, @Nullable Long keys, @Nullable String problem) {
+    /** Queries check a small index before they use it, so a description does too. */
     boolean isChecked() {
       return problem == null
           && bytes != null
-          && bytes < CHECKED_BYTES
+          && bytes < Verification.SMALL_INDEX_BYTES
           && index.kind().filter(IndexKind::holdsValues).isPresent();
     }
   }

@@ -12,9 +12,7 @@ enum NameRule {
   IGNORING_CASE;
 
   static NameRule of(SparkSession spark) {
-    return Boolean.parseBoolean(spark.conf().get("spark.sql.caseSensitive").trim())
-        ? EXACT
-        : IGNORING_CASE;
+    return spark.sessionState().conf().caseSensitiveAnalysis() ? EXACT : IGNORING_CASE;
   }
 
   /**

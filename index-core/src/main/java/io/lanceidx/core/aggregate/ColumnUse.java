@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -120,8 +121,7 @@ public record ColumnUse(
         : Optional.of("a " + kind + " index only finds the rows that hold a label");
   }
 
-  private Optional<Aggregate> unsupported(
-      java.util.function.Predicate<IndexAggregateEvaluator> supported) {
+  private Optional<Aggregate> unsupported(Predicate<IndexAggregateEvaluator> supported) {
     return evaluators.entrySet().stream()
         .filter(entry -> !supported.test(entry.getValue()))
         .map(Map.Entry::getKey)

@@ -14,7 +14,7 @@ public enum Verification {
   ALWAYS,
   NEVER;
 
-  private static final long SMALL_INDEX_BYTES = 128 << 20;
+  public static final long SMALL_INDEX_BYTES = 128 << 20;
 
   boolean checks(IndexColumn index, IndexBinding binding, ColumnUse use) {
     return switch (this) {

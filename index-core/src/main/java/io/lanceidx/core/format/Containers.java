@@ -6,6 +6,7 @@ import static io.lanceidx.core.format.LittleEndian.u16;
 import static io.lanceidx.core.lance.DamagedFileException.check;
 
 import java.util.Arrays;
+import org.roaringbitmap.Util;
 
 /**
  * A reusable cursor over the containers of a portable Roaring bitmap, in place. An index can have
@@ -148,7 +149,7 @@ final class Containers {
     Arrays.fill(expandedRuns, 0);
     for (int at = payloadAt + 2; at < end; at += 4) {
       int start = u16(bytes, at);
-      org.roaringbitmap.Util.setBitmapRange(expandedRuns, start, start + u16(bytes, at + 2) + 1);
+      Util.setBitmapRange(expandedRuns, start, start + u16(bytes, at + 2) + 1);
     }
   }
 }

@@ -3,6 +3,7 @@ package io.lanceidx.core.lance;
 import static io.lanceidx.core.lance.DamagedFileException.check;
 
 import java.io.IOException;
+import java.io.RandomAccessFile;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.file.Path;
@@ -20,7 +21,7 @@ final class FileFooter {
   private FileFooter() {}
 
   static void verify(Path file) {
-    try (java.io.RandomAccessFile input = new java.io.RandomAccessFile(file.toFile(), "r")) {
+    try (RandomAccessFile input = new RandomAccessFile(file.toFile(), "r")) {
       long end = input.length() - BYTES;
       check(end >= 0, "it is truncated");
       ByteBuffer footer = read(input, end, BYTES);
@@ -59,8 +60,7 @@ final class FileFooter {
     }
   }
 
-  static ByteBuffer read(java.io.RandomAccessFile input, long position, int length)
-      throws IOException {
+  static ByteBuffer read(RandomAccessFile input, long position, int length) throws IOException {
     byte[] bytes = new byte[length];
     input.seek(position);
     input.readFully(bytes);

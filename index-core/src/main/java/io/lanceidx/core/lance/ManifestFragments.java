@@ -4,6 +4,7 @@ import io.lanceidx.core.table.Deletions;
 import io.lanceidx.core.table.Fragment;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.IntSummaryStatistics;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -75,7 +76,7 @@ record ManifestFragments(List<Fragment> fragments, boolean rewrittenInPlace) {
   }
 
   private static List<Fragment> countByScan(Dataset dataset, Version version) {
-    Map<Integer, java.util.IntSummaryStatistics> offsets = new LinkedHashMap<>();
+    Map<Integer, IntSummaryStatistics> offsets = new LinkedHashMap<>();
     ScanOptions addresses =
         new ScanOptions.Builder().columns(List.of()).withRowAddress(true).build();
     try (LanceScanner scanner = dataset.newScan(addresses);
@@ -84,8 +85,7 @@ record ManifestFragments(List<Fragment> fragments, boolean rewrittenInPlace) {
         UInt8Vector batch = (UInt8Vector) reader.getVectorSchemaRoot().getVector(0);
         for (int row = 0; row < batch.getValueCount(); row++) {
           offsets
-              .computeIfAbsent(
-                  (int) (batch.get(row) >>> 32), id -> new java.util.IntSummaryStatistics())
+              .computeIfAbsent((int) (batch.get(row) >>> 32), id -> new IntSummaryStatistics())
               .accept((int) batch.get(row));
         }
       }

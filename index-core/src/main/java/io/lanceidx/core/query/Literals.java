@@ -5,6 +5,7 @@ import io.lanceidx.core.value.Value;
 import java.io.Serializable;
 import java.time.Instant;
 import java.time.LocalDate;
+import java.time.temporal.ChronoUnit;
 import java.util.Collections;
 import java.util.HexFormat;
 import java.util.List;
@@ -71,6 +72,6 @@ public record Literals(List<Value> sorted, boolean hasNull) implements Serializa
   }
 
   private static Instant instant(long micros) {
-    return Instant.EPOCH.plus(micros, java.time.temporal.ChronoUnit.MICROS);
+    return Instant.EPOCH.plus(micros, ChronoUnit.MICROS);
   }
 }

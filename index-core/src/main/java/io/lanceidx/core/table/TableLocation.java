@@ -3,6 +3,7 @@ package io.lanceidx.core.table;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.Serializable;
+import java.net.URLDecoder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
@@ -56,7 +57,7 @@ public record TableLocation(String uri, Map<String, String> storageOptions)
       return literal;
     }
     try {
-      return Path.of(java.net.URLDecoder.decode(text.replace("+", "%2B"), UTF_8));
+      return Path.of(URLDecoder.decode(text.replace("+", "%2B"), UTF_8));
     } catch (IllegalArgumentException notEscaped) {
       return literal;
     }

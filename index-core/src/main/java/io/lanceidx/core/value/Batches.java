@@ -6,6 +6,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** A stream of batches. Whoever opens it closes it. */
@@ -23,7 +24,7 @@ public interface Batches extends AutoCloseable {
   }
 
   /** Those that pass the test. Closing them closes these. */
-  default Batches filter(java.util.function.Predicate<Batch> test) {
+  default Batches filter(Predicate<Batch> test) {
     Batches all = this;
     return new Batches() {
       @Override
