@@ -22,6 +22,7 @@ import java.util.BitSet;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.IntFunction;
+import java.util.function.LongConsumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
@@ -217,29 +218,28 @@ final class BitmapColumn extends IndexColumn {
   /** The ordinals of the first fragments, with the dictionary of all. */
   private DecodedIndex decode(int slots) {
     List<Value> keys = index.keys();
-    DecodedIndex.Builder decoded =
-        new DecodedIndex.Builder(on.fragments().subList(0, slots), keys.size());
+    Decoder decoded = new Decoder(on.fragments().subList(0, slots), keys.size());
     RowLocator locator = on.locator();
+    LongConsumer add = id -> locator.locate(id, decoded);
     // Nothing reads all postings of a wide index again, unless other tasks have other fragments.
     boolean once = isWide() && on.areAllCovered();
     on.forEach(
         once ? index.postings().once(allKeys()) : allPostings(),
         chunk -> {
-          if (on.holdsAddresses()) {
+          if (on.holdsAddresses() && !isWide()) {
             decodeAddresses(chunk, keys, decoded);
             return;
           }
           for (int i = 0; i < chunk.numbers().length; i++) {
             decoded.startKey(keys.get(chunk.numbers()[i]));
-            cursor.forEachId(chunk.parts().get(i), id -> locator.locate(id, decoded));
+            cursor.forEachId(chunk.parts().get(i), add);
           }
         });
     return decoded.build();
   }
 
   /** Fragment by fragment, which keeps the scattered writes within one fragment's ordinals. */
-  private void decodeAddresses(
-      Parts.Chunk<Posting> chunk, List<Value> keys, DecodedIndex.Builder decoded) {
+  private void decodeAddresses(Parts.Chunk<Posting> chunk, List<Value> keys, Decoder decoded) {
     List<Posting> postings = new ArrayList<>();
     int first = decoded.keyCount();
     for (int i = 0; i < chunk.numbers().length; i++) {

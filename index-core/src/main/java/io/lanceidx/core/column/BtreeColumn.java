@@ -105,7 +105,7 @@ final class BtreeColumn extends IndexColumn {
 
   @Override
   DecodedIndex decode() {
-    DecodedIndex.Builder decoded = new DecodedIndex.Builder(on.fragments(), 0);
+    Decoder decoded = new Decoder(on.fragments(), 0);
     RowLocator locator = on.locator();
     LongConsumer add = id -> locator.locate(id, decoded);
     forEachKey(

@@ -13,6 +13,7 @@ import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** The groups of one grouping that have not been emitted yet. */
 final class GroupTable {
@@ -21,6 +22,7 @@ final class GroupTable {
   private final List<IndexAggregateEvaluator> evaluators;
   private final List<Pass> passes;
   private Map<List<Value>, PartialRow> groups = new LinkedHashMap<>();
+  private @Nullable PartialRow last;
 
   GroupTable(int position, Grouping grouping) {
     this.position = position;
@@ -43,20 +45,31 @@ final class GroupTable {
 
   /** Feeds the cursor's cell to the aggregates of its pass. */
   void add(Pass pass, Cells cell) {
-    Value[] keys = new Value[keyCount];
-    for (int key = 0; key < keyCount; key++) {
-      keys[key] = cell.key(key);
-    }
-    List<PartialState> states =
-        groups.computeIfAbsent(Arrays.asList(keys), this::newGroup).states();
+    List<PartialState> states = groupOf(cell).states();
     Value input = pass.keys().size() > keyCount ? cell.key(keyCount) : Value.ofNull();
     for (int i = 0; i < pass.aggregates().size(); i++) {
       states.get(pass.aggregates().get(i)).add(input, cell.rows());
     }
   }
 
+  /** Cells come ordered by their keys as a rule, so most belong to the group of the one before. */
+  private PartialRow groupOf(Cells cell) {
+    PartialRow group = last;
+    for (int key = 0; group != null && key < keyCount; key++) {
+      group = group.keys().get(key).equals(cell.key(key)) ? group : null;
+    }
+    if (group == null) {
+      Value[] keys = new Value[keyCount];
+      Arrays.setAll(keys, cell::key);
+      group = groups.computeIfAbsent(Arrays.asList(keys), this::newGroup);
+      last = group;
+    }
+    return group;
+  }
+
   /** Hands over the groups, and starts anew. */
   Collection<PartialRow> drain() {
+    last = null;
     Collection<PartialRow> rows = groups.values();
     groups = new LinkedHashMap<>();
     return rows;

@@ -30,10 +30,44 @@ public final class Snapshots {
     }
   }
 
+  private record LatestKey(TableLocation location, NewestManifest manifest)
+      implements IndexCache.Key<SnapshotKey> {
+    @Override
+    public long heapBytes(SnapshotKey key) {
+      return manifest.content().heapBytes();
+    }
+  }
+
   private Snapshots() {}
 
   /** Always asks the store which version is meant; decodes each version once. */
   public static Snapshot load(TableLocation location, VersionSelector selector) {
+    Optional<NewestManifest> newest =
+        selector instanceof VersionSelector.Latest ? NewestManifest.of(location) : Optional.empty();
+    return newest
+        .map(manifest -> latest(location, manifest))
+        .orElseGet(() -> open(location, selector));
+  }
+
+  private static Snapshot latest(TableLocation location, NewestManifest manifest) {
+    IndexCache cache = IndexCache.shared();
+    LatestKey latest = new LatestKey(location, manifest);
+    SnapshotKey known = cache.find(latest, new ReadMetrics());
+    Snapshot snapshot = known == null ? null : cache.find(known, new ReadMetrics());
+    if (snapshot != null) {
+      return snapshot;
+    }
+    snapshot = open(location, VersionSelector.LATEST);
+    TableVersion table = snapshot.table();
+    // The table may have changed while Lance opened it.
+    if (table.version() == manifest.version()
+        && NewestManifest.of(location).equals(Optional.of(manifest))) {
+      cache.put(latest, new SnapshotKey(location, table.version(), table.committedAt()));
+    }
+    return snapshot;
+  }
+
+  private static Snapshot open(TableLocation location, VersionSelector selector) {
     try (Dataset dataset = Datasets.open(location, selector)) {
       return of(dataset, location);
     }
