@@ -23,8 +23,10 @@ record Packer(int columns, double nanosPerRow, double leastTaskNanos) {
   private static final double JOINT_COUNT_NANOS_PER_ROW = 3;
   private static final double MOST_TASK_NANOS = 2e9;
 
-  /** A second task brings a shuffle with it. */
-  private static final double LEAST_AGGREGATE_TASK_NANOS = 100e6;
+  /** A second task brings a shuffle with it, and Spark generates code to merge each aggregate. */
+  private static final double SHUFFLE_NANOS = 100e6;
+
+  private static final double MERGE_NANOS_PER_PASS = 3e6;
 
   private static final double LEAST_ROW_TASK_NANOS = 10e6;
 
@@ -34,7 +36,9 @@ record Packer(int columns, double nanosPerRow, double leastTaskNanos) {
             .filter(pass -> pass.detail() == Detail.COUNTS && pass.keys().size() > 1)
             .count();
     return new Packer(
-        columns, (double) jointCounts * JOINT_COUNT_NANOS_PER_ROW, LEAST_AGGREGATE_TASK_NANOS);
+        columns,
+        (double) jointCounts * JOINT_COUNT_NANOS_PER_ROW,
+        SHUFFLE_NANOS + passes.size() * MERGE_NANOS_PER_PASS);
   }
 
   /**

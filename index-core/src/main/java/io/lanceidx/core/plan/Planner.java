@@ -42,11 +42,10 @@ public final class Planner {
     long rows = snapshot.liveRows();
     List<ColumnPlan> aggregated =
         uses.stream().filter(ColumnUse::aggregated).map(use -> columns.get(use.column())).toList();
-    long storedRows =
+    List<Fragment> stored =
         fragments.stream()
             .filter(f -> aggregated.stream().anyMatch(column -> column.bindingFor(f).isEmpty()))
-            .mapToLong(Fragment::liveRows)
-            .sum();
+            .toList();
     List<Pass> passes = query.groupings().stream().flatMap(g -> Pass.of(g).stream()).toList();
     QueryPlan plan =
         describe(
@@ -54,7 +53,7 @@ public final class Planner {
             columns.keySet(),
             columns.values());
     long groups = passes.stream().mapToLong(pass -> groups(pass, columns, rows)).sum();
-    return new AggregatePlan(plan, groups, rows, storedRows);
+    return new AggregatePlan(plan, groups, rows, stored);
   }
 
   public QueryPlan plan(RowQuery query) {

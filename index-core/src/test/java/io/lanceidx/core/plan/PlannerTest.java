@@ -57,6 +57,22 @@ class PlannerTest {
   }
 
   @Test
+  void leavesAStoredColumnOfManyTinyFragmentsToSpark() {
+    Column y = new Column(List.of("y"), ColumnType.Scalar.INT);
+    TableBuilder table =
+        TableBuilder.create(column("x", INT), column("y", INT))
+            .append(300, 1, row -> new Object[] {row % 10, row})
+            .bitmap("x");
+    AggregateQuery sum =
+        AggregateQuery.of(
+            Optional.of(new ValueTest.Compare(X, Operator.EQUAL, Value.of(5))),
+            List.of(new Aggregate.Sum(y)));
+    assertThat(planner(table.path(), IndexUse.BY_COST, 1 << 30).plan(sum).paysOff()).isFalse();
+    table.delete("y >= 100");
+    assertThat(planner(table.path(), IndexUse.BY_COST, 1 << 30).plan(sum).paysOff()).isTrue();
+  }
+
+  @Test
   void readsTheColumnWhereALargeIndexCostsMore() {
     Path table =
         TableBuilder.create(column("x", INT))
