@@ -1,4 +1,4 @@
-"""Counts the index bytes that two executors read, against the size of the index.
+"""Counts the index bytes that executors read. Two should read twice what one does.
 
     SPARK_LOCAL_IP=127.0.0.1 spark-submit --master 'local-cluster[2,2,4096]' --executor-memory 4g \
         --jars connector/target/*-bundle.jar dev/executors.py CORPUS.lance
@@ -10,9 +10,6 @@ from pyspark.sql import SparkSession
 spark = SparkSession.builder.config("spark.sql.adaptive.enabled", "false").getOrCreate()
 spark.sparkContext.setLogLevel("ERROR")
 spark.read.format("lance-idx").load(sys.argv[1]).createOrReplaceTempView("t")
-size = spark.sql(
-    "CALL `lance-idx`.system.describe_indexes(table => '%s')" % sys.argv[1]
-).where("`column` = 'lang'").first()["size_bytes"]
 
 total = 0
 for lang in ["de", "en", "fr", "zh", "es", "de"]:
@@ -23,4 +20,6 @@ for lang in ["de", "en", "fr", "zh", "es", "de"]:
     read = scan.metrics().apply("indexBytesRead").value()
     total += read
     print(f"lang = {lang}: {scan.inputRDD().getNumPartitions()} tasks read {read:,} index bytes")
-print(f"In all {total / size:.2f} times the index, which has {size:,} bytes")
+print(f"In all {total:,} bytes")
+
+spark.stop()
