@@ -96,6 +96,24 @@ class RuleTest {
     withoutTheRule().assertQuery(sql).matchesPlainSpark().leavesAggregateToSpark();
   }
 
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "SELECT 1 FROM t WHERE country = ? GROUP BY 'a'",
+        "SELECT COUNT(*) FROM t WHERE country = ? GROUP BY 'a'",
+        "SELECT COUNT(*) FROM t WHERE country = ? GROUP BY GROUPING SETS (())",
+        "SELECT COUNT(1), COUNT(DISTINCT 1), SUM(1), MAX(2), AVG(3), stddev(4) FROM t WHERE country = ?"
+      })
+  void aggregatesOfConstantsSeeOnlyRowsThatExist(String sql) {
+    for (String country : List.of("'US'", "'nowhere'")) {
+      TABLE
+          .assertQuery(sql.replace("?", country))
+          .matchesPlainSpark()
+          .pushesAggregate()
+          .usesIndex();
+    }
+  }
+
   @Test
   void pushesNoGroupByWithoutTheRule() {
     withoutTheRule()

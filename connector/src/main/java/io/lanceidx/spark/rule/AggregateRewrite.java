@@ -139,7 +139,8 @@ final class AggregateRewrite {
     return ValueCounts.of(new Keys(conditions, input.varying()), input.groupSources(), weighted)
         .flatMap(
             counts -> {
-              AggregateQuery query = new AggregateQuery(filter, counts.groupings());
+              AggregateQuery query =
+                  new AggregateQuery(filter, counts.groupings(), AggregateQuery.OnNoRows.NOTHING);
               return read.planIfItPays(query).map(plan -> rewrite(counts, weighted, query, plan));
             });
   }

@@ -5,6 +5,7 @@ import io.lanceidx.core.aggregate.PartialRow;
 import io.lanceidx.core.aggregate.PartialState;
 import io.lanceidx.core.aggregate.Pass;
 import io.lanceidx.core.column.Cells;
+import io.lanceidx.core.query.AggregateQuery.OnNoRows;
 import io.lanceidx.core.query.Grouping;
 import io.lanceidx.core.value.Value;
 import java.util.ArrayList;
@@ -24,13 +25,12 @@ final class GroupTable {
   private Map<List<Value>, PartialRow> groups = new LinkedHashMap<>();
   private @Nullable PartialRow last;
 
-  GroupTable(int position, Grouping grouping) {
+  GroupTable(int position, Grouping grouping, OnNoRows onNoRows) {
     this.position = position;
     this.keyCount = grouping.keys().size();
     this.evaluators = grouping.aggregates().stream().map(IndexAggregateEvaluator::of).toList();
     this.passes = Pass.of(grouping);
-    if (keyCount == 0) {
-      // Spark sums partial counts without a coalesce, so no rows must still give a row of zeros.
+    if (keyCount == 0 && onNoRows == OnNoRows.ONE_ROW) {
       groups.put(List.of(), newGroup(List.of()));
     }
   }

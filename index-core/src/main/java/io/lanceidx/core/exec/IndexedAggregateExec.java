@@ -32,8 +32,7 @@ import org.jspecify.annotations.Nullable;
  * IndexAggregateEvaluator} folds the values under that mask into partial state. Which columns come
  * from indexes changes only the cost. Nothing is read before the first row is asked for.
  *
- * <p>A grouping without keys always gives a row. Groups go by stored value, so -0.0 and 0.0 are
- * two.
+ * <p>Groups go by stored value, so -0.0 and 0.0 are two.
  */
 public final class IndexedAggregateExec implements Iterator<PartialRow> {
   /** How far the operator merges its own rows. */
@@ -94,7 +93,9 @@ public final class IndexedAggregateExec implements Iterator<PartialRow> {
         throw new IllegalArgumentException(refusal.get() + ".");
       }
     }
-    query.groupings().forEach(grouping -> tables.add(new GroupTable(tables.size(), grouping)));
+    query
+        .groupings()
+        .forEach(grouping -> tables.add(new GroupTable(tables.size(), grouping, query.onNoRows())));
   }
 
   @Override

@@ -6,10 +6,22 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Groupings over the rows that one filter selects. Each is answered on its own, in one pass. */
-public record AggregateQuery(@Nullable Filter filter, List<Grouping> groupings)
+public record AggregateQuery(@Nullable Filter filter, List<Grouping> groupings, OnNoRows onNoRows)
     implements Serializable {
+  /** What a grouping without keys gives if no row is selected. */
+  public enum OnNoRows {
+    /** As in SQL. Spark sums partial counts without a coalesce, so it needs the zeros. */
+    ONE_ROW,
+    /** For value counts, where each row stands for rows that exist. */
+    NOTHING
+  }
+
   public AggregateQuery {
     groupings = List.copyOf(groupings);
+  }
+
+  public AggregateQuery(@Nullable Filter filter, List<Grouping> groupings) {
+    this(filter, groupings, OnNoRows.ONE_ROW);
   }
 
   /** Aggregates with no GROUP BY. */

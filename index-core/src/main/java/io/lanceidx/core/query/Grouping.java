@@ -5,7 +5,7 @@ import java.util.List;
 
 /**
  * One GROUP BY with its aggregates. Without aggregates it asks only which groups exist, which lets
- * a key stop at its first row. Without keys it always gives one row.
+ * a key stop at its first row.
  */
 public record Grouping(List<GroupKey> keys, List<Aggregate> aggregates) implements Serializable {
   public Grouping {
