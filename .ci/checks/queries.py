@@ -8,9 +8,10 @@ from pyspark.sql import SparkSession
 AGGREGATES = [
     "SELECT COUNT(*), COUNT(DISTINCT device) FROM t WHERE country = 'US'",
     "SELECT country, COUNT(*), COUNT(DISTINCT user_id), MAX(amount) FROM t GROUP BY country",
-    # These send a Catalyst expression and an aggregate function of ours to the executors.
+    # These send a Catalyst expression, and each aggregate function of ours and its state, to the executors.
     "SELECT COUNT(*) FROM t WHERE country RLIKE '^[BU]'",
-    "SELECT MEDIAN(status), MODE(status) FROM t WHERE paid",
+    "SELECT MEDIAN(status), MODE(status), round(STDDEV(amount), 6), SUM(CAST(amount AS DECIMAL(36, 2)))"
+    " FROM t WHERE paid",
 ]
 ROWS = "SELECT * FROM t WHERE status = 200"
 FLIGHTS = "SELECT COUNT(*), COUNT(DISTINCT destination) FROM t WHERE origin = 'SFO'"

@@ -1,6 +1,5 @@
 package io.lanceidx.spark.rule;
 
-import java.io.Serializable;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import org.apache.spark.sql.types.DataTypes;
@@ -10,8 +9,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The exact sum of wide decimals. Past 38 digits it fails under ANSI, and is NULL without. */
 record WeightedDecimalSum(DecimalType valueType, boolean ansi)
-    implements WeightedFunction<WeightedDecimalSum.Total, @Nullable Decimal> {
-  record Total(BigDecimal sum, long rows) implements Serializable {}
+    implements WeightedFunction<BigDecimal[], @Nullable Decimal> {
+  private static final int SUM = 0;
+  private static final int ROWS = 1;
 
   @Override
   public String name() {
@@ -24,29 +24,30 @@ record WeightedDecimalSum(DecimalType valueType, boolean ansi)
   }
 
   @Override
-  public Total newAggregationState() {
-    return new Total(BigDecimal.ZERO, 0);
+  public BigDecimal[] newAggregationState() {
+    return new BigDecimal[] {BigDecimal.ZERO, BigDecimal.ZERO};
   }
 
   @Override
-  public Total add(Total state, Object value, long weight) {
-    BigDecimal product = ((Decimal) value).toJavaBigDecimal().multiply(BigDecimal.valueOf(weight));
-    return merge(state, new Total(product, weight));
+  public BigDecimal[] add(BigDecimal[] state, Object value, long weight) {
+    BigDecimal rows = BigDecimal.valueOf(weight);
+    return merge(
+        state, new BigDecimal[] {((Decimal) value).toJavaBigDecimal().multiply(rows), rows});
   }
 
   @Override
-  public Total merge(Total left, Total right) {
-    return new Total(left.sum.add(right.sum), left.rows + right.rows);
+  public BigDecimal[] merge(BigDecimal[] left, BigDecimal[] right) {
+    return new BigDecimal[] {left[SUM].add(right[SUM]), left[ROWS].add(right[ROWS])};
   }
 
   @Override
-  public @Nullable Decimal produceResult(Total state) {
+  public @Nullable Decimal produceResult(BigDecimal[] state) {
     int digits = resultType().precision();
     boolean overflows =
-        state.sum.setScale(valueType.scale(), RoundingMode.UNNECESSARY).precision() > digits;
+        state[SUM].setScale(valueType.scale(), RoundingMode.UNNECESSARY).precision() > digits;
     // With too many digits, making the decimal throws Spark's own error.
-    return state.rows == 0 || (overflows && !ansi)
+    return state[ROWS].signum() == 0 || (overflows && !ansi)
         ? null
-        : Decimal.apply(state.sum, digits, valueType.scale());
+        : Decimal.apply(state[SUM], digits, valueType.scale());
   }
 }

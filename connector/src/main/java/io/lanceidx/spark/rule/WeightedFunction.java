@@ -7,7 +7,12 @@ import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.jspecify.annotations.Nullable;
 
-/** An aggregate of a value and its weight, for where Spark has none. It skips NULL values. */
+/**
+ * An aggregate of a value and its weight, for where Spark has none. It skips NULL values.
+ *
+ * @param <S> made of the JDK's and Spark's classes alone: Spark deserializes it with a class loader
+ *     that does not see {@code --jars}
+ */
 interface WeightedFunction<S extends Serializable, R extends @Nullable Object>
     extends AggregateFunction<S, R> {
   DataType valueType();

@@ -1,6 +1,5 @@
 package io.lanceidx.spark.rule;
 
-import java.io.Serializable;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 
@@ -8,8 +7,10 @@ import org.apache.spark.sql.types.DataTypes;
  * The sum of squared distances from the mean, behind variance and standard deviation. It merges
  * means, as Spark does; summing squares would cancel to noise for large values that lie close.
  */
-record WeightedSquares() implements WeightedFunction<WeightedSquares.Moments, Double> {
-  record Moments(double rows, double mean, double squares) implements Serializable {}
+record WeightedSquares() implements WeightedFunction<double[], Double> {
+  private static final int ROWS = 0;
+  private static final int MEAN = 1;
+  private static final int SQUARES = 2;
 
   @Override
   public String name() {
@@ -27,28 +28,29 @@ record WeightedSquares() implements WeightedFunction<WeightedSquares.Moments, Do
   }
 
   @Override
-  public Moments newAggregationState() {
-    return new Moments(0, 0, 0);
+  public double[] newAggregationState() {
+    return new double[] {0, 0, 0};
   }
 
   @Override
-  public Moments add(Moments state, Object value, long weight) {
-    return merge(state, new Moments((double) weight, (Double) value, 0));
+  public double[] add(double[] state, Object value, long weight) {
+    return merge(state, new double[] {(double) weight, (Double) value, 0});
   }
 
   @Override
-  public Moments merge(Moments left, Moments right) {
-    double rows = left.rows + right.rows;
-    double gap = right.mean - left.mean;
-    double share = rows == 0 ? 0 : right.rows / rows;
-    return new Moments(
-        rows,
-        left.mean + gap * share,
-        left.squares + right.squares + gap * gap * share * left.rows);
+  public double[] merge(double[] left, double[] right) {
+    double rows = left[ROWS] + right[ROWS];
+    double gap = right[MEAN] - left[MEAN];
+    double share = rows == 0 ? 0 : right[ROWS] / rows;
+    return new double[] {
+      rows,
+      left[MEAN] + gap * share,
+      left[SQUARES] + right[SQUARES] + gap * gap * share * left[ROWS]
+    };
   }
 
   @Override
-  public Double produceResult(Moments state) {
-    return state.squares;
+  public Double produceResult(double[] state) {
+    return state[SQUARES];
   }
 }
