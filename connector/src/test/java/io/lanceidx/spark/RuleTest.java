@@ -110,7 +110,7 @@ class RuleTest {
           .assertQuery(sql.replace("?", country))
           .matchesPlainSpark()
           .pushesAggregate()
-          .usesIndex();
+          .readsNoColumns();
     }
   }
 
