@@ -104,7 +104,7 @@ final class BitmapColumn extends IndexColumn {
   @Override
   public Encoded encode(int slot, ImmutableRoaringBitmap rows) {
     int slots = on.fragments().size() / LEADING_SHARE;
-    if (slot >= slots || isWide() || !on.holdsAddresses() || !fitsCache()) {
+    if (slot >= slots || !isWalkedByFragment() || !fitsCache()) {
       return super.encode(slot, rows);
     }
     if (leading == null) {
@@ -135,6 +135,11 @@ final class BitmapColumn extends IndexColumn {
 
   private boolean isWide() {
     return index.keyCount() > MOST_NARROW_KEYS;
+  }
+
+  /** Whether a pass over all postings takes one fragment at a time, and so can leave some out. */
+  private boolean isWalkedByFragment() {
+    return !isWide() && on.holdsAddresses();
   }
 
   private Iterable<Parts.Chunk<Posting>> allPostings() {
@@ -226,7 +231,7 @@ final class BitmapColumn extends IndexColumn {
     on.forEach(
         once ? index.postings().once(allKeys()) : allPostings(),
         chunk -> {
-          if (on.holdsAddresses() && !isWide()) {
+          if (isWalkedByFragment()) {
             decodeAddresses(chunk, keys, decoded);
             return;
           }
@@ -263,7 +268,7 @@ final class BitmapColumn extends IndexColumn {
   /** Needs two bits a row where decoding needs bytes, and is several times faster. */
   @Override
   List<ImmutableRoaringBitmap> findSuspects() {
-    if (!on.holdsAddresses() || isWide()) {
+    if (!isWalkedByFragment()) {
       return super.findSuspects();
     }
     long[][] seen = on.emptyWords();

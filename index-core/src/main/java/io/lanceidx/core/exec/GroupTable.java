@@ -54,17 +54,21 @@ final class GroupTable {
 
   /** Cells come ordered by their keys as a rule, so most belong to the group of the one before. */
   private PartialRow groupOf(Cells cell) {
-    PartialRow group = last;
-    for (int key = 0; group != null && key < keyCount; key++) {
-      group = group.keys().get(key).equals(cell.key(key)) ? group : null;
-    }
-    if (group == null) {
+    if (last == null || !hasKeysOf(last, cell)) {
       Value[] keys = new Value[keyCount];
       Arrays.setAll(keys, cell::key);
-      group = groups.computeIfAbsent(Arrays.asList(keys), this::newGroup);
-      last = group;
+      last = groups.computeIfAbsent(Arrays.asList(keys), this::newGroup);
     }
-    return group;
+    return last;
+  }
+
+  private boolean hasKeysOf(PartialRow group, Cells cell) {
+    for (int key = 0; key < keyCount; key++) {
+      if (!group.keys().get(key).equals(cell.key(key))) {
+        return false;
+      }
+    }
+    return true;
   }
 
   /** Hands over the groups, and starts anew. */

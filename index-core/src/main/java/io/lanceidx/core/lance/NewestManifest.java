@@ -22,9 +22,12 @@ record NewestManifest(long version, Value.Bytes content) {
 
   /** Empty on an object store, and if it can't be read just now. */
   static Optional<NewestManifest> of(TableLocation location) {
-    Path folder = location.localFile("_versions").orElse(null);
-    String[] names = folder == null ? null : folder.toFile().list();
-    if (folder == null || names == null) {
+    return location.localFile("_versions").flatMap(NewestManifest::in);
+  }
+
+  private static Optional<NewestManifest> in(Path folder) {
+    String[] names = folder.toFile().list();
+    if (names == null) {
       return Optional.empty();
     }
     try {
