@@ -16,6 +16,7 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.api.java.UDF1;
+import org.apache.spark.sql.catalyst.QueryPlanningTracker;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.execution.exchange.ShuffleExchangeExec;
 import org.apache.spark.sql.types.DataTypes;
@@ -144,9 +145,14 @@ class RuleTest {
             TABLE.rows().where("lower(country) = 'us'").selectExpr("COUNT(DISTINCT device)"),
             TABLE.load().selectExpr("AVG(id)"),
             TABLE.load().where("country = 'US'"),
-            TABLE.load().selectExpr("COUNT(DISTINCT country)"))) {
+            TABLE.load().selectExpr("COUNT(DISTINCT country)"),
+            TABLE.load().groupBy("country").count())) {
       LogicalPlan plan = query.queryExecution().analyzed();
-      assertThat(new IndexPushdownRule().apply(plan)).isSameAs(plan);
+      // Under a tracker, as in the optimizer: that is how the rule and the scan share a scope.
+      LogicalPlan result =
+          QueryPlanningTracker.withTracker(
+              query.queryExecution().tracker(), () -> new IndexPushdownRule().apply(plan));
+      assertThat(result).isSameAs(plan);
     }
   }
 
