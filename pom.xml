@@ -29,6 +29,9 @@
     <scala.binary.version>2.13</scala.binary.version>
     <arrow.version>18.3.0</arrow.version>
     <lance.version>7.0.0</lance.version>
+    <aws.version>2.59.7</aws.version>
+    <!-- That of Spark 4.0. Code generated for it also runs on every later protobuf. -->
+    <protobuf.version>4.29.3</protobuf.version>
 
     <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/target/.*</errorprone>
     <!-- What spark-submit passes to a JVM; tests and the dev scripts start Spark without it. -->
@@ -49,6 +52,11 @@
         <artifactId>spark-sql_${scala.binary.version}</artifactId>
         <version>${spark.version}</version>
         <scope>provided</scope>
+      </dependency>
+      <dependency>
+        <groupId>com.google.protobuf</groupId>
+        <artifactId>protobuf-java</artifactId>
+        <version>${protobuf.version}</version>
       </dependency>
       <dependency>
         <groupId>net.jqwik</groupId>

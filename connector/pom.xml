@@ -157,6 +157,14 @@
                   <pattern>com.google.protobuf</pattern>
                   <shadedPattern>io.lanceidx.shaded.protobuf</shadedPattern>
                 </relocation>
+                <relocation>
+                  <pattern>software.amazon</pattern>
+                  <shadedPattern>io.lanceidx.shaded.amazon</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.reactivestreams</pattern>
+                  <shadedPattern>io.lanceidx.shaded.reactivestreams</shadedPattern>
+                </relocation>
               </relocations>
               <filters>
                 <filter>

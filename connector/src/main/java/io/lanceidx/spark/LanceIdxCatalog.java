@@ -1,7 +1,6 @@
 package io.lanceidx.spark;
 
-import io.lanceidx.core.lance.Snapshots;
-import io.lanceidx.core.table.VersionSelector;
+import io.lanceidx.core.lance.manifest.Snapshots;
 import io.lanceidx.spark.options.Options;
 import io.lanceidx.spark.read.LanceTable;
 import java.time.Instant;
@@ -56,7 +55,8 @@ public class LanceIdxCatalog implements TableCatalog {
   public Table loadTable(Identifier table, long micros) {
     // Lance records nanoseconds, and a version's own time in microseconds must find it.
     Instant time = Instant.EPOCH.plus(micros, ChronoUnit.MICROS).plusNanos(999);
-    return LanceTable.open(optionsOf(table), new VersionSelector.AsOf(time));
+    Options given = optionsOf(table);
+    return LanceTable.open(given, given.selectorAsOf(time));
   }
 
   @Override

@@ -32,7 +32,7 @@ public final class LanceIdxDataSource
   @Override
   public StructType inferSchema(CaseInsensitiveStringMap options) {
     LanceIdxExtensions.warnIfNotLoaded();
-    return LanceTable.open(Options.of(options).refusingForeignTimeTravel()).schema();
+    return LanceTable.open(Options.of(options)).schema();
   }
 
   /** Lets a write name a table that does not exist yet. A read checks the columns that it uses. */
@@ -47,7 +47,7 @@ public final class LanceIdxDataSource
       throw new IllegalArgumentException(
           "A Lance table has no partition columns or buckets. Leave out partitionBy and the like, and index those columns with create_index.");
     }
-    return LanceTable.withSchema(schema, Options.of(options));
+    return LanceTable.withSchema(schema, Options.of(options).beforeSaveMode());
   }
 
   /** Spark's V2 writers know only two of the four save modes, so every {@code save} comes here. */
@@ -59,7 +59,7 @@ public final class LanceIdxDataSource
       Dataset<Row> data) {
     Map<String, String> options = new HashMap<>();
     parameters.foreach(option -> options.put(option._1(), option._2()));
-    new TableWrite(data, Options.of(options).refusingTimeTravel()).save(mode);
+    new TableWrite(data, Options.of(options).forSaveMode(mode.name())).save(mode);
     return new BaseRelation() {
       @Override
       public SQLContext sqlContext() {

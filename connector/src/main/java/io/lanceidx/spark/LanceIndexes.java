@@ -2,7 +2,8 @@ package io.lanceidx.spark;
 
 import static java.util.Objects.requireNonNull;
 
-import io.lanceidx.core.lance.Snapshots;
+import io.lanceidx.core.LanceIdxException;
+import io.lanceidx.core.lance.manifest.Snapshots;
 import io.lanceidx.core.table.Snapshot;
 import io.lanceidx.core.table.TableLocation;
 import io.lanceidx.core.table.VersionSelector;
@@ -55,17 +56,17 @@ public final class LanceIndexes {
    */
   public Dataset<Row> createIndex(String table, String column, @Nullable String type) {
     requireNonNull(column, "Name the column to index.");
-    return onLatest(
+    return changing(
         table, snapshot -> CreateIndex.run(rowsOf(table, snapshot), snapshot, column, type));
   }
 
   /** Covers the rows that indexes lack, and rebuilds those that are stale or damaged. */
   public Dataset<Row> refreshIndexes(String table) {
-    return onLatest(table, snapshot -> RefreshIndexes.run(spark, snapshot));
+    return changing(table, snapshot -> RefreshIndexes.run(spark, snapshot));
   }
 
   public Dataset<Row> dropIndex(String table, String name) {
-    return onLatest(table, snapshot -> DropIndex.run(spark, snapshot, name));
+    return changing(table, snapshot -> DropIndex.run(spark, snapshot, name));
   }
 
   /** One row an index: its size, what it covers and whether it is used. Reads no column. */
@@ -80,7 +81,7 @@ public final class LanceIndexes {
 
   /** One row a version, oldest first: {@code version}, {@code timestamp} and {@code rows}. */
   public Dataset<Row> history(String table) {
-    return at(table, location -> History.run(spark, location));
+    return at(table, all -> History.run(spark, all.refusingTimeTravel().location()));
   }
 
   private Dataset<Row> rowsOf(String table, Snapshot snapshot) {
@@ -93,17 +94,30 @@ public final class LanceIndexes {
   }
 
   private Dataset<Row> onLatest(String table, Function<Snapshot, Dataset<Row>> operation) {
-    return at(table, location -> operation.apply(Snapshots.load(location, VersionSelector.LATEST)));
+    return at(table, all -> operation.apply(latest(all.refusingTimeTravel().location())));
+  }
+
+  private Dataset<Row> changing(String table, Function<Snapshot, Dataset<Row>> operation) {
+    return at(table, all -> operation.apply(latest(all.locationToChange())));
+  }
+
+  /** A query can scan where the indexes can't be listed. Upkeep must not take that for "none". */
+  private static Snapshot latest(TableLocation table) {
+    Snapshot snapshot = Snapshots.load(table, VersionSelector.LATEST);
+    if (snapshot.failedRead().isPresent()) {
+      throw new LanceIdxException(
+          "Can't look after Lance table %s: %s.".formatted(table, snapshot.failedRead().get()));
+    }
+    return snapshot;
   }
 
   /** Settings are read from the thread's active session, which need not be ours. */
-  private Dataset<Row> at(String table, Function<TableLocation, Dataset<Row>> operation) {
+  private Dataset<Row> at(String table, Function<Options, Dataset<Row>> operation) {
     requireNonNull(table, "Name the Lance table by its path.");
     Option<SparkSession> outer = SparkSession.getActiveSession();
     SparkSession.setActiveSession(spark);
     try {
-      Options all = Options.of(options).with(Map.of(Options.PATH, table));
-      return operation.apply(all.refusingTimeTravel().location());
+      return operation.apply(Options.of(options).with(Map.of(Options.PATH, table)));
     } finally {
       if (outer.isDefined()) {
         SparkSession.setActiveSession(outer.get());

@@ -19,10 +19,13 @@ class ArchitectureTest {
           "table",
           "query",
           "cache",
-          "lance",
+          "io",
           "format",
+          "history",
+          "lance",
           "index",
           "rows",
+          "verify",
           "column",
           "aggregate",
           "plan",
@@ -40,11 +43,11 @@ class ArchitectureTest {
       String[] above =
           CORE.stream()
               .skip(layer + 1L)
-              .map(name -> "io.lanceidx.core." + name)
+              .map(name -> "io.lanceidx.core." + name + "..")
               .toArray(String[]::new);
       noClasses()
           .that()
-          .resideInAPackage("io.lanceidx.core." + CORE.get(layer))
+          .resideInAPackage("io.lanceidx.core." + CORE.get(layer) + "..")
           .should()
           .dependOnClassesThat()
           .resideInAnyPackage(above)
@@ -63,7 +66,8 @@ class ArchitectureTest {
 
   @ParameterizedTest
   @CsvSource({
-    "org.lance.., io.lanceidx.core.lance",
+    "org.lance.., io.lanceidx.core.lance..",
+    "software.amazon.., io.lanceidx.core.io",
     "org.apache.spark.., io.lanceidx.spark..",
     "scala.., io.lanceidx.spark..",
     "io.lanceidx.spark.., io.lanceidx.spark.."

@@ -1,8 +1,12 @@
 package io.lanceidx.spark.convert;
 
 import io.lanceidx.core.value.ColumnType;
+import io.lanceidx.core.value.StorageHints;
+import java.util.HashMap;
+import java.util.Map;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.MetadataBuilder;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
@@ -12,14 +16,31 @@ public final class SparkTypes {
 
   public static StructType of(ColumnType.Struct struct) {
     return new StructType(
-        struct.fields().stream()
-            .map(field -> field(field.name(), field.type()))
-            .toArray(StructField[]::new));
+        struct.fields().stream().map(SparkTypes::field).toArray(StructField[]::new));
   }
 
-  public static StructField field(String name, ColumnType type) {
-    StructField field = DataTypes.createStructField(name, of(type), true);
-    return type instanceof ColumnType.Unreadable unreadable
+  /** The storage hints in a column's metadata, whether they were given as numbers or as text. */
+  public static Map<String, String> hintsOf(StructField field) {
+    Map<String, String> hints = new HashMap<>();
+    field.metadata().map().foreach(entry -> hints.put(entry._1(), String.valueOf(entry._2())));
+    return hints;
+  }
+
+  public static StructField field(ColumnType.Field stored) {
+    MetadataBuilder metadata = new MetadataBuilder();
+    stored
+        .hints()
+        .forEach(
+            (key, value) -> {
+              if (key.endsWith(StorageHints.FIXED_SIZE)) {
+                metadata.putLong(key, Long.parseLong(value));
+              } else {
+                metadata.putString(key, value);
+              }
+            });
+    StructField field =
+        DataTypes.createStructField(stored.name(), of(stored.type()), true, metadata.build());
+    return stored.type() instanceof ColumnType.Unreadable unreadable
         ? field.withComment("can't be read: Spark has no type for " + unreadable.arrowType())
         : field;
   }

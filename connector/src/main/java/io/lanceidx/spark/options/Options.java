@@ -1,7 +1,9 @@
 package io.lanceidx.spark.options;
 
+import io.lanceidx.core.io.S3Settings;
 import io.lanceidx.core.table.TableLocation;
 import io.lanceidx.core.table.VersionSelector;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -18,6 +20,7 @@ public final class Options {
   public static final String PATH = "path";
   public static final String VERSION = "version";
   public static final String TAG = "tag";
+  public static final String BRANCH = "branch";
   static final String AGGREGATE_PUSHDOWN = "aggregate_pushdown";
   static final String USE_SCALAR_INDEX = "use_scalar_index";
   static final String VERIFY_INDEXES = "verify_indexes";
@@ -33,6 +36,7 @@ public final class Options {
           PATH,
           VERSION,
           TAG,
+          BRANCH,
           AGGREGATE_PUSHDOWN,
           USE_SCALAR_INDEX,
           VERIFY_INDEXES,
@@ -45,8 +49,10 @@ public final class Options {
   /** SQL's SET takes no hyphen without backticks, but the hyphen is what people guess. */
   private static final Pattern SETTING = Pattern.compile("(?i)spark\\.lance[_-]idx\\.(.+)");
 
-  /** Other sources' names for time travel. Ignoring one would silently read another version. */
-  private static final Set<String> MISTAKEN = Set.of("versionasof", "timestampasof");
+  private static final List<String> OF_VERSION = List.of(VERSION, TAG, BRANCH);
+
+  /** lance-spark's names for options of ours. */
+  private static final Map<String, String> ALIASES = Map.of("max_row_per_file", MAX_ROWS_PER_FILE);
 
   private final Map<String, String> given;
 
@@ -64,7 +70,8 @@ public final class Options {
     overrides.forEach(
         (name, value) -> {
           if (value != null) {
-            merged.put(name.toLowerCase(Locale.ROOT), value);
+            String lower = name.toLowerCase(Locale.ROOT);
+            merged.put(ALIASES.getOrDefault(lower, lower), value);
           }
         });
     return new Options(merged);
@@ -100,64 +107,104 @@ public final class Options {
               : "lance-idx needs the path of a Lance table: load(path), save(path) or the option 'path'.");
     }
     TableLocation bare = TableLocation.parse(path, Map.of());
-    if (bare.localFile("").isPresent()) {
-      return bare;
-    }
     Map<String, String> storage = new HashMap<>();
     for (Map<String, String> layer : List.of(sessionDefaults(), given)) {
-      layer.forEach(
-          (name, value) -> {
-            if (!OWN.contains(name)) {
-              storage.put(StorageOptions.canonicalName(bare, name), value);
-            }
-          });
+      Map<String, String> foreign = new HashMap<>(layer);
+      foreign.keySet().removeAll(OWN);
+      ForeignOptions.check(foreign);
+      foreign.forEach((name, value) -> storage.put(storageName(bare, name), value));
     }
-    return new TableLocation(bare.uri(), StorageOptions.withHadoopFallback(bare, storage));
+    return switch (bare.store()) {
+      case LOCAL -> bare;
+      case S3 ->
+          new TableLocation(bare.uri(), new HadoopSettings(bare).completeS3(storage), Map.of());
+      case OTHER ->
+          new TableLocation(bare.uri(), storage, new HadoopSettings(bare).ofFileSystems());
+    };
   }
 
-  /** A version or tag that was given wins over both of the session's. */
-  public VersionSelector selector() {
+  /** S3 options have several spellings. With one, an option can override a session setting. */
+  private static String storageName(TableLocation table, String name) {
+    String bare = name.replaceFirst("^storage\\.", "");
+    return table.store() == TableLocation.Store.S3 ? S3Settings.bareName(bare) : bare;
+  }
 
+  /** The location of a table that is to be changed, which only its latest version can be. */
+  public TableLocation locationToChange() {
+    TableLocation table = refusingTimeTravel().location();
+    if (table.store() == TableLocation.Store.S3) {
+      new HadoopSettings(table).requireEncryptable();
+    }
+    return table;
+  }
+
+  /** A version, tag or branch that was given wins over all three of the session's. */
+  public VersionSelector selector() {
     Map<String, String> options =
-        given.containsKey(VERSION) || given.containsKey(TAG) ? given : sessionDefaults();
+        OF_VERSION.stream().anyMatch(given::containsKey) ? given : sessionDefaults();
     String version = options.get(VERSION);
     String tag = options.get(TAG);
-    if (version != null && tag != null) {
-      throw new IllegalArgumentException("Give the option 'version' or 'tag', not both.");
-    }
-    if (version != null) {
-      return new VersionSelector.Numbered(
-          OptionValues.parse(VERSION, version, "a version number", Long::parseLong));
-    }
-    return tag == null ? VersionSelector.LATEST : new VersionSelector.Tagged(tag);
-  }
-
-  /** Whether those ask for another version than these do. */
-  public boolean isMovedBy(Map<String, String> overrides) {
-    return of(overrides).given.entrySet().stream()
-        .filter(option -> !option.getValue().equals(given.get(option.getKey())))
-        .map(Map.Entry::getKey)
-        .anyMatch(name -> name.equals(VERSION) || name.equals(TAG));
-  }
-
-  /** Throws if a version was asked for: only the latest can be changed. */
-  public Options refusingTimeTravel() {
-    if (given.containsKey(VERSION) || given.containsKey(TAG)) {
-      throw new IllegalArgumentException(
-          "Writes and index upkeep work on a Lance table's latest version. Leave out the options 'version' and 'tag'.");
-    }
-    return refusingForeignTimeTravel();
-  }
-
-  /** Throws for a name that other sources use for time travel. */
-  public Options refusingForeignTimeTravel() {
-    for (String name : MISTAKEN) {
-      if (given.containsKey(name)) {
+    if (tag != null) {
+      if (version != null || options.containsKey(BRANCH)) {
         throw new IllegalArgumentException(
-            "lance-idx has no option '%s'. Use 'version' or 'tag', or TIMESTAMP AS OF in SQL."
-                .formatted(name));
+            "Give the option '%s' or 'tag', not both."
+                .formatted(version == null ? BRANCH : VERSION));
       }
+      return new VersionSelector.Tagged(tag);
+    }
+    return onBranch(
+        version == null
+            ? VersionSelector.LATEST
+            : new VersionSelector.Numbered(
+                OptionValues.parse(VERSION, version, "a version number", Long::parseLong)),
+        options);
+  }
+
+  /** The last version, on the branch that is asked for, that was committed by a time. */
+  public VersionSelector selectorAsOf(Instant time) {
+    return onBranch(new VersionSelector.AsOf(time), effective());
+  }
+
+  private static VersionSelector onBranch(VersionSelector version, Map<String, String> options) {
+    String branch = options.get(BRANCH);
+    return branch == null ? version : new VersionSelector.OnBranch(branch, version);
+  }
+
+  /**
+   * Whether those ask for another version than these do. Throws for one that must not be ignored.
+   */
+  public boolean isMovedBy(Map<String, String> overrides) {
+    Map<String, String> changed = new HashMap<>(of(overrides).given);
+    changed.entrySet().removeAll(given.entrySet());
+    boolean moved = OF_VERSION.stream().anyMatch(changed::containsKey);
+    changed.keySet().removeAll(OWN);
+    ForeignOptions.check(changed);
+    return moved;
+  }
+
+  /** Throws if a version or a branch was asked for. */
+  public Options refusingTimeTravel() {
+    String branch = effective().getOrDefault(BRANCH, VersionSelector.MAIN_BRANCH);
+    if (given.containsKey(VERSION)
+        || given.containsKey(TAG)
+        || !branch.equals(VersionSelector.MAIN_BRANCH)) {
+      throw new IllegalArgumentException(
+          "Writes and index upkeep work on the latest version of a Lance table's main branch. Leave out the options 'version', 'tag' and 'branch'.");
     }
     return this;
+  }
+
+  /** Without lance-spark's {@code write_mode}, if that only repeats the save mode. */
+  public Options forSaveMode(String mode) {
+    Map<String, String> rest = new HashMap<>(given);
+    String repeated = mode.equalsIgnoreCase("ErrorIfExists") ? "create" : mode;
+    rest.computeIfPresent(
+        "write_mode", (name, value) -> value.equalsIgnoreCase(repeated) ? null : value);
+    return new Options(rest);
+  }
+
+  /** Without {@code write_mode}, for a table that may be about to be saved: the save judges it. */
+  public Options beforeSaveMode() {
+    return forSaveMode(given.getOrDefault("write_mode", ""));
   }
 }

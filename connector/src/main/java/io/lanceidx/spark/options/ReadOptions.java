@@ -1,9 +1,9 @@
 package io.lanceidx.spark.options;
 
 import io.lanceidx.core.cache.IndexCache;
-import io.lanceidx.core.exec.Verification;
 import io.lanceidx.core.plan.PlanOptions;
 import io.lanceidx.core.plan.PlanOptions.IndexUse;
+import io.lanceidx.core.verify.Verification;
 import java.io.Serializable;
 import java.util.Map;
 import org.apache.spark.SparkContext;

@@ -1,6 +1,6 @@
 package io.lanceidx.spark.read;
 
-import io.lanceidx.core.lance.Snapshots;
+import io.lanceidx.core.lance.manifest.Snapshots;
 import io.lanceidx.core.query.Filter;
 import io.lanceidx.core.table.Column;
 import io.lanceidx.core.table.Snapshot;
@@ -44,6 +44,7 @@ public final class LanceTable implements SupportsRead, SupportsMetadataColumns {
   private final StructType schema;
   private final Options options;
   private final TableLocation location;
+  private final VersionSelector selector;
   private final @Nullable TableVersion pinned;
   private final List<Filter> filters;
 
@@ -51,12 +52,14 @@ public final class LanceTable implements SupportsRead, SupportsMetadataColumns {
       StructType schema,
       Options options,
       TableLocation location,
+      VersionSelector selector,
       @Nullable TableVersion pinned,
       List<Filter> filters) {
     ReadOptions.of(options); // A bad value is reported at load().
     this.schema = schema;
     this.options = options;
     this.location = location;
+    this.selector = selector;
     this.pinned = pinned;
     this.filters = filters;
   }
@@ -66,13 +69,14 @@ public final class LanceTable implements SupportsRead, SupportsMetadataColumns {
   }
 
   public static LanceTable open(Options options, VersionSelector selector) {
-    TableVersion table = Snapshots.load(options.location(), selector).table();
-    boolean follows = selector instanceof VersionSelector.Latest;
+    TableLocation location = options.location();
+    TableVersion table = Snapshots.load(location, selector).table();
     return new LanceTable(
         SparkTypes.of(table.schema()),
         options,
-        table.location(),
-        follows ? null : table,
+        location,
+        selector,
+        selector.follows() ? null : table,
         List.of());
   }
 
@@ -80,17 +84,14 @@ public final class LanceTable implements SupportsRead, SupportsMetadataColumns {
   public static LanceTable withSchema(StructType schema, Options options) {
     TableLocation location = options.location();
     VersionSelector selector = options.selector();
-    TableVersion pinned =
-        selector instanceof VersionSelector.Latest
-            ? null
-            : Snapshots.load(location, selector).table();
+    TableVersion pinned = selector.follows() ? null : Snapshots.load(location, selector).table();
     // Whatever schema a user or a catalog gives, a Lance column may hold NULL.
-    return new LanceTable(schema.asNullable(), options, location, pinned, List.of());
+    return new LanceTable(schema.asNullable(), options, location, selector, pinned, List.of());
   }
 
   /** The rows of this table on which the filter is true. */
   public LanceTable where(Filter filter) {
-    return new LanceTable(schema, options, location, pinned, List.of(filter));
+    return new LanceTable(schema, options, location, selector, pinned, List.of(filter));
   }
 
   /** What the query that is being planned reads. */
@@ -100,7 +101,10 @@ public final class LanceTable implements SupportsRead, SupportsMetadataColumns {
     if (options.isMovedBy(scanOptions)) {
       snapshot = Snapshots.load(location, merged.selector());
     } else {
-      snapshot = pinned == null ? QueryScope.current().latest(location) : Snapshots.reload(pinned);
+      snapshot =
+          pinned == null
+              ? QueryScope.current().latest(location, selector)
+              : Snapshots.reload(pinned);
     }
     return new TableRead(
         snapshot, new TableColumns(schema, snapshot.table()), ReadOptions.of(merged), filters);

@@ -1,6 +1,6 @@
 package io.lanceidx.spark.read;
 
-import io.lanceidx.core.lance.Snapshots;
+import io.lanceidx.core.lance.manifest.Snapshots;
 import io.lanceidx.core.table.Snapshot;
 import io.lanceidx.core.table.TableLocation;
 import io.lanceidx.core.table.VersionSelector;
@@ -27,7 +27,8 @@ public final class QueryScope {
    */
   private final @Nullable PhaseSummary previousOptimization;
 
-  private final Map<TableLocation, Snapshot> latest = new ConcurrentHashMap<>();
+  private final Map<Map.Entry<TableLocation, VersionSelector>, Snapshot> latest =
+      new ConcurrentHashMap<>();
   private final Map<LanceTable, String> refusals = new ConcurrentHashMap<>();
 
   private volatile PlanKind plan = PlanKind.UNKNOWN;
@@ -53,9 +54,10 @@ public final class QueryScope {
                 : new QueryScope(previous));
   }
 
-  Snapshot latest(TableLocation location) {
+  /** The latest version of a table, or of one of its branches. */
+  Snapshot latest(TableLocation location, VersionSelector branch) {
     return latest.computeIfAbsent(
-        location, any -> Snapshots.load(location, VersionSelector.LATEST));
+        Map.entry(location, branch), any -> Snapshots.load(location, branch));
   }
 
   /** Says which plan is optimized from here on. Each subquery is optimized on its own, first. */

@@ -3,6 +3,7 @@ package io.lanceidx.spark.read;
 import io.lanceidx.core.plan.Planner;
 import io.lanceidx.core.query.RowQuery;
 import io.lanceidx.core.table.Column;
+import io.lanceidx.core.value.ColumnType;
 import io.lanceidx.spark.convert.SparkTypes;
 import java.util.HashMap;
 import java.util.List;
@@ -38,7 +39,7 @@ final class RowScan extends LanceScan {
   public StructType readSchema() {
     return DataTypes.createStructType(
         query.columns().stream()
-            .map(column -> SparkTypes.field(column.root(), column.type()))
+            .map(column -> SparkTypes.field(new ColumnType.Field(column.root(), column.type())))
             .toList());
   }
 

@@ -32,6 +32,7 @@ import org.apache.spark.sql.connector.expressions.filter.Predicate;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
+import org.jspecify.annotations.Nullable;
 
 /** Translates Catalyst conditions on one relation's columns to filters. */
 record Conditions(DataSourceV2Relation relation, TableColumns columns) {
@@ -116,10 +117,15 @@ record Conditions(DataSourceV2Relation relation, TableColumns columns) {
     return Optional.empty();
   }
 
+  /**
+   * Some Spark versions tell -0.0 from 0.0 here, though nowhere else. So a zero is left to Spark.
+   */
   private Optional<Filter> overlapTest(Expression list, Expression labels) {
     return labels instanceof Literal literal
             && literal.value() instanceof ArrayData array
             && literal.dataType() instanceof ArrayType type
+            && Arrays.stream(array.toObjectArray(type.elementType()))
+                .noneMatch(Conditions::isFloatingZero)
         ? labelTest(list, array.toObjectArray(type.elementType()), type.elementType())
         : Optional.empty();
   }
@@ -162,5 +168,10 @@ record Conditions(DataSourceV2Relation relation, TableColumns columns) {
         .map(
             column ->
                 new ValueTest.Custom(column, new CatalystCheck(bound, column.type(), test.sql())));
+  }
+
+  private static boolean isFloatingZero(@Nullable Object label) {
+    return (label instanceof Double || label instanceof Float)
+        && ((Number) label).doubleValue() == 0;
   }
 }

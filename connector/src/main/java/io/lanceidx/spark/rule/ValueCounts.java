@@ -159,12 +159,11 @@ final class ValueCounts {
   Expression result(WeightedCall call) {
     int branch = requireNonNull(branchOfCall.get(call));
     Map<GroupKey, Attribute> held = fieldsOf(branch, keysOf(branches.get(branch)));
-    Expression ours =
-        new EqualTo(output.get(output.size() - 1), new Literal(branch, DataTypes.IntegerType));
+
     List<Expression> inputs =
         call.inputs().stream()
             .map(input -> keys.onFields(input, held))
-            .map(input -> branches.size() > 1 ? Catalyst.when(ours, input) : input)
+            .map(input -> branches.size() > 1 ? Catalyst.when(isRowOf(branch), input) : input)
             .toList();
     List<Integer> filled = slots.get(branch);
     Expression weight =
@@ -172,6 +171,10 @@ final class ValueCounts {
             ? output.get(filled.get(filled.size() - 1))
             : Catalyst.literal(1);
     return call.form().apply(inputs, weight);
+  }
+
+  private Expression isRowOf(int branch) {
+    return new EqualTo(output.get(output.size() - 1), new Literal(branch, DataTypes.IntegerType));
   }
 
   private List<GroupKey> keysOf(Branch branch) {

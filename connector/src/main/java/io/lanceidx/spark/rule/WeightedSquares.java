@@ -32,20 +32,26 @@ record WeightedSquares() implements WeightedFunction<double[], Double> {
     return new double[] {0, 0, 0};
   }
 
+  /** Both steps keep the order of Spark's own operations, so that huge values overflow as there. */
   @Override
   public double[] add(double[] state, Object value, long weight) {
-    return merge(state, new double[] {(double) weight, (Double) value, 0});
+    double rows = state[ROWS] + (double) weight;
+    double gap = (Double) value - state[MEAN];
+    double shift = gap * ((double) weight / rows);
+    return new double[] {
+      rows, state[MEAN] + shift, state[SQUARES] + gap * (gap - shift) * (double) weight
+    };
   }
 
   @Override
   public double[] merge(double[] left, double[] right) {
     double rows = left[ROWS] + right[ROWS];
     double gap = right[MEAN] - left[MEAN];
-    double share = rows == 0 ? 0 : right[ROWS] / rows;
+    double step = rows == 0 ? 0 : gap / rows;
     return new double[] {
       rows,
-      left[MEAN] + gap * share,
-      left[SQUARES] + right[SQUARES] + gap * gap * share * left[ROWS]
+      left[MEAN] + step * right[ROWS],
+      left[SQUARES] + right[SQUARES] + gap * step * left[ROWS] * right[ROWS]
     };
   }
 

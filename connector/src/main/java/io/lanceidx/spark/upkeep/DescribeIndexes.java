@@ -2,16 +2,15 @@ package io.lanceidx.spark.upkeep;
 
 import io.lanceidx.core.cache.IndexCache;
 import io.lanceidx.core.cache.ReadMetrics;
-import io.lanceidx.core.exec.Verification;
 import io.lanceidx.core.index.Index;
-import io.lanceidx.core.lance.DamagedFileException;
+import io.lanceidx.core.io.TableFiles;
+import io.lanceidx.core.io.UnusableFileException;
 import io.lanceidx.core.table.IndexBinding;
 import io.lanceidx.core.table.IndexKind;
 import io.lanceidx.core.table.IndexSegment;
 import io.lanceidx.core.table.Snapshot;
 import io.lanceidx.core.table.TableLocation;
-import java.io.File;
-import java.util.Arrays;
+import io.lanceidx.core.verify.Verification;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -53,10 +52,7 @@ public final class DescribeIndexes {
     for (Outline outline : outlines) {
       TableIndex index = outline.index();
       Findings found = findings.getOrDefault(index.name(), Findings.NONE);
-      String problem = outline.problem();
-      if (!found.isSound()) {
-        problem = withCure(found.damage() == null ? "it is stale" : found.damage());
-      }
+      String problem = found.problem().orElse(outline.problem());
       report.add(
           index.name(),
           index.columnName(),
@@ -72,7 +68,7 @@ public final class DescribeIndexes {
 
   private static Outline outline(TableIndex index) {
     TableLocation table = index.snapshot().table().location();
-    Optional<Long> onDisk = bytesOnDisk(table, index);
+    Optional<Long> onDisk = recordedBytes(table, index);
     if (index.refusal().isPresent()) {
       return new Outline(index, onDisk.orElse(null), null, index.refusal().get());
     }
@@ -85,23 +81,31 @@ public final class DescribeIndexes {
         bytes += opened.bytes();
         keys += opened.keyCount();
       }
-    } catch (DamagedFileException damage) {
-      return new Outline(index, onDisk.orElse(null), null, withCure(damage.getMessage()));
+    } catch (UnusableFileException problem) {
+      Findings found = Findings.of(problem, index.name(), index.snapshot().table());
+      return new Outline(index, onDisk.orElse(null), null, found.problem().orElseThrow());
     }
     String problem = index.coverage() == 0 ? "it covers no rows; call refresh_indexes" : null;
     return new Outline(index, onDisk.orElse(bytes), keys, problem);
   }
 
-  private static Optional<Long> bytesOnDisk(TableLocation table, TableIndex index) {
+  /** From the manifest or, for an index from before Lance 7, from a listing where that is cheap. */
+  private static Optional<Long> recordedBytes(TableLocation table, TableIndex index) {
     return index.segments().stream()
-        .flatMap(segment -> table.localFile("_indices/" + segment.uuid()).stream())
-        .flatMap(folder -> Stream.ofNullable(folder.toFile().listFiles()))
-        .flatMap(Arrays::stream)
-        .map(File::length)
+        .flatMap(
+            segment ->
+                segment.recordedBytes().isPresent()
+                    ? segment.recordedBytes().stream().boxed()
+                    : fileSizes(table, segment))
         .reduce(Long::sum);
   }
 
-  private static String withCure(@Nullable String problem) {
-    return problem + "; rebuild it with create_index";
+  private static Stream<Long> fileSizes(TableLocation table, IndexSegment segment) {
+    String folder = "_indices/" + segment.uuid();
+    return TableFiles.of(table).stream()
+        .flatMap(
+            files ->
+                files.listIfCheap(folder).orElse(List.of()).stream()
+                    .map(name -> files.size(folder + "/" + name)));
   }
 }

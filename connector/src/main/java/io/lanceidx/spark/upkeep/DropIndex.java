@@ -1,7 +1,7 @@
 package io.lanceidx.spark.upkeep;
 
 import io.lanceidx.core.LanceIdxException;
-import io.lanceidx.core.lance.IndexChanges;
+import io.lanceidx.core.lance.write.IndexChanges;
 import io.lanceidx.core.table.Snapshot;
 import io.lanceidx.core.table.TableLocation;
 import java.util.List;

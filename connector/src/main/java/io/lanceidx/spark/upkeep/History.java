@@ -1,6 +1,6 @@
 package io.lanceidx.spark.upkeep;
 
-import io.lanceidx.core.lance.Snapshots;
+import io.lanceidx.core.lance.manifest.Snapshots;
 import io.lanceidx.core.table.Commit;
 import io.lanceidx.core.table.TableLocation;
 import org.apache.spark.sql.Dataset;

@@ -1,6 +1,6 @@
 package io.lanceidx.spark.upkeep;
 
-import io.lanceidx.core.lance.IndexChanges;
+import io.lanceidx.core.lance.write.IndexChanges;
 import io.lanceidx.core.table.Column;
 import io.lanceidx.core.table.IndexKind;
 import io.lanceidx.core.table.TableLocation;

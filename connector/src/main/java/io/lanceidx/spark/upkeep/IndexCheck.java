@@ -1,23 +1,21 @@
 package io.lanceidx.spark.upkeep;
 
 import io.lanceidx.core.cache.IndexCache;
-import io.lanceidx.core.column.IndexColumn;
-import io.lanceidx.core.column.LabelListCheck;
-import io.lanceidx.core.column.StoredColumn;
-import io.lanceidx.core.lance.DamagedFileException;
+import io.lanceidx.core.io.UnusableFileException;
+import io.lanceidx.core.rows.IndexedFragments;
 import io.lanceidx.core.rows.ReadContext;
 import io.lanceidx.core.table.Fragment;
 import io.lanceidx.core.table.IndexBinding;
 import io.lanceidx.core.table.IndexSegment;
 import io.lanceidx.core.table.TableVersion;
+import io.lanceidx.core.verify.ListingCheck;
+import io.lanceidx.core.verify.ValueCheck;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.IntToLongFunction;
 import java.util.function.ToLongFunction;
-import java.util.stream.IntStream;
 import org.apache.spark.TaskContext;
 import org.apache.spark.api.java.function.Function;
 import org.apache.spark.sql.SparkSession;
@@ -25,8 +23,8 @@ import org.apache.spark.sql.SparkSession;
 /** One task's check of an index segment, on some of the fragments that it covers. */
 record IndexCheck(TableVersion table, IndexBinding binding, List<Fragment> fragments)
     implements Serializable {
-  /** A check holds up to 8 bytes a row, and reads the whole segment however few its rows are. */
-  private static final long ROWS_PER_TASK = 16 << 20;
+  /** A check holds 4 bytes a row, and reads the whole segment however few its rows are. */
+  private static final long ROWS_PER_TASK = 8 << 20;
 
   private static final long CACHE_BYTES = 32 << 20;
 
@@ -69,40 +67,30 @@ record IndexCheck(TableVersion table, IndexBinding binding, List<Fragment> fragm
   /** Compares every live row's postings with its stored value. */
   Findings againstColumn() {
     return reading(
-        context -> {
-          StoredColumn stored = new StoredColumn(binding.column(), fragments, context);
-          IntToLongFunction wrongRows;
-          if (binding.kind().holdsValues()) {
-            IndexColumn index = IndexColumn.open(binding, fragments, context);
-            wrongRows = slot -> index.countWrongRows(slot, stored);
-          } else {
-            LabelListCheck labels = new LabelListCheck(binding, fragments, context);
-            wrongRows = slot -> labels.countWrongRows(slot, stored);
-          }
-          return IntStream.range(0, fragments.size()).mapToLong(wrongRows).sum();
-        });
+        on -> ValueCheck.wrongRows(on).values().stream().mapToLong(Integer::longValue).sum());
   }
 
   /** The check that queries make, which reads no column. A stale fragment is wrong as a whole. */
   Findings againstItself() {
     return reading(
-        context ->
-            IndexColumn.open(binding, fragments, context).staleFragments().stream()
-                .mapToLong(Fragment::liveRows)
-                .sum());
+        on -> ListingCheck.staleFragments(on).stream().mapToLong(Fragment::liveRows).sum());
   }
 
   /** With a cache of its own, so that it sees the files as they are now and evicts nothing. */
-  private Findings reading(ToLongFunction<ReadContext> countWrongRows) {
+  private Findings reading(ToLongFunction<IndexedFragments> countWrongRows) {
     Runnable checkCancelled = TaskContext.get()::killTaskIfInterrupted;
     try (ReadContext context =
         new ReadContext(table, new IndexCache(CACHE_BYTES), checkCancelled)) {
       try {
         long rows = fragments.stream().mapToLong(Fragment::liveRows).sum();
-        return new Findings(rows, countWrongRows.applyAsLong(context), null);
-      } catch (DamagedFileException damage) {
+        return new Findings(
+            rows,
+            countWrongRows.applyAsLong(new IndexedFragments(binding, fragments, context)),
+            null,
+            null);
+      } catch (UnusableFileException problem) {
         context.data().requireVersionExists();
-        return new Findings(0, 0, damage.getMessage());
+        return Findings.of(problem, binding.name(), table);
       }
     }
   }

@@ -1,12 +1,13 @@
 package io.lanceidx.spark.upkeep;
 
-import io.lanceidx.core.lance.IndexChanges;
+import io.lanceidx.core.lance.write.IndexChanges;
 import io.lanceidx.core.table.Snapshot;
 import io.lanceidx.core.table.TableLocation;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.apache.spark.TaskContext;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
@@ -41,10 +42,13 @@ public final class RefreshIndexes {
       String action;
       if (reason == null) {
         action = "unchanged";
+      } else if (!index.isKnownToLance()) {
+        action = "skipped";
+        reason = "a newer Lance wrote it; refresh it with that tool";
       } else if (build.isPresent()) {
         action = "rebuilt";
         builds.add(build.get());
-      } else if (IndexChanges.extendingIsUnsafe(table)) {
+      } else if (IndexChanges.extendingIsUnsafe(snapshot)) {
         action = "skipped";
         reason = "extending it could leave it stale; rebuild it with the tool that made it";
       } else {
@@ -59,7 +63,7 @@ public final class RefreshIndexes {
         "Extend the indexes of " + table,
         toExtend,
         name -> {
-          IndexChanges.extend(table, name);
+          IndexChanges.extend(table, name, TaskContext.get()::killTaskIfInterrupted);
           return name;
         });
     return report.in(spark);

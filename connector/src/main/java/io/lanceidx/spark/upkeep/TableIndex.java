@@ -45,6 +45,10 @@ record TableIndex(Snapshot snapshot, String name, List<IndexSegment> segments) {
         .findFirst();
   }
 
+  boolean isKnownToLance() {
+    return segments.stream().allMatch(IndexSegment::knownToLance);
+  }
+
   /** Why the manifest rules it out for queries. */
   Optional<String> refusal() {
     return segments.stream().flatMap(segment -> segment.binding().refusal().stream()).findFirst();
@@ -57,7 +61,7 @@ record TableIndex(Snapshot snapshot, String name, List<IndexSegment> segments) {
         .sum();
   }
 
-  /** The share of the live rows that it covers, which is all of none. */
+  /** The share of the live rows that it covers; 1 for a table without rows. */
   double coverage() {
     long rows = snapshot.liveRows();
     return rows == 0 ? 1 : (double) (rows - uncoveredRows()) / rows;

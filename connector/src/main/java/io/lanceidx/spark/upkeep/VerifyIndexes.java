@@ -20,8 +20,8 @@ public final class VerifyIndexes {
         Report.ofIndexes("status STRING, rows_checked BIGINT, wrong_rows BIGINT, detail STRING");
     for (TableIndex index : indexes) {
       Findings found = findings.getOrDefault(index.name(), Findings.NONE);
-      String status = index.refusal().isPresent() ? "unchecked" : "ok";
-      String detail = index.refusal().orElse(null);
+      String detail = index.refusal().orElse(found.unsupported());
+      String status = detail == null ? "ok" : "unchecked";
       if (found.damage() != null) {
         status = "damaged";
         detail = found.damage() + "; rebuild it with create_index";

@@ -1,7 +1,10 @@
 package io.lanceidx.spark.write;
 
-import io.lanceidx.core.lance.FileFormat;
+import io.lanceidx.core.lance.write.FileFormat;
+import io.lanceidx.core.value.StorageHints;
+import io.lanceidx.spark.convert.SparkTypes;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -18,6 +21,7 @@ import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.DayTimeIntervalType;
 import org.apache.spark.sql.types.DecimalType;
 import org.apache.spark.sql.types.MapType;
+import org.apache.spark.sql.types.NumericType;
 import org.apache.spark.sql.types.StringType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
@@ -57,7 +61,7 @@ final class NewSchema {
   private NewSchema() {}
 
   /** Throws a {@link ColumnRefusal} for a name or a type that Lance does not take. */
-  static Schema of(StructType columns) {
+  static Schema of(StructType columns, FileFormat format) {
     for (String name : columns.fieldNames()) {
       if (RESERVED.contains(name)) {
         throw new ColumnRefusal(name, "has a name that Lance reserves. Rename it.");
@@ -66,14 +70,35 @@ final class NewSchema {
         throw new ColumnRefusal(name, "has a dot in its name, which Lance forbids. Rename it.");
       }
     }
-    return new Schema(fields(columns, ""));
+    List<Field> fields = fields(columns, "");
+    for (int position = 0; position < fields.size(); position++) {
+      // Format 2.2 has another kind of blob, which is not written. The bytes are then stored
+      // inline.
+      if (format != FileFormat.V2_2 && isBlob(columns.fields()[position])) {
+        fields.set(
+            position,
+            marked(
+                fields.get(position).getName(),
+                ArrowType.LargeBinary.INSTANCE,
+                StorageHints.BLOB,
+                "true"));
+      }
+    }
+    return new Schema(fields);
   }
 
-  /** The oldest format that gives back every value of these columns. */
-  static FileFormat formatFor(Schema schema) {
-    return schema.getFields().stream().anyMatch(NewSchema::holdsMap)
-        ? FileFormat.V2_2
-        : FileFormat.V2_1;
+  /**
+   * A format that gives back every value of these columns. Maps need 2.2. Lists are safest in 2.0,
+   * where no Lance version misreads them, but it would lose the NULLs of a struct.
+   */
+  static FileFormat formatFor(StructType columns) {
+    if (holds(columns, MapType.class)) {
+      return FileFormat.V2_2;
+    }
+    boolean lists =
+        of(columns, FileFormat.V2_1).getFields().stream()
+            .anyMatch(field -> field.getType() instanceof ArrowType.List);
+    return lists && !holds(columns, StructType.class) ? FileFormat.V2_0 : FileFormat.V2_1;
   }
 
   /** The type without what Lance does not keep: a user-defined class, a collation, a range. */
@@ -87,9 +112,36 @@ final class NewSchema {
     return type instanceof DayTimeIntervalType ? DataTypes.createDayTimeIntervalType() : type;
   }
 
-  private static boolean holdsMap(Field field) {
-    return field.getType() instanceof ArrowType.Map
-        || field.getChildren().stream().anyMatch(NewSchema::holdsMap);
+  private static boolean holds(StructType columns, Class<? extends DataType> kind) {
+    return Arrays.stream(columns.fields())
+        .anyMatch(
+            column ->
+                plain(column.dataType()).existsRecursively(part -> kind.isInstance(plain(part))));
+  }
+
+  private static boolean isBlob(StructField column) {
+    return column.dataType().equals(DataTypes.BinaryType)
+        && "true".equals(SparkTypes.hintsOf(column).get(StorageHints.BLOB));
+  }
+
+  private static Field marked(String name, ArrowType type, String key, String value) {
+    return new Field(name, new FieldType(true, type, null, Map.of(key, value)), List.of());
+  }
+
+  /** A list, with a fixed size if it has that hint and holds numbers, as a vector does. */
+  private static Field list(String name, ArrayType array, Map<String, String> hints, String path) {
+    Field item = field("item", array.elementType(), StorageHints.ofElements(hints), path);
+    String size = hints.get(StorageHints.FIXED_SIZE);
+    if (size == null || !(array.elementType() instanceof NumericType)) {
+      return nested(name, ArrowType.List.INSTANCE, List.of(item));
+    }
+    if (!size.matches("[1-9]\\d{0,8}")) {
+      throw new ColumnRefusal(
+          path,
+          "has the metadata %s = %s. Give a positive number."
+              .formatted(StorageHints.FIXED_SIZE, size));
+    }
+    return nested(name, new ArrowType.FixedSizeList(Integer.parseInt(size)), List.of(item));
   }
 
   private static List<Field> fields(StructType struct, String prefix) {
@@ -100,23 +152,28 @@ final class NewSchema {
             prefix + field.name(),
             "has a name that is empty or holds a backtick or NUL. Rename it.");
       }
-      fields.add(field(field.name(), field.dataType(), prefix + field.name()));
+      fields.add(
+          field(field.name(), field.dataType(), SparkTypes.hintsOf(field), prefix + field.name()));
     }
     return fields;
   }
 
-  private static Field field(String name, DataType declared, String path) {
+  private static Field field(
+      String name, DataType declared, Map<String, String> hints, String path) {
     DataType type = plain(declared);
     if (type instanceof StructType struct && struct.fields().length > 0) {
       return nested(name, ArrowType.Struct.INSTANCE, fields(struct, path + "."));
     }
     if (type instanceof ArrayType array) {
-      return nested(
-          name, ArrowType.List.INSTANCE, List.of(field("item", array.elementType(), path)));
+      return list(name, array, hints, path);
+    }
+    if (type.equals(DataTypes.StringType)
+        && StorageHints.JSON.equals(hints.get(StorageHints.EXTENSION))) {
+      return marked(name, ArrowType.Utf8.INSTANCE, StorageHints.EXTENSION, StorageHints.JSON);
     }
     if (type instanceof MapType map) {
-      Field key = required(field("key", map.keyType(), path));
-      Field value = field("value", map.valueType(), path);
+      Field key = required(field("key", map.keyType(), Map.of(), path));
+      Field value = field("value", map.valueType(), StorageHints.ofElements(hints), path);
       Field entries = required(nested("entries", ArrowType.Struct.INSTANCE, List.of(key, value)));
       return nested(name, new ArrowType.Map(false), List.of(entries));
     }

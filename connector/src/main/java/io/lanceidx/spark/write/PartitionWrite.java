@@ -1,9 +1,9 @@
 package io.lanceidx.spark.write;
 
-import io.lanceidx.core.lance.FragmentWriter;
 import io.lanceidx.core.lance.LanceRuntime;
-import io.lanceidx.core.lance.StagedFragments;
-import io.lanceidx.core.lance.WriteTarget;
+import io.lanceidx.core.lance.write.FragmentWriter;
+import io.lanceidx.core.lance.write.StagedFragments;
+import io.lanceidx.core.lance.write.WriteTarget;
 import java.util.Iterator;
 import java.util.List;
 import org.apache.arrow.vector.VectorSchemaRoot;

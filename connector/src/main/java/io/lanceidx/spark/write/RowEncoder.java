@@ -1,6 +1,7 @@
 package io.lanceidx.spark.write;
 
-import io.lanceidx.core.lance.FileFormat;
+import io.lanceidx.core.lance.write.FileFormat;
+import io.lanceidx.core.value.StorageHints;
 import java.util.List;
 import java.util.function.IntFunction;
 import org.apache.arrow.vector.BaseFixedWidthVector;
@@ -128,7 +129,9 @@ final class RowEncoder {
       if (to instanceof FixedSizeListVector vector && vector.getListSize() != size) {
         throw new ColumnRefusal(
             path,
-            "holds lists of %d values in the table, not of %d."
+            ("holds lists of %d values in the table, not of %d. A new table takes the size from the column's metadata, "
+                    + StorageHints.FIXED_SIZE
+                    + ".")
                 .formatted(vector.getListSize(), size));
       }
       int first = addList(to, index, size);

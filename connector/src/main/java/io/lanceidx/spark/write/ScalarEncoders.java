@@ -2,7 +2,7 @@ package io.lanceidx.spark.write;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.lanceidx.core.lance.WriteTarget;
+import io.lanceidx.core.lance.write.WriteTarget;
 import io.lanceidx.spark.convert.SparkTypes;
 import java.math.BigDecimal;
 import java.math.BigInteger;

@@ -1,17 +1,16 @@
 package io.lanceidx.spark.write;
 
 import io.lanceidx.core.LanceIdxException;
-import io.lanceidx.core.lance.Commits;
-import io.lanceidx.core.lance.FileFormat;
-import io.lanceidx.core.lance.Snapshots;
-import io.lanceidx.core.lance.StagedFragments;
-import io.lanceidx.core.lance.WriteTarget;
+import io.lanceidx.core.lance.manifest.Snapshots;
+import io.lanceidx.core.lance.write.Commits;
+import io.lanceidx.core.lance.write.FileFormat;
+import io.lanceidx.core.lance.write.StagedFragments;
+import io.lanceidx.core.lance.write.WriteTarget;
 import io.lanceidx.core.table.TableLocation;
 import io.lanceidx.core.table.TableVersion;
 import io.lanceidx.core.table.VersionSelector;
 import io.lanceidx.spark.options.Options;
 import io.lanceidx.spark.options.WriteOptions;
-import org.apache.arrow.vector.types.pojo.Schema;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SaveMode;
@@ -24,7 +23,7 @@ public final class TableWrite {
 
   public TableWrite(Dataset<Row> data, Options options) {
     this.data = data;
-    this.location = options.location();
+    this.location = options.locationToChange();
     this.options = WriteOptions.of(options);
   }
 
@@ -64,9 +63,8 @@ public final class TableWrite {
       throw new LanceIdxException(
           "Can't write to Lance table %s: the DataFrame has no columns.".formatted(location));
     }
-    Schema schema = NewSchema.of(data.schema());
-    FileFormat format = options.format().orElseGet(() -> NewSchema.formatFor(schema));
-    return WriteTarget.replacing(location, schema, format);
+    FileFormat format = options.format().orElseGet(() -> NewSchema.formatFor(data.schema()));
+    return WriteTarget.replacing(location, NewSchema.of(data.schema(), format), format);
   }
 
   private StagedFragments stage(WriteTarget target) {

@@ -3,7 +3,7 @@ package io.lanceidx.spark.faults;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.lanceidx.core.lance.Snapshots;
+import io.lanceidx.core.lance.manifest.Snapshots;
 import io.lanceidx.core.table.TableLocation;
 import io.lanceidx.core.table.VersionSelector;
 import io.lanceidx.spark.testing.Twin;
@@ -102,7 +102,8 @@ class DamagedFilesTest {
         Snapshots.load(TableLocation.of(table.lance()), VersionSelector.LATEST)
             .fragments()
             .get(1)
-            .dataFile();
+            .dataFiles()
+            .get(0);
     damage.applyTo(table.lance(), file);
 
     for (String sql : List.of("SELECT id FROM t", "SELECT id FROM t WHERE n = 7 AND tag = 't1'")) {

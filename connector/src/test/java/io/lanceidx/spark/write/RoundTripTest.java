@@ -12,7 +12,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
-import io.lanceidx.core.lance.Snapshots;
+import io.lanceidx.core.lance.manifest.Snapshots;
 import io.lanceidx.core.table.TableLocation;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.lanceidx.core.cache.IndexCache;
 import io.lanceidx.core.exec.IndexedAggregateExec;
-import io.lanceidx.core.lance.Snapshots;
+import io.lanceidx.core.lance.manifest.Snapshots;
 import io.lanceidx.core.plan.FragmentPushdownPlan;
 import io.lanceidx.core.plan.PlanOptions;
 import io.lanceidx.core.plan.Planner;

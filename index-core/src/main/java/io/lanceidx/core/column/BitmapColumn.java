@@ -6,15 +6,15 @@ import io.lanceidx.core.format.Posting;
 import io.lanceidx.core.format.PostingCursor;
 import io.lanceidx.core.index.BitmapIndex;
 import io.lanceidx.core.index.Parts;
-import io.lanceidx.core.lance.FileIdentity;
+import io.lanceidx.core.io.FileIdentity;
 import io.lanceidx.core.query.Detail;
 import io.lanceidx.core.query.Probe;
 import io.lanceidx.core.rows.FragmentState;
+import io.lanceidx.core.rows.IndexedFragments;
 import io.lanceidx.core.rows.Masks;
 import io.lanceidx.core.rows.ReadContext;
 import io.lanceidx.core.rows.RowLocator;
 import io.lanceidx.core.rows.Selection;
-import io.lanceidx.core.rows.Words;
 import io.lanceidx.core.table.Fragment;
 import io.lanceidx.core.value.Value;
 import java.util.ArrayList;
@@ -26,14 +26,13 @@ import java.util.function.LongConsumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
-import org.roaringbitmap.buffer.MutableRoaringBitmap;
 
 /**
  * A column served by a bitmap index. Few keys are answered from their postings; many small postings
  * are decoded to ordinals once, since walking them costs more than walking the rows.
  */
 final class BitmapColumn extends IndexColumn {
-  private static final int MOST_NARROW_KEYS = 4096;
+  private static final int MOST_NARROW_KEYS = IndexedFragments.MOST_NARROW_KEYS;
 
   /** With no more keys than this, postings are mostly dense, and intersect a word at a time. */
   private static final int MOST_DENSE_KEYS = 16;
@@ -139,7 +138,7 @@ final class BitmapColumn extends IndexColumn {
 
   /** Whether a pass over all postings takes one fragment at a time, and so can leave some out. */
   private boolean isWalkedByFragment() {
-    return !isWide() && on.holdsAddresses();
+    return on.isWalkedByFragment(index);
   }
 
   private Iterable<Parts.Chunk<Posting>> allPostings() {
@@ -263,34 +262,5 @@ final class BitmapColumn extends IndexColumn {
             (offsets, count) -> decoded.addAll(slot, offsets, count, ordinal));
       }
     }
-  }
-
-  /** Needs two bits a row where decoding needs bytes, and is several times faster. */
-  @Override
-  List<ImmutableRoaringBitmap> findSuspects() {
-    if (!isWalkedByFragment()) {
-      return super.findSuspects();
-    }
-    long[][] seen = on.emptyWords();
-    long[][] twice = on.emptyWords();
-    on.forEach(
-        allPostings(),
-        chunk -> {
-          for (int slot = 0; slot < seen.length; slot++) {
-            for (Posting posting : chunk.parts()) {
-              cursor.mark(posting, on.fragments().get(slot), seen[slot], twice[slot]);
-            }
-          }
-        });
-    List<ImmutableRoaringBitmap> suspects = new ArrayList<>();
-    for (int slot = 0; slot < seen.length; slot++) {
-      for (int word = 0; word < seen[slot].length; word++) {
-        twice[slot][word] |= ~seen[slot][word];
-      }
-      MutableRoaringBitmap rows = Words.toBitmap(twice[slot]);
-      rows.remove(on.fragments().get(slot).physicalRows(), 1L << 32);
-      suspects.add(rows);
-    }
-    return suspects;
   }
 }

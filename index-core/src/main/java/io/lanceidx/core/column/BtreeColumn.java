@@ -7,10 +7,10 @@ import io.lanceidx.core.index.Parts;
 import io.lanceidx.core.query.Bounds;
 import io.lanceidx.core.query.Detail;
 import io.lanceidx.core.query.Probe;
+import io.lanceidx.core.rows.IndexedFragments;
 import io.lanceidx.core.rows.Masks;
 import io.lanceidx.core.rows.RowLocator;
 import io.lanceidx.core.rows.Selection;
-import io.lanceidx.core.rows.Words;
 import io.lanceidx.core.value.Value;
 import java.util.Comparator;
 import java.util.Iterator;
@@ -46,7 +46,7 @@ final class BtreeColumn extends IndexColumn {
             page.forEachId(key, mark);
           }
         });
-    IntFunction<ImmutableRoaringBitmap> rows = slot -> Words.toBitmap(words[slot]);
+    IntFunction<ImmutableRoaringBitmap> rows = on.keep(words);
     return search.forOthers() ? Selection.outside(rows) : Selection.inside(rows);
   }
 

@@ -1,7 +1,7 @@
 package io.lanceidx.core.column;
 
 import io.lanceidx.core.cache.IndexCache;
-import io.lanceidx.core.lance.FileIdentity;
+import io.lanceidx.core.io.FileIdentity;
 import io.lanceidx.core.rows.FragmentState;
 import io.lanceidx.core.rows.Masks;
 import io.lanceidx.core.value.Value;

@@ -1,5 +1,6 @@
 package io.lanceidx.core.column;
 
+import io.lanceidx.core.io.UnsupportedFileException;
 import io.lanceidx.core.rows.RowLocator;
 import io.lanceidx.core.table.Fragment;
 import io.lanceidx.core.value.Value;
@@ -19,6 +20,8 @@ final class Decoder implements RowLocator.RowSink {
    */
   private static final int MOST_WAITING_ROWS = 1 << 21;
 
+  private static final int HEAP_SHARE_OF_KEYS = 8;
+
   private final List<Value> keys = new ArrayList<>();
   private final Ordinals[] ordinals;
   private final MutableRoaringBitmap[] suspects;
@@ -30,6 +33,7 @@ final class Decoder implements RowLocator.RowSink {
   private final int[] waitingRows;
   private Value key = Value.ofNull();
   private boolean keyAdded;
+  private long keyBytes;
   private long[] totals = new long[16];
 
   Decoder(List<Fragment> fragments, long expectedKeys) {
@@ -72,6 +76,10 @@ final class Decoder implements RowLocator.RowSink {
     if (keys.size() == totals.length) {
       totals = Arrays.copyOf(totals, 2 * totals.length);
     }
+    keyBytes += next.heapBytes();
+    UnsupportedFileException.require(
+        keyBytes <= Runtime.getRuntime().maxMemory() / HEAP_SHARE_OF_KEYS,
+        "its keys take too much of the heap to decode");
     keys.add(next);
   }
 

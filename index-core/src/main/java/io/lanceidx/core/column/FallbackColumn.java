@@ -1,6 +1,6 @@
 package io.lanceidx.core.column;
 
-import io.lanceidx.core.lance.DamagedFileException;
+import io.lanceidx.core.io.UnusableFileException;
 import io.lanceidx.core.query.Detail;
 import io.lanceidx.core.query.Probe;
 import io.lanceidx.core.rows.Masks;
@@ -10,11 +10,12 @@ import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
 
 /** An index until it turns out to be damaged, and the stored column from then on. */
 public final class FallbackColumn implements ColumnSource {
-  private final Function<DamagedFileException, ColumnSource> fallback;
+  private final Function<UnusableFileException, ColumnSource> fallback;
   private ColumnSource source;
 
   /** {@code fallback} is told of the damage, once, and gives the column to go on with. */
-  public FallbackColumn(ColumnSource index, Function<DamagedFileException, ColumnSource> fallback) {
+  public FallbackColumn(
+      ColumnSource index, Function<UnusableFileException, ColumnSource> fallback) {
     this.source = index;
     this.fallback = fallback;
   }
@@ -38,7 +39,7 @@ public final class FallbackColumn implements ColumnSource {
   private <T> T ask(Function<ColumnSource, T> question) {
     try {
       return question.apply(source);
-    } catch (DamagedFileException damage) {
+    } catch (UnusableFileException damage) {
       source = fallback.apply(damage);
       return question.apply(source);
     }

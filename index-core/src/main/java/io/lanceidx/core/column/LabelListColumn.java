@@ -5,10 +5,8 @@ import io.lanceidx.core.query.Literals;
 import io.lanceidx.core.query.Probe;
 import io.lanceidx.core.query.Truth;
 import io.lanceidx.core.query.ValueTest;
-import io.lanceidx.core.rows.ReadContext;
+import io.lanceidx.core.rows.IndexedFragments;
 import io.lanceidx.core.rows.Selection;
-import io.lanceidx.core.table.Fragment;
-import io.lanceidx.core.table.IndexBinding;
 import io.lanceidx.core.value.Value;
 import java.util.List;
 import java.util.Optional;
@@ -24,9 +22,9 @@ public final class LabelListColumn implements ColumnSource {
   private final BitmapIndex index;
   private final IndexedFragments on;
 
-  public LabelListColumn(IndexBinding binding, List<Fragment> fragments, ReadContext context) {
-    this.index = (BitmapIndex) context.open(binding);
-    this.on = new IndexedFragments(binding, index, fragments, context);
+  public LabelListColumn(IndexedFragments on) {
+    this.index = (BitmapIndex) on.index();
+    this.on = on;
   }
 
   /** The labels that a probe asks for, if a label list can answer it. */

@@ -1,6 +1,5 @@
 package io.lanceidx.core.column;
 
-import io.lanceidx.core.LanceIdxException;
 import io.lanceidx.core.query.Probe;
 import io.lanceidx.core.rows.LiveRows;
 import io.lanceidx.core.rows.ReadContext;
@@ -9,16 +8,13 @@ import io.lanceidx.core.rows.StoredRows;
 import io.lanceidx.core.rows.Words;
 import io.lanceidx.core.table.Column;
 import io.lanceidx.core.table.Fragment;
-import io.lanceidx.core.value.Batches;
 import io.lanceidx.core.value.Value;
-import io.lanceidx.core.value.Values;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
 import java.util.function.ObjIntConsumer;
 import org.jspecify.annotations.Nullable;
-import org.roaringbitmap.IntIterator;
 import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
 
 /** A column read from the data files, at the rows asked about. */
@@ -80,22 +76,7 @@ public final class StoredColumn implements ColumnSource {
     return last.encoded();
   }
 
-  /** Visits the value and offset of each of the rows, in order. */
-  public void forEachRow(int slot, ImmutableRoaringBitmap rows, ObjIntConsumer<Value> visitor) {
-    IntIterator offsets = rows.getIntIterator();
-    try (Batches batches = stored.read(fragments.get(slot), rows)) {
-      batches.forEach(
-          batch -> {
-            Values values = batch.columns().get(0);
-            for (int row = 0; row < batch.size(); row++) {
-              visitor.accept(values.get(row), offsets.next());
-            }
-          });
-    }
-    if (offsets.hasNext()) {
-      throw new LanceIdxException(
-          "Fragment %d of Lance table %s has fewer rows than the manifest says."
-              .formatted(fragments.get(slot).id(), context.table()));
-    }
+  private void forEachRow(int slot, ImmutableRoaringBitmap rows, ObjIntConsumer<Value> visitor) {
+    stored.forEachValue(fragments.get(slot), rows, visitor);
   }
 }

@@ -1,6 +1,7 @@
 package io.lanceidx.core.exec;
 
 import io.lanceidx.core.aggregate.ColumnUse;
+import io.lanceidx.core.aggregate.IndexAggregateEvaluator;
 import io.lanceidx.core.aggregate.PartialRow;
 import io.lanceidx.core.aggregate.Pass;
 import io.lanceidx.core.column.Cells;
@@ -11,6 +12,7 @@ import io.lanceidx.core.rows.Masks;
 import io.lanceidx.core.rows.ReadContext;
 import io.lanceidx.core.table.Column;
 import io.lanceidx.core.table.Fragment;
+import io.lanceidx.core.verify.Verification;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;

@@ -7,6 +7,7 @@ import io.lanceidx.core.rows.ReadContext;
 import io.lanceidx.core.rows.StoredRows;
 import io.lanceidx.core.value.Batch;
 import io.lanceidx.core.value.Batches;
+import io.lanceidx.core.verify.Verification;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;

@@ -5,7 +5,7 @@ import io.lanceidx.core.column.ColumnSource;
 import io.lanceidx.core.column.FallbackColumn;
 import io.lanceidx.core.column.StoredColumn;
 import io.lanceidx.core.index.IndexWarnings;
-import io.lanceidx.core.lance.DamagedFileException;
+import io.lanceidx.core.io.UnusableFileException;
 import io.lanceidx.core.plan.Route;
 import io.lanceidx.core.query.Filter;
 import io.lanceidx.core.query.Probe;
@@ -82,9 +82,9 @@ final class Run {
         });
   }
 
-  private ColumnSource fallBack(IndexBinding binding, DamagedFileException damage) {
+  private ColumnSource fallBack(IndexBinding binding, UnusableFileException damage) {
     context.data().requireVersionExists();
-    IndexWarnings.damaged(context.table(), binding, damage);
+    IndexWarnings.unusable(context.table(), binding, damage);
     count(-1);
     route = Route.SCAN;
     count(1);

@@ -7,14 +7,16 @@ import io.lanceidx.core.column.ColumnSource;
 import io.lanceidx.core.column.IndexColumn;
 import io.lanceidx.core.column.LabelListColumn;
 import io.lanceidx.core.index.IndexWarnings;
-import io.lanceidx.core.lance.DamagedFileException;
+import io.lanceidx.core.io.UnusableFileException;
 import io.lanceidx.core.plan.FragmentPushdownPlan;
 import io.lanceidx.core.plan.PlanOptions;
 import io.lanceidx.core.plan.Route;
+import io.lanceidx.core.rows.IndexedFragments;
 import io.lanceidx.core.rows.ReadContext;
 import io.lanceidx.core.table.Column;
 import io.lanceidx.core.table.Fragment;
 import io.lanceidx.core.table.IndexBinding;
+import io.lanceidx.core.verify.Verification;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -107,21 +109,18 @@ final class Runs implements Iterator<Run> {
     Map<IndexBinding, ColumnSource> indexes = new HashMap<>();
     for (IndexBinding binding : run.bindings()) {
       try {
-        if (!binding.kind().holdsValues()) {
-          indexes.put(binding, new LabelListColumn(binding, run.fragments(), context));
-          continue;
-        }
-        IndexColumn index = IndexColumn.open(binding, run.fragments(), context);
+        IndexedFragments on = new IndexedFragments(binding, run.fragments(), context);
         Set<Fragment> stale =
-            verification.checks(index, binding, useOf(binding)) ? index.staleFragments() : Set.of();
+            verification.staleFragments(on, useOf(binding).readsAllKeys() ? 1 : 0);
         if (!stale.isEmpty()) {
           IndexWarnings.stale(context.table(), binding);
           return requeue(run, binding, stale);
         }
-        indexes.put(binding, index);
-      } catch (DamagedFileException damage) {
+        indexes.put(
+            binding, binding.kind().holdsValues() ? IndexColumn.of(on) : new LabelListColumn(on));
+      } catch (UnusableFileException damage) {
         context.data().requireVersionExists();
-        IndexWarnings.damaged(context.table(), binding, damage);
+        IndexWarnings.unusable(context.table(), binding, damage);
         return requeue(run, binding, Set.copyOf(run.fragments()));
       }
     }

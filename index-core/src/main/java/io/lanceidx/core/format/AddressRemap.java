@@ -1,12 +1,10 @@
 package io.lanceidx.core.format;
 
-import static io.lanceidx.core.lance.DamagedFileException.check;
+import static io.lanceidx.core.io.DamagedFileException.check;
 import static java.util.Objects.requireNonNull;
 
-import com.google.protobuf.ByteString;
 import com.google.protobuf.InvalidProtocolBufferException;
-import com.google.protobuf.UnknownFieldSet;
-import io.lanceidx.core.lance.DamagedFileException;
+import io.lanceidx.core.io.DamagedFileException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -17,12 +15,8 @@ import org.roaringbitmap.IntIterator;
 import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
 
 /**
- * Where deferred compactions took their rows from.
- *
- * <p>The record is a protobuf {@code Any} whose value (2) holds the mapping inline (1) or points to
- * a file (2: path 1, offset 2, size 3). The mapping is a list of versions (1), each a list of
- * groups (3). A group is a 64-bit Roaring bitmap of the old addresses that survived (1) and its new
- * fragments (3), each an id (1) and a row count (2). Survivors fill the new fragments in order.
+ * Where deferred compactions took their rows from. A compaction moves rows to new fragments; a
+ * deferred one leaves their old addresses in the indexes, and records the moves instead.
  */
 public final class AddressRemap {
   private static final String DAMAGED = "the record of its deferred remap is damaged";
@@ -39,12 +33,17 @@ public final class AddressRemap {
 
   /** Parses the details of the reuse index; {@code files} reads a file in that index's folder. */
   public static AddressRemap parse(byte[] details, Function<String, byte[]> files) {
-    UnknownFieldSet content = only(message(ByteString.copyFrom(details)), 2);
-    UnknownFieldSet mapping =
-        content.hasField(1) ? only(content, 1) : external(only(content, 2), files);
     AddressRemap remap = new AddressRemap();
-    for (UnknownFieldSet version : messages(mapping, 1)) {
-      messages(version, 3).forEach(remap::addGroup);
+    try {
+      Proto.RemapDetails place =
+          Proto.RemapDetails.parseFrom(Proto.Typed.parseFrom(details).getMessage());
+      check(place.hasInline() || place.hasFile(), DAMAGED);
+      Proto.Remaps moves = place.hasInline() ? place.getInline() : external(place.getFile(), files);
+      moves
+          .getCompactionsList()
+          .forEach(compaction -> compaction.getGroupsList().forEach(remap::addGroup));
+    } catch (InvalidProtocolBufferException malformed) {
+      throw new DamagedFileException(DAMAGED);
     }
     return remap;
   }
@@ -79,14 +78,14 @@ public final class AddressRemap {
     return origins.values().stream().mapToLong(origin -> 256 + origin.rows() / 8).sum();
   }
 
-  private void addGroup(UnknownFieldSet group) {
-    List<Survivors> survivors = survivors(bytes(group, 1).toByteArray());
+  private void addGroup(Proto.Remaps.Group group) {
+    List<Survivors> survivors = survivors(group.getSurvivors().toByteArray());
     long total = survivors.stream().mapToLong(old -> old.offsets().getLongCardinality()).sum();
     int newestOld = survivors.stream().mapToInt(Survivors::fragment).max().orElse(-1);
     long skip = 0;
-    for (UnknownFieldSet fragment : messages(group, 3)) {
-      int id = number(fragment, 1);
-      int rows = number(fragment, 2);
+    for (Proto.Remaps.NewFragment fragment : group.getNewFragmentsList()) {
+      int id = toInt(fragment.getId());
+      int rows = toInt(fragment.getRows());
       // Ids only grow, which also means that following origins back comes to an end.
       check(id > newestOld, DAMAGED);
       origins.put(id, new Origin(survivors, skip, rows));
@@ -112,42 +111,17 @@ public final class AddressRemap {
     return survivors;
   }
 
-  private static UnknownFieldSet external(UnknownFieldSet file, Function<String, byte[]> files) {
-    byte[] content = files.apply(bytes(file, 1).toStringUtf8());
-    int offset = number(file, 2);
-    int size = number(file, 3);
+  private static Proto.Remaps external(Proto.RemapDetails.File file, Function<String, byte[]> files)
+      throws InvalidProtocolBufferException {
+    byte[] content = files.apply(file.getName());
+    int offset = toInt(file.getOffset());
+    int size = toInt(file.getSize());
     check(size <= content.length - offset, DAMAGED);
-    return message(ByteString.copyFrom(content, offset, size));
+    return Proto.Remaps.parseFrom(ByteBuffer.wrap(content, offset, size));
   }
 
-  private static int number(UnknownFieldSet message, int field) {
-    List<Long> values = message.getField(field).getVarintList();
-    long value = values.isEmpty() ? 0 : values.get(0);
-    check(value >= 0 && value <= Integer.MAX_VALUE, DAMAGED);
-    return (int) value;
-  }
-
-  private static ByteString bytes(UnknownFieldSet message, int field) {
-    List<ByteString> values = message.getField(field).getLengthDelimitedList();
-    check(values.size() == 1, DAMAGED);
-    return values.get(0);
-  }
-
-  private static UnknownFieldSet only(UnknownFieldSet message, int field) {
-    return message(bytes(message, field));
-  }
-
-  private static List<UnknownFieldSet> messages(UnknownFieldSet message, int field) {
-    return message.getField(field).getLengthDelimitedList().stream()
-        .map(AddressRemap::message)
-        .toList();
-  }
-
-  private static UnknownFieldSet message(ByteString bytes) {
-    try {
-      return UnknownFieldSet.parseFrom(bytes);
-    } catch (InvalidProtocolBufferException error) {
-      throw new DamagedFileException(DAMAGED);
-    }
+  private static int toInt(long number) {
+    check(number >= 0 && number <= Integer.MAX_VALUE, DAMAGED);
+    return (int) number;
   }
 }

@@ -3,7 +3,7 @@ package io.lanceidx.core.format;
 import static io.lanceidx.core.format.LittleEndian.i32;
 import static io.lanceidx.core.format.LittleEndian.i64;
 import static io.lanceidx.core.format.LittleEndian.u16;
-import static io.lanceidx.core.lance.DamagedFileException.check;
+import static io.lanceidx.core.io.DamagedFileException.check;
 
 import java.util.Arrays;
 import org.roaringbitmap.Util;

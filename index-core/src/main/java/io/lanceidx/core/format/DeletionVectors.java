@@ -1,10 +1,10 @@
 package io.lanceidx.core.format;
 
-import static io.lanceidx.core.lance.DamagedFileException.check;
+import static io.lanceidx.core.io.DamagedFileException.check;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.github.luben.zstd.Zstd;
-import io.lanceidx.core.lance.DamagedFileException;
+import io.lanceidx.core.io.DamagedFileException;
 import io.lanceidx.core.table.Fragment;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;

@@ -1,7 +1,7 @@
 package io.lanceidx.core.format;
 
 import static io.lanceidx.core.format.LittleEndian.i32;
-import static io.lanceidx.core.lance.DamagedFileException.check;
+import static io.lanceidx.core.io.DamagedFileException.check;
 
 import io.lanceidx.core.table.Fragment;
 import java.nio.ByteBuffer;

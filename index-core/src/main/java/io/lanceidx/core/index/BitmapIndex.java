@@ -1,13 +1,14 @@
 package io.lanceidx.core.index;
 
-import static io.lanceidx.core.lance.DamagedFileException.check;
+import static io.lanceidx.core.io.DamagedFileException.check;
 
 import io.lanceidx.core.cache.IndexCache;
 import io.lanceidx.core.cache.ReadMetrics;
 import io.lanceidx.core.format.Posting;
 import io.lanceidx.core.format.PostingCursor;
-import io.lanceidx.core.lance.FileIdentity;
-import io.lanceidx.core.lance.IndexFile;
+import io.lanceidx.core.io.FileIdentity;
+import io.lanceidx.core.io.UnsupportedFileException;
+import io.lanceidx.core.lance.read.IndexFile;
 import io.lanceidx.core.query.Operator;
 import io.lanceidx.core.query.Probe;
 import io.lanceidx.core.query.ValueTest;
@@ -18,9 +19,12 @@ import io.lanceidx.core.value.Value;
 import io.lanceidx.core.value.Values;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 
 /**
@@ -32,7 +36,11 @@ public final class BitmapIndex implements Index {
   private static final String KEYS = "keys";
   private static final String POSTINGS = "bitmaps";
   private static final int BATCH_BYTES = 4 << 20;
-  private static final int KEYS_PER_BATCH = 1 << 16;
+  private static final int KEYS_PER_BATCH = 1 << 12;
+  private static final int SAMPLED_KEYS = 64;
+
+  /** The keys of a bitmap are held all at once, in at most this share of the heap. */
+  private static final int HEAP_SHARE_OF_KEYS = 8;
 
   private static final List<Value> ZEROS = List.of(Value.of(0), Value.of(0.0), Value.of(""));
   private static final Set<ColumnType> ROUNDED =
@@ -42,10 +50,12 @@ public final class BitmapIndex implements Index {
   /** Costing reads no more keys than this. */
   private static final int MOST_KEYS_COSTED = 1 << 20;
 
-  private record KeyCountKey(FileIdentity file) implements IndexCache.Key<Integer> {
+  private record Outline(int keyCount, long keyBytes, OptionalLong fileBytes) {}
+
+  private record OutlineKey(FileIdentity file) implements IndexCache.Key<Outline> {
     @Override
-    public long heapBytes(Integer count) {
-      return 0;
+    public long heapBytes(Outline outline) {
+      return 48;
     }
   }
 
@@ -61,6 +71,7 @@ public final class BitmapIndex implements Index {
   private final IndexCache cache;
   private final ReadMetrics metrics;
   private final FileIdentity file;
+  private final Outline outline;
   private final int keyCount;
 
   BitmapIndex(TableLocation location, IndexBinding binding, IndexCache cache, ReadMetrics metrics) {
@@ -69,7 +80,8 @@ public final class BitmapIndex implements Index {
     this.cache = cache;
     this.metrics = metrics;
     this.file = FileIdentity.of(location, binding.file(FILE));
-    this.keyCount = cache.get(new KeyCountKey(file), metrics, this::readKeyCount);
+    this.outline = cache.get(new OutlineKey(file), metrics, this::readOutline);
+    this.keyCount = outline.keyCount();
   }
 
   @Override
@@ -85,7 +97,12 @@ public final class BitmapIndex implements Index {
         Math.min(2 * rows, keyCount * (rows / 8 + 1))
             + 8 * Math.min(rows, keyCount * (rows / 65_536 + 1))
             + 16 * Math.min(rows, keyCount * (rows / 1_000_000 + 1));
-    return file.knownSize().orElse(estimate);
+    return outline.fileBytes().orElse(estimate);
+  }
+
+  @Override
+  public long keyBytes() {
+    return outline.keyBytes();
   }
 
   @Override
@@ -114,44 +131,74 @@ public final class BitmapIndex implements Index {
         || (test instanceof ValueTest.Compare compare && compare.operator() == Operator.EQUAL);
   }
 
-  /** The keys in file order. Two may be equal: nanoseconds that fall in one microsecond. */
+  /**
+   * The keys in file order. Two may be equal: nanoseconds that fall in one microsecond.
+   *
+   * @throws UnsupportedFileException if they would take too much of the heap
+   */
   public List<Value> keys() {
     return cache.get(new KeysKey(file), metrics, this::readKeys);
   }
 
   /** The postings, numbered as the {@link #keys} are. */
   public Parts<Posting> postings() {
-    return new Parts<>(file, averagePostingBytes(), cache, metrics, this::readPostings);
+    return new Parts<>(location, file, averagePostingBytes(), cache, metrics, this::readPostings);
   }
 
   private long averagePostingBytes() {
     return bytes() / Math.max(1, keyCount) + 1;
   }
 
-  private int readKeyCount() {
+  /** Visits the keys in file order, and holds none of them. */
+  public void forEachKey(Consumer<Value> visitor) {
+    try (IndexFile lookup = open()) {
+      forEachKey(lookup, keyCount, visitor);
+    }
+  }
+
+  private void forEachKey(IndexFile lookup, int count, Consumer<Value> visitor) {
+    lookup.read(
+        List.of(KEYS),
+        List.of(new IndexFile.Rows(0, count)),
+        KEYS_PER_BATCH,
+        metrics,
+        page -> {
+          Values values = page.values(KEYS);
+          IntStream.range(0, page.size()).forEach(row -> visitor.accept(values.get(row)));
+          return true;
+        });
+  }
+
+  private Outline readOutline() {
     try (IndexFile lookup = open()) {
       check(
           lookup.typeOf(POSTINGS).equals(Optional.of(ColumnType.Scalar.BINARY)),
-          "its layout is not known");
+          "it has no postings");
       check(
           lookup.typeOf(KEYS).equals(Optional.of(keyType())), "its keys are not the column's type");
-      return lookup.rows();
+      LongSummaryStatistics sizes = new LongSummaryStatistics();
+      sizes.accept(Value.of(0).heapBytes());
+      if (keyType() == ColumnType.Scalar.STRING || keyType() == ColumnType.Scalar.BINARY) {
+        forEachKey(
+            lookup, Math.min(SAMPLED_KEYS, lookup.rows()), key -> sizes.accept(key.heapBytes()));
+      }
+      return new Outline(lookup.rows(), (long) sizes.getAverage(), lookup.bytes());
     }
   }
 
   private List<Value> readKeys() {
+    long mostBytes = Runtime.getRuntime().maxMemory() / HEAP_SHARE_OF_KEYS;
+    String tooMany =
+        "its keys take over %d MB, which is too much for this heap".formatted(mostBytes >> 20);
+    UnsupportedFileException.require(keyCount * keyBytes() <= 2 * mostBytes, tooMany);
     List<Value> keys = new ArrayList<>();
-    try (IndexFile lookup = open()) {
-      lookup.read(
-          List.of(KEYS),
-          List.of(new IndexFile.Rows(0, keyCount)),
-          KEYS_PER_BATCH,
-          metrics,
-          page -> {
-            Values values = page.values(KEYS);
-            IntStream.range(0, page.size()).forEach(row -> keys.add(values.get(row)));
-          });
-    }
+    long[] bytes = {0};
+    forEachKey(
+        key -> {
+          bytes[0] += key.heapBytes();
+          UnsupportedFileException.require(bytes[0] <= mostBytes, tooMany);
+          keys.add(key);
+        });
     // A zeroed stretch of keys decodes without an error. Only times are rounded into one key.
     check(
         ROUNDED.contains(keyType())
@@ -165,7 +212,7 @@ public final class BitmapIndex implements Index {
     return binding.kind().holdsValues() ? column : column.children().get(0);
   }
 
-  private void readPostings(int[] keys, Consumer<Posting> sink) {
+  private void readPostings(int[] keys, Predicate<Posting> sink) {
     PostingCursor parser = new PostingCursor();
     try (IndexFile lookup = open()) {
       lookup.read(
@@ -175,8 +222,11 @@ public final class BitmapIndex implements Index {
           metrics,
           page -> {
             for (int row = 0; row < page.size(); row++) {
-              sink.accept(parser.parse(page.bytes(POSTINGS, row)));
+              if (!sink.test(parser.parse(page.bytes(POSTINGS, row)))) {
+                return false;
+              }
             }
+            return true;
           });
     }
   }

@@ -1,11 +1,12 @@
 package io.lanceidx.core.index;
 
-import static io.lanceidx.core.lance.DamagedFileException.check;
+import static io.lanceidx.core.io.DamagedFileException.check;
 
 import io.lanceidx.core.cache.IndexCache;
 import io.lanceidx.core.cache.ReadMetrics;
-import io.lanceidx.core.lance.FileIdentity;
-import io.lanceidx.core.lance.IndexFile;
+import io.lanceidx.core.io.FileIdentity;
+import io.lanceidx.core.io.UnsupportedFileException;
+import io.lanceidx.core.lance.read.IndexFile;
 import io.lanceidx.core.query.Probe;
 import io.lanceidx.core.query.Truth;
 import io.lanceidx.core.table.IndexBinding;
@@ -16,8 +17,9 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
-import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 
 /**
@@ -29,16 +31,21 @@ public final class BtreeIndex implements Index {
   private static final String LOOKUP_FILE = "page_lookup.lance";
   private static final String DATA_FILE = "page_data.lance";
   private static final String VALUES = "values";
-  private static final String UNKNOWN_LAYOUT = "its layout is not known";
+  private static final String DAMAGED_LOOKUP = "its lookup file is damaged";
   private static final String MISMATCH = "its pages disagree with their lookup file";
 
-  private record Lookup(int rows, int pageRows, String idColumn, List<PageSummary> pages) {}
+  private record Lookup(
+      int rows,
+      int pageRows,
+      String idColumn,
+      List<PageSummary> pages,
+      long keyBytes,
+      OptionalLong dataBytes) {}
 
-  private record LookupKey(FileIdentity lookup, FileIdentity data)
-      implements IndexCache.Key<Lookup> {
+  private record LookupKey(FileIdentity lookup) implements IndexCache.Key<Lookup> {
     @Override
     public long heapBytes(Lookup value) {
-      return 200L * value.pages().size();
+      return (128 + 2 * value.keyBytes()) * value.pages().size();
     }
   }
 
@@ -58,9 +65,12 @@ public final class BtreeIndex implements Index {
     this.binding = binding;
     this.cache = cache;
     this.metrics = metrics;
+    this.lookup =
+        cache.get(
+            new LookupKey(FileIdentity.of(location, binding.file(LOOKUP_FILE))),
+            metrics,
+            this::readLookup);
     this.file = FileIdentity.of(location, binding.file(DATA_FILE));
-    LookupKey key = new LookupKey(FileIdentity.of(location, binding.file(LOOKUP_FILE)), file);
-    this.lookup = cache.get(key, metrics, this::readLookup);
   }
 
   @Override
@@ -70,7 +80,12 @@ public final class BtreeIndex implements Index {
 
   @Override
   public long bytes() {
-    return file.knownSize().orElse(plainBytes(lookup.rows()));
+    return lookup.dataBytes().orElse(plainBytes(lookup.rows()));
+  }
+
+  @Override
+  public long keyBytes() {
+    return lookup.keyBytes();
   }
 
   private long plainBytes(long rows) {
@@ -113,25 +128,42 @@ public final class BtreeIndex implements Index {
 
   /** The pages, numbered as the {@link #summaries} are. */
   public Parts<BtreePage> pages() {
-    long heapBytes = 8L * lookup.pageRows() + 40 * keyCount() / Math.max(1, summaries().size());
-    return new Parts<>(file, heapBytes, cache, metrics, this::readPages);
+    long heapBytes =
+        8L * lookup.pageRows() + (4 + keyBytes()) * keyCount() / Math.max(1, summaries().size());
+    return new Parts<>(location, file, heapBytes, cache, metrics, this::readPages);
   }
 
   private Lookup readLookup() {
-    try (IndexFile data = open(DATA_FILE);
-        IndexFile pages = open(LOOKUP_FILE)) {
+    try (IndexFile pages = open(LOOKUP_FILE)) {
+      // Such a btree has a data file for each range, and none by the usual name.
+      UnsupportedFileException.require(
+          !pages.metadata("range_partitioned").equals(Optional.of("true")),
+          "it is partitioned by range, a layout that is not read");
+      return readLookup(pages);
+    }
+  }
+
+  private Lookup readLookup(IndexFile pages) {
+    try (IndexFile data = open(DATA_FILE)) {
       Optional<ColumnType> type = Optional.of(binding.column().type());
       check(
           data.typeOf(VALUES).equals(type) && pages.typeOf("min").equals(type),
           "its keys are not the column's type");
-      check(!pages.metadata("range_partitioned").equals(Optional.of("true")), UNKNOWN_LAYOUT);
+
       String batchSize = pages.metadata("batch_size").orElse("");
-      check(batchSize.matches("[1-9]\\d{0,7}"), UNKNOWN_LAYOUT);
+      check(batchSize.matches("[1-9]\\d{0,7}"), DAMAGED_LOOKUP);
       int pageRows = Integer.parseInt(batchSize);
       int rows = data.rows();
       check(pages.rows() == (rows + pageRows - 1L) / pageRows, MISMATCH);
       String idColumn = data.typeOf("ids").isPresent() ? "ids" : "row_ids";
-      return new Lookup(rows, pageRows, idColumn, readSummaries(pages, rows, pageRows));
+      List<PageSummary> summaries = readSummaries(pages, rows, pageRows);
+      double keyBytes =
+          summaries.stream()
+              .flatMap(page -> page.bounds().stream())
+              .mapToLong(bounds -> bounds.greatest().heapBytes())
+              .average()
+              .orElse(0);
+      return new Lookup(rows, pageRows, idColumn, summaries, (long) keyBytes, data.bytes());
     }
   }
 
@@ -148,15 +180,16 @@ public final class BtreeIndex implements Index {
           long[] nullRows = ((Values.Longs) batch.values("null_count")).values();
           long[] numbers = ((Values.Longs) batch.values("page_idx")).values();
           for (int row = 0; row < batch.size(); row++) {
-            check(numbers[row] == summaries.size(), UNKNOWN_LAYOUT);
+            check(numbers[row] == summaries.size(), DAMAGED_LOOKUP);
             int size = Math.min(pageRows, rows - summaries.size() * pageRows);
             summaries.add(PageSummary.of(size, (int) nullRows[row], first.get(row), last.get(row)));
           }
+          return true;
         });
     return summaries;
   }
 
-  private void readPages(int[] numbers, Consumer<BtreePage> sink) {
+  private void readPages(int[] numbers, Predicate<BtreePage> sink) {
     var next = Arrays.stream(numbers).iterator();
     try (IndexFile data = open(DATA_FILE)) {
       data.read(
@@ -167,7 +200,7 @@ public final class BtreeIndex implements Index {
           batch -> {
             BtreePage page = BtreePage.of(batch.values(VALUES), batch.rowIds(lookup.idColumn()));
             check(summaries().get(next.nextInt()).describes(page), MISMATCH);
-            sink.accept(page);
+            return sink.test(page);
           });
     }
   }

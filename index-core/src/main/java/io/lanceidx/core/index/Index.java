@@ -2,12 +2,16 @@ package io.lanceidx.core.index;
 
 import io.lanceidx.core.cache.IndexCache;
 import io.lanceidx.core.cache.ReadMetrics;
-import io.lanceidx.core.lance.FileIdentity;
+import io.lanceidx.core.io.FileIdentity;
+import io.lanceidx.core.io.UnusableFileException;
 import io.lanceidx.core.query.Probe;
 import io.lanceidx.core.table.IndexBinding;
 import io.lanceidx.core.table.TableLocation;
 
-/** One index segment. Opening it reads its footers; every failure is a damaged file. */
+/**
+ * One index segment. Opening it reads its footers; every failure is an {@link
+ * UnusableFileException}.
+ */
 public sealed interface Index permits BitmapIndex, BtreeIndex {
   static Index open(
       TableLocation location, IndexBinding binding, IndexCache cache, ReadMetrics metrics) {
@@ -20,7 +24,10 @@ public sealed interface Index permits BitmapIndex, BtreeIndex {
   /** The file that holds its row ids. */
   FileIdentity file();
 
-  /** Its size; estimated from rows and keys on an object store, which Lance won't ask. */
+  /** About how much heap one of its keys takes. */
+  long keyBytes();
+
+  /** Its size; estimated from rows and keys on a store whose files can't be reached. */
   long bytes();
 
   /** How many keys it has; for a btree, an estimate from the bounds of its pages. */

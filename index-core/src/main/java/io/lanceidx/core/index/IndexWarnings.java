@@ -1,6 +1,7 @@
 package io.lanceidx.core.index;
 
-import io.lanceidx.core.lance.DamagedFileException;
+import io.lanceidx.core.io.DamagedFileException;
+import io.lanceidx.core.io.UnusableFileException;
 import io.lanceidx.core.table.IndexBinding;
 import io.lanceidx.core.table.TableVersion;
 import java.util.Set;
@@ -11,25 +12,32 @@ import org.slf4j.LoggerFactory;
 /** Tells the log, once a JVM for each index, that its fragments are scanned and what cures it. */
 public final class IndexWarnings {
   private static final Logger LOG = LoggerFactory.getLogger(IndexWarnings.class);
+  private static final String REBUILD = " Rebuild it with create_index.";
   private static final Set<String> WARNED = ConcurrentHashMap.newKeySet();
 
   private IndexWarnings() {}
 
-  public static void damaged(TableVersion table, IndexBinding index, DamagedFileException damage) {
-    warn(table, index, "can't be used: " + damage.getMessage());
+  public static void unusable(
+      TableVersion table, IndexBinding index, UnusableFileException problem) {
+    warn(
+        table,
+        index,
+        "can't be used: " + problem.getMessage(),
+        problem instanceof DamagedFileException ? REBUILD : "");
   }
 
   public static void stale(TableVersion table, IndexBinding index) {
-    warn(table, index, "is stale: it lists a row under two keys, or under none");
+    warn(table, index, "is stale: it does not list each row under exactly its value", REBUILD);
   }
 
-  private static void warn(TableVersion table, IndexBinding index, String problem) {
-    if (WARNED.add(table.location().resolve(index.file("")))) {
+  private static void warn(TableVersion table, IndexBinding index, String problem, String cure) {
+    if (WARNED.add(table.location().identity() + index.uuid() + cure)) {
       LOG.warn(
-          "Index '{}' of {} {}. Its fragments are scanned instead. Rebuild it with create_index.",
+          "Index '{}' of {} {}. Its fragments are scanned instead.{}",
           index.name(),
           table,
-          problem);
+          problem,
+          cure);
     }
   }
 }

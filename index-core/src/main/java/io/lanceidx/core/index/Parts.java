@@ -1,26 +1,27 @@
 package io.lanceidx.core.index;
 
-import static java.util.Objects.requireNonNull;
-
 import io.lanceidx.core.cache.IndexCache;
 import io.lanceidx.core.cache.ReadMetrics;
 import io.lanceidx.core.cache.ReadMetrics.Counter;
 import io.lanceidx.core.format.IndexPart;
-import io.lanceidx.core.lance.FileIdentity;
-import io.lanceidx.core.lance.IndexFile;
+import io.lanceidx.core.io.FileIdentity;
+import io.lanceidx.core.lance.read.IndexFile;
+import io.lanceidx.core.table.TableLocation;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import java.util.function.BiConsumer;
-import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 
-/** Reads the numbered parts of one file through the cache, a bounded number of bytes at a time. */
+/**
+ * Reads the numbered parts of one file through the cache, a bounded number of bytes at a time. The
+ * bound is on the parts' real size on the heap. An estimate only decides how many to ask for.
+ */
 public final class Parts<T extends IndexPart> {
-  private static final long CHUNK_BYTES = 32 << 20;
+  private static final long CHUNK_BYTES = 16 << 20;
   private static final long PART_OVERHEAD_BYTES = 256;
 
   /**
@@ -29,9 +30,9 @@ public final class Parts<T extends IndexPart> {
    */
   private static final long LOCAL_READ_BYTES = 4 << 20;
 
-  /** Reads the given parts, which ascend, and hands them over in that order. */
+  /** Reads the given parts, which ascend, and hands them over until the sink returns false. */
   interface Reader<T> {
-    void read(int[] parts, Consumer<T> sink);
+    void read(int[] parts, Predicate<T> sink);
   }
 
   private record PartKey<T extends IndexPart>(FileIdentity file, int part)
@@ -47,18 +48,23 @@ public final class Parts<T extends IndexPart> {
   public record Chunk<T>(int[] numbers, List<T> parts) {}
 
   private final FileIdentity file;
-  private final long partBytes;
+  private final long readBytes;
   private final IndexCache cache;
   private final ReadMetrics metrics;
   private final Reader<T> reader;
 
+  /** The estimate at first, and the average of the last chunk once that has proved larger. */
+  private long partBytes;
+
   Parts(
+      TableLocation table,
       FileIdentity file,
       long averagePartBytes,
       IndexCache cache,
       ReadMetrics metrics,
       Reader<T> reader) {
     this.file = file;
+    this.readBytes = table.store() == TableLocation.Store.LOCAL ? LOCAL_READ_BYTES : CHUNK_BYTES;
     this.partBytes = averagePartBytes + PART_OVERHEAD_BYTES;
     this.cache = cache;
     this.metrics = metrics;
@@ -67,88 +73,110 @@ public final class Parts<T extends IndexPart> {
 
   /** The parts in the given order. A chunk is read when it is reached. */
   public Iterable<Chunk<T>> all(int[] numbers) {
-    return () -> chunks(numbers, chunkSize(), cache.capacityBytes() / 2);
+    return () -> new Chunks(numbers, chunkSize(), cache.capacityBytes() / 2);
   }
 
   /** The same, for parts that won't be wanted again: they are not added to the cache. */
   public Iterable<Chunk<T>> once(int[] numbers) {
-    return () -> chunks(numbers, chunkSize(), 0);
+    return () -> new Chunks(numbers, chunkSize(), 0);
   }
 
   /** The same, for a walk that may stop early: chunks start with one part, and double. */
   public Iterable<Chunk<T>> oneByOne(int[] numbers) {
-    return () -> chunks(numbers, 1, cache.capacityBytes() / 2);
+    return () -> new Chunks(numbers, 1, cache.capacityBytes() / 2);
   }
 
   private int chunkSize() {
     return (int) Math.max(1, CHUNK_BYTES / partBytes);
   }
 
-  private Iterator<Chunk<T>> chunks(int[] numbers, int firstSize, long mostCachedBytes) {
-    // A pass that would flush the cache goes around it.
-    boolean fitsCache = numbers.length * partBytes <= mostCachedBytes;
-    return new Iterator<>() {
-      private int done;
-      private int size = firstSize;
+  private final class Chunks implements Iterator<Chunk<T>> {
+    private final int[] numbers;
+    private final long mostCachedBytes;
+    private final Map<Integer, T> loaded = new HashMap<>();
+    private long readBytesSoFar;
+    private int readParts;
+    private int done;
+    private int size;
 
-      @Override
-      public boolean hasNext() {
-        return done < numbers.length;
-      }
-
-      @Override
-      public Chunk<T> next() {
-        int[] chunk = Arrays.copyOfRange(numbers, done, Math.min(numbers.length, done + size));
-        boolean keep = fitsCache || size < chunkSize();
-        done += chunk.length;
-        size = Math.min(2 * size, chunkSize());
-        return new Chunk<>(chunk, load(chunk, keep ? cache::put : (key, part) -> {}));
-      }
-    };
-  }
-
-  private List<T> load(int[] numbers, BiConsumer<PartKey<T>, T> keep) {
-    Map<Integer, T> parts = new HashMap<>(2 * numbers.length);
-    if (missing(numbers, parts).length > 0) {
-      // Tasks on one executor often want the same parts; the second finds them cached.
-      cache.exclusively(file, () -> read(missing(numbers, parts), parts, keep));
+    Chunks(int[] numbers, int firstSize, long mostCachedBytes) {
+      this.numbers = numbers;
+      this.size = firstSize;
+      this.mostCachedBytes = mostCachedBytes;
     }
-    return Arrays.stream(numbers).mapToObj(number -> requireNonNull(parts.get(number))).toList();
-  }
 
-  /** Adds what the cache has to {@code parts}, and returns the other numbers, ascending. */
-  private int[] missing(int[] numbers, Map<Integer, T> parts) {
-    IntStream.Builder missing = IntStream.builder();
-    for (int number : numbers) {
-      if (parts.computeIfAbsent(number, any -> cache.find(new PartKey<T>(file, number), metrics))
-          == null) {
-        missing.add(number);
+    @Override
+    public boolean hasNext() {
+      return done < numbers.length;
+    }
+
+    @Override
+    public Chunk<T> next() {
+      List<T> parts = new ArrayList<>();
+      // A read goes in file order, and may fill up before it reaches the part that is wanted first.
+      for (int wanted = Math.min(size, numbers.length - done);
+          parts.isEmpty();
+          wanted = Math.max(1, wanted / 2)) {
+        load(Arrays.copyOfRange(numbers, done, done + wanted));
+        while (parts.size() < wanted && loaded.containsKey(numbers[done + parts.size()])) {
+          parts.add(loaded.get(numbers[done + parts.size()]));
+        }
+        loaded.clear();
+      }
+      size = Math.min(2 * parts.size(), chunkSize());
+      done += parts.size();
+      return new Chunk<>(Arrays.copyOfRange(numbers, done - parts.size(), done), parts);
+    }
+
+    private void load(int[] wanted) {
+      if (missing(wanted).length > 0) {
+        // Tasks on one executor often want the same parts; the second finds them cached.
+        cache.exclusively(file, () -> read(missing(wanted)));
       }
     }
-    return missing.build().sorted().toArray();
-  }
 
-  private Map<Integer, T> read(
-      int[] numbers, Map<Integer, T> parts, BiConsumer<PartKey<T>, T> keep) {
-    if (numbers.length > 0) {
-      metrics.add(Counter.CACHE_MISSES, numbers.length);
-      var next = Arrays.stream(numbers).iterator();
-      Consumer<T> sink =
-          part -> {
-            int number = next.nextInt();
-            parts.put(number, part);
-            keep.accept(new PartKey<>(file, number), part);
-          };
-      int perRead =
-          file.knownSize().isPresent()
-              ? (int) Math.max(1, LOCAL_READ_BYTES / partBytes)
-              : numbers.length;
-      for (int from = 0; from < numbers.length; from += perRead) {
+    /** Takes what the cache has, and returns the other numbers, ascending. */
+    private int[] missing(int[] wanted) {
+      IntStream.Builder missing = IntStream.builder();
+      for (int number : wanted) {
+        if (loaded.computeIfAbsent(number, any -> cache.find(new PartKey<T>(file, number), metrics))
+            == null) {
+          missing.add(number);
+        }
+      }
+      return missing.build().sorted().toArray();
+    }
+
+    /** Reads the parts in order, up to twice the bytes that were expected. Returns how many. */
+    private int read(int[] missing) {
+      readParts = 0;
+      readBytesSoFar = 0;
+      while (readParts < missing.length && hasRoom()) {
+        int end = (int) Math.min(missing.length, readParts + Math.max(1, readBytes / partBytes));
         reader.read(
-            Arrays.copyOfRange(numbers, from, Math.min(numbers.length, from + perRead)), sink);
+            Arrays.copyOfRange(missing, readParts, end), part -> take(missing[readParts++], part));
       }
+      metrics.add(Counter.CACHE_MISSES, readParts);
+      if (!hasRoom()) {
+        partBytes = Math.max(partBytes, readBytesSoFar / readParts);
+      }
+      return readParts;
     }
-    return parts;
+
+    private boolean take(int number, T part) {
+      loaded.put(number, part);
+      readBytesSoFar += part.heapBytes();
+      // A pass that would flush the cache goes around it, but for the start of a walk.
+      if (numbers.length * partBytes <= mostCachedBytes
+          || (size < chunkSize() && mostCachedBytes > 0)) {
+        cache.put(new PartKey<>(file, number), part);
+      }
+      return hasRoom();
+    }
+
+    private boolean hasRoom() {
+      return readBytesSoFar < 2 * CHUNK_BYTES;
+    }
   }
 
   /** The file's rows for ascending parts of {@code rowsEach} rows, with neighbours joined. */

@@ -1,14 +1,21 @@
 package io.lanceidx.core.lance;
 
 import io.lanceidx.core.LanceIdxException;
+import io.lanceidx.core.io.DamagedFileException;
+import io.lanceidx.core.io.FailedReadException;
+import io.lanceidx.core.io.S3Settings;
+import io.lanceidx.core.io.UnusableFileException;
 import io.lanceidx.core.table.TableLocation;
 import io.lanceidx.core.table.TableVersion;
-import io.lanceidx.core.table.VersionSelector;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Instant;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CancellationException;
 import java.util.regex.Pattern;
+import org.apache.arrow.memory.BufferAllocator;
 import org.lance.Dataset;
 import org.lance.ReadOptions;
 import org.lance.Version;
@@ -17,32 +24,25 @@ import org.lance.Version;
  * Opens Lance datasets, and words their errors. Each dataset gets a Lance session of its own: a
  * shared one would remember a table that has since been dropped and recreated.
  */
-final class Datasets {
+public final class Datasets {
+  /** How Lance words a request that the store refused or did not answer. */
+  private static final Pattern FAILED_REQUEST =
+      Pattern.compile(
+          "(?i)error performing|error sending request|lacked (the necessary privileges|valid authentication)"
+              + "|Generic (S3|GCS|MicrosoftAzure) error|permission denied|input/output error|too many open files|timed out");
+
+  private static final Pattern NOT_FOUND = Pattern.compile("(?i)not found|NoSuchKey");
   private static final Pattern SOURCE_POSITION =
       Pattern.compile(",? (location: )?\\S+\\.rs:[\\d:]+");
 
   private Datasets() {}
 
-  static Dataset open(TableLocation location, VersionSelector selector) {
-    Dataset latest =
-        find(location, new ReadOptions.Builder())
-            .orElseThrow(() -> new LanceIdxException(notFound(location)));
-    if (selector instanceof VersionSelector.Latest) {
-      return latest;
-    }
-    try (latest) {
-      long version = resolve(latest, location, selector);
-      return find(location, version)
-          .orElseThrow(
-              () ->
-                  new LanceIdxException(
-                      "Lance table %s has no version %d. It was never made, or has been cleaned up; the latest is %d."
-                          .formatted(location, version, latest.version())));
-    }
+  public static Dataset openLatest(TableLocation location) {
+    return find(location).orElseThrow(() -> new LanceIdxException(notFound(location)));
   }
 
   /** Opens exactly this version of exactly this table. */
-  static Dataset open(TableVersion table) {
+  public static Dataset open(TableVersion table) {
     Dataset dataset =
         find(table.location(), table.version())
             .orElseThrow(
@@ -60,23 +60,24 @@ final class Datasets {
   }
 
   /** The latest version, if there is a table. */
-  static Optional<Dataset> find(TableLocation location) {
+  public static Optional<Dataset> find(TableLocation location) {
     return find(location, new ReadOptions.Builder());
   }
 
-  private static Optional<Dataset> find(TableLocation location, long version) {
+  public static Optional<Dataset> find(TableLocation location, long version) {
     return version < 1
         ? Optional.empty()
         : find(location, new ReadOptions.Builder().setVersion(version));
   }
 
   private static Optional<Dataset> find(TableLocation location, ReadOptions.Builder options) {
+    BufferAllocator allocator = LanceRuntime.allocator();
     try {
       return Optional.of(
           Dataset.open()
-              .allocator(LanceRuntime.allocator())
+              .allocator(allocator)
               .uri(location.uri())
-              .readOptions(options.setStorageOptions(location.storageOptions()).build())
+              .readOptions(options.setStorageOptions(S3Settings.lanceOptions(location)).build())
               .build());
     } catch (Exception error) { // Native code throws IOException without declaring it.
       if (String.valueOf(error.getMessage()).contains("was not found")) {
@@ -86,50 +87,45 @@ final class Datasets {
     }
   }
 
-  static Instant committedAt(Version version) {
+  /** Runs a Lance call, and words its failure. */
+  public static <T> T call(String what, TableLocation location, Callable<T> work) {
+    try {
+      return work.call();
+    } catch (LanceIdxException | CancellationException worded) {
+      throw worded;
+    } catch (Exception error) { // Native code throws IOException without declaring it.
+      throw failure(what, location, error);
+    }
+  }
+
+  /** What Lance's failure to read a file says about that file. */
+  public static UnusableFileException fileProblem(TableLocation location, Exception error) {
+    String message = describe(location, error);
+    return FAILED_REQUEST.matcher(message).find() && !NOT_FOUND.matcher(message).find()
+        ? new FailedReadException(message)
+        : new DamagedFileException("it can't be read (" + message + ")");
+  }
+
+  public static Instant committedAt(Version version) {
     return version.getDataTime().toInstant();
   }
 
   /** Lance's error under our own words. It is not kept as the cause if it holds a secret. */
-  static LanceIdxException failure(String what, TableLocation location, Exception error) {
+  public static LanceIdxException failure(String what, TableLocation location, Exception error) {
     String message = String.valueOf(error.getMessage());
     boolean clean = location.redact(message).equals(message);
     return new LanceIdxException(what + ": " + describe(location, error), clean ? error : null);
   }
 
   /** Lance's message without secrets and Rust source positions. */
-  static String describe(TableLocation location, Exception error) {
+  public static String describe(TableLocation location, Exception error) {
     String message = Objects.requireNonNullElse(error.getMessage(), error.toString());
     return SOURCE_POSITION.matcher(location.redact(message)).replaceAll("");
   }
 
-  private static long resolve(Dataset latest, TableLocation location, VersionSelector selector) {
-    if (selector instanceof VersionSelector.Tagged tagged) {
-      try {
-        return latest.tags().getVersion(tagged.tag());
-      } catch (RuntimeException error) {
-        throw failure(
-            "Can't find tag '%s' of Lance table %s".formatted(tagged.tag(), location),
-            location,
-            error);
-      }
-    }
-    if (selector instanceof VersionSelector.AsOf asOf) {
-      return latest.listVersions().stream()
-          .filter(version -> !committedAt(version).isAfter(asOf.time()))
-          .mapToLong(Version::getId)
-          .max()
-          .orElseThrow(
-              () ->
-                  new LanceIdxException(
-                      "Lance table %s has no version as old as %s."
-                          .formatted(location, asOf.time())));
-    }
-    return ((VersionSelector.Numbered) selector).version();
-  }
-
   private static String notFound(TableLocation location) {
-    boolean missing = location.localFile("").filter(Files::notExists).isPresent();
+    boolean missing =
+        location.store() == TableLocation.Store.LOCAL && Files.notExists(Path.of(location.uri()));
     return "No Lance table at %s: %s."
         .formatted(
             location, missing ? "the path does not exist" : "there is no manifest under _versions");

@@ -2,44 +2,34 @@ package io.lanceidx.core.lance;
 
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
+import org.jspecify.annotations.Nullable;
 import org.lance.JniLoader;
-import org.slf4j.LoggerFactory;
 
 /** The native library and the Arrow memory that every Lance call needs. */
 public final class LanceRuntime {
-  private static final BufferAllocator ALLOCATOR;
-
-  static {
-    ignoreAsyncScannerLookup();
-    JniLoader.ensureLoaded();
-    ALLOCATOR = new RootAllocator();
-  }
+  private static volatile @Nullable BufferAllocator allocator;
 
   private LanceRuntime() {}
 
-  /** The allocator to pass to Lance. Call this before any other use of {@code org.lance}. */
+  /**
+   * The allocator to pass to Lance. Call this before any other use of {@code org.lance}.
+   *
+   * @throws LanceIdxException if another lance-core comes first on the class path
+   */
   public static BufferAllocator allocator() {
-    return ALLOCATOR;
+    BufferAllocator ready = allocator;
+    return ready == null ? start() : ready;
   }
 
-  /**
-   * The native library starts a thread that looks up {@code AsyncScanner} in the system class
-   * loader. Under {@code --jars} it isn't there, and Spark's handler for uncaught exceptions would
-   * end the executor. Only the asynchronous API, which is not used here, needs that thread.
-   */
-  private static void ignoreAsyncScannerLookup() {
-    Thread.UncaughtExceptionHandler previous = Thread.getDefaultUncaughtExceptionHandler();
-    Thread.setDefaultUncaughtExceptionHandler(
-        (thread, error) -> {
-          if (error instanceof NoClassDefFoundError
-              && "org/lance/ipc/AsyncScanner".equals(error.getMessage())) {
-            return;
-          }
-          if (previous != null) {
-            previous.uncaughtException(thread, error);
-          } else {
-            LoggerFactory.getLogger(LanceRuntime.class).error("Uncaught in {}", thread, error);
-          }
-        });
+  private static synchronized BufferAllocator start() {
+    BufferAllocator ready = allocator;
+    if (ready == null) {
+      LanceClassPath.requireOurs(LanceRuntime.class.getClassLoader());
+      DispatcherThread.prepare();
+      JniLoader.ensureLoaded();
+      ready = new RootAllocator();
+      allocator = ready;
+    }
+    return ready;
   }
 }

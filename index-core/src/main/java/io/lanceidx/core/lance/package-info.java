@@ -1,6 +1,6 @@
 /**
- * The only package that calls lance-core. It loads the native library, reads manifests, index files
- * and columns, and keeps away the inputs on which a native panic would abort the JVM.
+ * The only code that calls lance-core. This package loads the native library and opens datasets;
+ * each package below it does one job with them.
  *
  * <p>Lance is never given a filter and never asked to search an index: its comparisons differ from
  * Spark's, and it trusts stale indexes.

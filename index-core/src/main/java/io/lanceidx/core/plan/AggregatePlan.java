@@ -9,7 +9,8 @@ import java.util.List;
  * @param groups at most how many groups and distinct values one partition finds
  * @param stored the fragments in which a key or an aggregate's input is read from storage
  */
-public record AggregatePlan(QueryPlan plan, long groups, long rows, List<Fragment> stored) {
+public record AggregatePlan(
+    QueryPlan plan, long groups, long keyBytes, long rows, List<Fragment> stored) {
   /** One task merges this many groups in about the time that another stage would take. */
   private static final long FEW_GROUPS = 250_000;
 
@@ -22,7 +23,9 @@ public record AggregatePlan(QueryPlan plan, long groups, long rows, List<Fragmen
 
   /** Whether one task can merge the partial rows of all partitions. */
   public boolean hasFewGroups() {
-    return groups <= FEW_GROUPS && groups * plan.partitions().size() <= 4 * FEW_GROUPS;
+    return groups <= FEW_GROUPS
+        && groups * keyBytes <= 32 << 20
+        && groups * plan.partitions().size() <= 4 * FEW_GROUPS;
   }
 
   /** Whether one task can do it all, from indexes and metadata alone. */

@@ -53,7 +53,8 @@ public final class Planner {
             columns.keySet(),
             columns.values());
     long groups = passes.stream().mapToLong(pass -> groups(pass, columns, rows)).sum();
-    return new AggregatePlan(plan, groups, rows, stored);
+    long groupBytes = aggregated.stream().mapToLong(ColumnPlan::valueBytes).max().orElse(0);
+    return new AggregatePlan(plan, groups, groupBytes, rows, stored);
   }
 
   public QueryPlan plan(RowQuery query) {
@@ -91,6 +92,7 @@ public final class Planner {
 
   private Map<Column, ColumnPlan> bind(Collection<ColumnUse> uses, List<Fragment> fragments) {
     Map<Column, ColumnPlan> columns = new LinkedHashMap<>();
+    uses.forEach(use -> snapshot.table().requireReadable(use.column()));
     uses.forEach(
         use -> columns.put(use.column(), ColumnPlan.of(use, snapshot, fragments, options)));
     return columns;
@@ -109,7 +111,7 @@ public final class Planner {
     return plans;
   }
 
-  private static QueryPlan describe(
+  private QueryPlan describe(
       List<List<FragmentPushdownPlan>> partitions,
       Set<Column> deciding,
       Collection<ColumnPlan> columns) {
@@ -118,7 +120,11 @@ public final class Planner {
         .flatMap(List::stream)
         .forEach(fragment -> routes.merge(fragment.route(deciding), 1, Integer::sum));
     List<String> notes =
-        columns.stream().flatMap(column -> column.notes().stream()).distinct().toList();
+        new ArrayList<>(
+            columns.stream().flatMap(column -> column.notes().stream()).distinct().toList());
+    if (snapshot.hasMemWal()) {
+      notes.add(Snapshot.MEM_WAL_NOTE);
+    }
     return new QueryPlan(partitions, routes, notes);
   }
 

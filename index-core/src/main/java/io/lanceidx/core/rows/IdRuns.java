@@ -1,7 +1,7 @@
 package io.lanceidx.core.rows;
 
 import io.lanceidx.core.cache.IndexCache;
-import io.lanceidx.core.lance.FileIdentity;
+import io.lanceidx.core.io.FileIdentity;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;

@@ -4,16 +4,17 @@ import io.lanceidx.core.LanceIdxException;
 import io.lanceidx.core.cache.IndexCache;
 import io.lanceidx.core.format.DeletionVectors;
 import io.lanceidx.core.format.Posting;
-import io.lanceidx.core.lance.DamagedFileException;
-import io.lanceidx.core.lance.FileIdentity;
-import io.lanceidx.core.lance.LocalFiles;
+import io.lanceidx.core.io.DamagedFileException;
+import io.lanceidx.core.io.FailedReadException;
+import io.lanceidx.core.io.FileIdentity;
+import io.lanceidx.core.io.TableFiles;
+import io.lanceidx.core.io.UnusableFileException;
 import io.lanceidx.core.table.Column;
 import io.lanceidx.core.table.Deletions;
 import io.lanceidx.core.table.Fragment;
 import io.lanceidx.core.table.TableLocation;
 import io.lanceidx.core.value.Batches;
 import io.lanceidx.core.value.Values;
-import java.nio.file.Path;
 import java.util.List;
 import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
 import org.roaringbitmap.buffer.MutableRoaringBitmap;
@@ -22,7 +23,7 @@ import org.roaringbitmap.buffer.MutableRoaringBitmap;
 public final class LiveRows {
   private static final int BATCH_ROWS = 1 << 16;
 
-  private record LiveKey(FileIdentity deletions, String dataFile)
+  private record LiveKey(FileIdentity deletions, List<String> dataFiles)
       implements IndexCache.Key<ImmutableRoaringBitmap> {
     @Override
     public long heapBytes(ImmutableRoaringBitmap rows) {
@@ -36,34 +37,43 @@ public final class LiveRows {
   public static ImmutableRoaringBitmap of(Fragment fragment, ReadContext context) {
     TableLocation location = context.table().location();
     if (fragment.deletions() instanceof Deletions.Opaque opaque) {
-      String name = location.resolve(fragment.id() + "/" + opaque.name());
-      return context.cached(
-          new LiveKey(new FileIdentity(name, -1, 0), fragment.dataFile()),
-          () -> scan(fragment, context));
+      FileIdentity name = new FileIdentity(location.identity(), opaque.name(), 0);
+      return context.cached(new LiveKey(name, fragment.dataFiles()), () -> scan(fragment, context));
     }
     if (!(fragment.deletions() instanceof Deletions.InFile file)) {
       return Posting.everyOffsetIn(fragment);
     }
     try {
-      // Reading the file is hundreds of times faster, but lance-core won't hand over raw bytes.
       return context.cached(
-          new LiveKey(FileIdentity.of(location, file.path()), fragment.dataFile()),
-          () ->
-              location
-                  .localFile(file.path())
-                  .map(path -> read(path, fragment))
-                  .orElseGet(() -> scan(fragment, context)));
-    } catch (DamagedFileException | LanceIdxException error) {
+          new LiveKey(FileIdentity.of(location, file.path()), fragment.dataFiles()),
+          () -> read(file.path(), fragment, context));
+    } catch (UnusableFileException | LanceIdxException error) {
       context.data().requireVersionExists();
       throw new LanceIdxException(
-          "Deletion file %s of Lance table %s can't be used: %s. Restore the file, or read an earlier version."
-              .formatted(file.path(), context.table(), error.getMessage()));
+          "Deletion file %s of Lance table %s can't be used: %s.%s"
+              .formatted(
+                  file.path(),
+                  context.table(),
+                  error.getMessage(),
+                  error instanceof DamagedFileException
+                      ? " Restore the file, or read an earlier version."
+                      : ""));
     }
   }
 
-  private static ImmutableRoaringBitmap read(Path file, Fragment fragment) {
-    ImmutableRoaringBitmap deleted =
-        DeletionVectors.parse(file.toString(), LocalFiles.read(file), fragment);
+  /** Reading the file is hundreds of times faster than a scan, which may work where that fails. */
+  private static ImmutableRoaringBitmap read(String path, Fragment fragment, ReadContext context) {
+    try {
+      return TableFiles.of(context.table().location())
+          .map(
+              files -> liveOf(DeletionVectors.parse(path, files.readAll(path), fragment), fragment))
+          .orElseGet(() -> scan(fragment, context));
+    } catch (FailedReadException failure) {
+      return scan(fragment, context);
+    }
+  }
+
+  private static ImmutableRoaringBitmap liveOf(ImmutableRoaringBitmap deleted, Fragment fragment) {
     MutableRoaringBitmap live = ImmutableRoaringBitmap.flip(deleted, 0L, fragment.physicalRows());
     live.removeRunCompression(); // Words intersect faster than many short runs do.
     return live;

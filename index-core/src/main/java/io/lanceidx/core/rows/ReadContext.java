@@ -3,7 +3,7 @@ package io.lanceidx.core.rows;
 import io.lanceidx.core.cache.IndexCache;
 import io.lanceidx.core.cache.ReadMetrics;
 import io.lanceidx.core.index.Index;
-import io.lanceidx.core.lance.DataReader;
+import io.lanceidx.core.lance.read.DataReader;
 import io.lanceidx.core.table.IndexBinding;
 import io.lanceidx.core.table.TableVersion;
 import java.util.function.Supplier;

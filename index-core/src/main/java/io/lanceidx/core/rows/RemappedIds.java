@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import io.lanceidx.core.cache.IndexCache;
 import io.lanceidx.core.format.AddressRemap;
-import io.lanceidx.core.lance.DamagedFileException;
-import io.lanceidx.core.lance.FileIdentity;
-import io.lanceidx.core.lance.LocalFiles;
+import io.lanceidx.core.io.FileIdentity;
+import io.lanceidx.core.io.TableFiles;
+import io.lanceidx.core.io.UnsupportedFileException;
 import io.lanceidx.core.table.Fragment;
 import io.lanceidx.core.table.IndexBinding;
 import io.lanceidx.core.table.RemapRecord;
@@ -91,15 +91,14 @@ final class RemappedIds {
     TableLocation location = context.table().location();
     Function<String, byte[]> files =
         name ->
-            location
-                .localFile("_indices/" + record.uuid() + "/" + name.replaceAll("[^\\w.]", "_"))
-                .map(LocalFiles::read)
+            TableFiles.of(location)
                 .orElseThrow(
                     () ->
-                        new DamagedFileException(
-                            "its deferred remap is in a file that can only be read locally"));
+                        new UnsupportedFileException(
+                            "its deferred remap is in a file, and no Hadoop file system is installed to read it"))
+                .readAll("_indices/" + record.uuid() + "/" + name.replaceAll("[^\\w.]", "_"));
     return context.cached(
-        new RemapKey(location.uri(), record.uuid()),
+        new RemapKey(location.identity(), record.uuid()),
         () -> AddressRemap.parse(record.details().value(), files));
   }
 }

@@ -1,6 +1,6 @@
 package io.lanceidx.core.rows;
 
-import io.lanceidx.core.lance.FileIdentity;
+import io.lanceidx.core.io.FileIdentity;
 import io.lanceidx.core.table.Fragment;
 import io.lanceidx.core.table.IndexBinding;
 import io.lanceidx.core.table.IndexBinding.RowIds;

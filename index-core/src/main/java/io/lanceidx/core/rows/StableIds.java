@@ -1,7 +1,7 @@
 package io.lanceidx.core.rows;
 
 import io.lanceidx.core.cache.IndexCache;
-import io.lanceidx.core.lance.FileIdentity;
+import io.lanceidx.core.io.FileIdentity;
 import io.lanceidx.core.table.Column;
 import io.lanceidx.core.table.Fragment;
 import io.lanceidx.core.table.IndexBinding;
@@ -19,7 +19,7 @@ import java.util.List;
 final class StableIds {
   private static final int BATCH_ROWS = 1 << 16;
 
-  private record Key(String table, String dataFile, FragmentState fragment)
+  private record Key(String table, List<String> dataFiles, FragmentState fragment)
       implements IndexCache.Key<StableIds> {
     @Override
     public long heapBytes(StableIds ids) {
@@ -37,7 +37,7 @@ final class StableIds {
 
   static StableIds of(Fragment fragment, ReadContext context) {
     FragmentState state = FragmentState.of(List.of(fragment), IndexBinding.RowIds.STABLE).get(0);
-    Key key = new Key(context.table().location().uri(), fragment.dataFile(), state);
+    Key key = new Key(context.table().location().identity(), fragment.dataFiles(), state);
     return context.cached(key, () -> scan(fragment, context));
   }
 

@@ -1,16 +1,20 @@
 package io.lanceidx.core.rows;
 
+import io.lanceidx.core.LanceIdxException;
 import io.lanceidx.core.cache.ReadMetrics.Counter;
 import io.lanceidx.core.table.Column;
 import io.lanceidx.core.table.Fragment;
 import io.lanceidx.core.value.Batch;
 import io.lanceidx.core.value.Batches;
+import io.lanceidx.core.value.Value;
+import io.lanceidx.core.value.Values;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.OptionalInt;
 import java.util.function.IntToLongFunction;
 import java.util.function.LongPredicate;
+import java.util.function.ObjIntConsumer;
 import java.util.stream.IntStream;
 import org.roaringbitmap.IntIterator;
 import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
@@ -51,6 +55,26 @@ public final class StoredRows {
   /** The rows of one fragment. */
   public Batches read(Fragment fragment, ImmutableRoaringBitmap rows) {
     return read(new Masks(List.of(fragment), slot -> rows));
+  }
+
+  /** Visits the first column's value and the offset of each of the rows, in order. */
+  public void forEachValue(
+      Fragment fragment, ImmutableRoaringBitmap rows, ObjIntConsumer<Value> visitor) {
+    IntIterator offsets = rows.getIntIterator();
+    try (Batches batches = read(fragment, rows)) {
+      batches.forEach(
+          batch -> {
+            Values values = batch.columns().get(0);
+            for (int row = 0; row < batch.size(); row++) {
+              visitor.accept(values.get(row), offsets.next());
+            }
+          });
+    }
+    if (offsets.hasNext()) {
+      throw new LanceIdxException(
+          "Fragment %d of Lance table %s has fewer rows than the manifest says."
+              .formatted(fragment.id(), context.table()));
+    }
   }
 
   /** The rows of all masks. No batch is empty. */

@@ -26,7 +26,13 @@ public record IndexBinding(
   public enum Risk {
     NONE_SEEN,
     /** Stable row ids, or a column rewritten in place. */
-    MAY_BE_STALE
+    MAY_BE_STALE,
+    /** The fragments' values may have changed since the index saw them. */
+    MAY_HOLD_OLD_VALUES
+  }
+
+  public IndexBinding withRisk(Risk other) {
+    return new IndexBinding(column, name, uuid, kind, rows, rowIds, other);
   }
 
   /** The path of one of the segment's files under the table's root. */

@@ -1,7 +1,9 @@
 package io.lanceidx.core.table;
 
 import io.lanceidx.core.Outcome;
+import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.UUID;
 
@@ -9,19 +11,27 @@ import java.util.UUID;
  * One part of an index. An index can have several, on different fragments.
  *
  * @param column empty if it is on several columns, or on none that can be named
+ * @param fieldIds Lance's ids of its columns
  * @param type Lance's name for its kind, in lower case
  * @param fragments the ids that it covers, some of which may be gone
+ * @param builtFrom the table version that its builder read
+ * @param recordedBytes the size of its files, where the manifest has it
+ * @param knownToLance false if a newer Lance wrote it, so that lance-core would erase it
  * @param binding how to read it, or why it can't be
  */
 public record IndexSegment(
     String name,
     UUID uuid,
     Optional<Column> column,
+    List<Integer> fieldIds,
     String type,
     Set<Integer> fragments,
+    long builtFrom,
+    OptionalLong recordedBytes,
+    boolean knownToLance,
     Outcome<IndexBinding> binding) {
-
   public IndexSegment {
+    fieldIds = List.copyOf(fieldIds);
     fragments = Set.copyOf(fragments);
   }
 

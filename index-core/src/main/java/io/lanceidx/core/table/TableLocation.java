@@ -7,7 +7,7 @@ import java.net.URLDecoder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
-import java.util.Optional;
+import java.util.TreeMap;
 import java.util.regex.Pattern;
 
 /**
@@ -15,15 +15,24 @@ import java.util.regex.Pattern;
  *
  * @param uri an absolute local path, or an object store's URI; no trailing slash
  * @param storageOptions Lance's object store options; they may hold secrets, and are never printed
+ * @param hadoopSettings the same for Hadoop's file system, on a store of the kind {@code OTHER}
  */
-public record TableLocation(String uri, Map<String, String> storageOptions)
+public record TableLocation(
+    String uri, Map<String, String> storageOptions, Map<String, String> hadoopSettings)
     implements Serializable {
+  public enum Store {
+    LOCAL,
+    S3,
+    OTHER
+  }
+
   private static final Pattern SCHEME = Pattern.compile("[a-zA-Z][a-zA-Z0-9+.-]*://.*");
   private static final Pattern SECRET = Pattern.compile("secret|token|password|key|credential|sas");
   private static final Pattern S3_LOGIN = Pattern.compile("^s3://[^/@]*:[^@]*@");
 
   public TableLocation {
     storageOptions = Map.copyOf(storageOptions);
+    hadoopSettings = Map.copyOf(hadoopSettings);
   }
 
   /** Reads a path as people type it: relative, {@code file:}, {@code s3a://}, a trailing slash. */
@@ -42,11 +51,11 @@ public record TableLocation(String uri, Map<String, String> storageOptions)
       throw new IllegalArgumentException(
           "An S3 path must not hold credentials. Pass access_key_id and secret_access_key.");
     }
-    return new TableLocation(uri, storageOptions);
+    return new TableLocation(uri, storageOptions, Map.of());
   }
 
   public static TableLocation of(Path path) {
-    return new TableLocation(path.toAbsolutePath().normalize().toString(), Map.of());
+    return new TableLocation(path.toAbsolutePath().normalize().toString(), Map.of(), Map.of());
   }
 
   /** Hadoop writes {@code file:} paths as they are and Java escapes them, so both are tried. */
@@ -68,9 +77,29 @@ public record TableLocation(String uri, Map<String, String> storageOptions)
     return uri + "/" + relativePath;
   }
 
-  /** A file under the table's root, if the table is on the local file system. */
-  public Optional<Path> localFile(String relativePath) {
-    return uri.startsWith("/") ? Optional.of(Path.of(uri, relativePath)) : Optional.empty();
+  public Store store() {
+    if (uri.startsWith("/")) {
+      return Store.LOCAL;
+    }
+    return uri.startsWith("s3://") || uri.startsWith("s3+ddb://") ? Store.S3 : Store.OTHER;
+  }
+
+  /** Where a branch of this table keeps its versions. It opens like a table of its own. */
+  public TableLocation ofBranch(String branch) {
+    return new TableLocation(resolve("tree/" + branch), storageOptions, hadoopSettings);
+  }
+
+  /**
+   * Tells this table from one with the same URI at another endpoint or in another account, for
+   * cache keys. It leaves secrets out, so a new token keeps the cache.
+   */
+  public String identity() {
+    if (storageOptions.isEmpty()) {
+      return uri;
+    }
+    Map<String, String> open = new TreeMap<>(storageOptions);
+    open.keySet().removeIf(SECRET.asPredicate());
+    return uri + open;
   }
 
   /** The text with every secret among the storage options blanked out. */

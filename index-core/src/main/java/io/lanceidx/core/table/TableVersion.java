@@ -5,6 +5,7 @@ import io.lanceidx.core.value.ColumnType;
 import java.io.Serializable;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -15,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  *     and recreated at the same path
  * @param bytesPerRow what a row takes in the data files, all columns together; 0 if not recorded
  * @param remap present while compactions have moved rows that indexes still know by old addresses
+ * @param spoiledColumns for each column that an append has spoiled, a fragment in which it has
  */
 public record TableVersion(
     TableLocation location,
@@ -23,7 +25,8 @@ public record TableVersion(
     ColumnType.Struct schema,
     long bytesPerRow,
     boolean stableRowIds,
-    @Nullable RemapRecord remap)
+    @Nullable RemapRecord remap,
+    Map<String, Integer> spoiledColumns)
     implements Serializable {
 
   /** The column or struct field with exactly this path. */
@@ -48,8 +51,14 @@ public record TableVersion(
     return narrow ? guess : Math.max(guess, bytesPerRow);
   }
 
-  /** Throws if the column is, or holds, something that Spark has no type for. */
+  /** Throws if the column is spoiled, or holds something that Spark has no type for. */
   public void requireReadable(Column column) {
+    Integer spoiledIn = spoiledColumns.get(column.root());
+    if (spoiledIn != null) {
+      throw new LanceIdxException(
+          "Column %s of Lance table %s can't be read: fragment %d was appended while the schema changed, and does not hold the column's values. Read an earlier version, or delete that append's rows and append them again."
+              .formatted(column, this, spoiledIn));
+    }
     for (ColumnType part : column.type().flatten().toList()) {
       if (part instanceof ColumnType.Unreadable unreadable) {
         throw new LanceIdxException(

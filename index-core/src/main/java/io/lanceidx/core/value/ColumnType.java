@@ -3,7 +3,9 @@ package io.lanceidx.core.value;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.OptionalInt;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -112,6 +114,11 @@ public sealed interface ColumnType extends Serializable {
       fields = List.copyOf(fields);
     }
 
+    /** The field with exactly this name, which must exist. */
+    public Field field(String name) {
+      return fields.get(positionOf(name).orElseThrow());
+    }
+
     /** The position of the field with exactly this name. */
     public OptionalInt positionOf(String name) {
       return IntStream.range(0, fields.size())
@@ -138,5 +145,24 @@ public sealed interface ColumnType extends Serializable {
     }
   }
 
-  record Field(String name, ColumnType type) implements Serializable {}
+  /** A column, or a field of a struct. {@code hints} are as in {@link StorageHints}. */
+  record Field(String name, ColumnType type, Map<String, String> hints) implements Serializable {
+    public Field {
+      hints = Map.copyOf(hints);
+    }
+
+    public Field(String name, ColumnType type) {
+      this(name, type, Map.of());
+    }
+
+    /** Whether the hints of this field, or of one inside it, pass the test. */
+    public boolean holds(Predicate<Map<String, String>> test) {
+      return test.test(hints)
+          || type.flatten()
+              .anyMatch(
+                  part ->
+                      part instanceof Struct struct
+                          && struct.fields().stream().map(Field::hints).anyMatch(test));
+    }
+  }
 }

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.lanceidx.core.aggregate.PartialRow;
 import io.lanceidx.core.cache.ReadMetrics.Counter;
-import io.lanceidx.core.lance.Snapshots;
+import io.lanceidx.core.lance.manifest.Snapshots;
 import io.lanceidx.core.plan.PlanOptions;
 import io.lanceidx.core.plan.Planner;
 import io.lanceidx.core.query.Aggregate;

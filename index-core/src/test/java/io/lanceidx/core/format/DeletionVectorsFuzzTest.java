@@ -3,7 +3,7 @@ package io.lanceidx.core.format;
 import static io.lanceidx.core.testing.TableBuilder.column;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.lanceidx.core.lance.Snapshots;
+import io.lanceidx.core.lance.manifest.Snapshots;
 import io.lanceidx.core.table.Deletions;
 import io.lanceidx.core.table.Fragment;
 import io.lanceidx.core.table.TableLocation;
@@ -12,6 +12,7 @@ import io.lanceidx.core.testing.TableBuilder;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
 import net.jqwik.api.EdgeCasesMode;
@@ -29,7 +30,8 @@ class DeletionVectorsFuzzTest {
     Random random = new Random(seed);
     int rows = 1 + random.nextInt(5 << 16);
     RoaringBitmap deleted = Fuzz.bitmap(random, rows);
-    Fragment fragment = new Fragment(0, rows, rows - deleted.getCardinality(), "", Deletions.NONE);
+    Fragment fragment =
+        new Fragment(0, rows, rows - deleted.getCardinality(), List.of(), false, Deletions.NONE);
     byte[] sound = Fuzz.bytesOf(deleted);
 
     assertThat(DeletionVectors.parse("d.bin", sound, fragment).toRoaringBitmap())

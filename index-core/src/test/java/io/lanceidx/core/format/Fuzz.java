@@ -2,7 +2,7 @@ package io.lanceidx.core.format;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.lanceidx.core.lance.DamagedFileException;
+import io.lanceidx.core.io.DamagedFileException;
 import java.lang.management.ManagementFactory;
 import java.nio.ByteBuffer;
 import java.util.Arrays;

@@ -7,6 +7,7 @@ import io.lanceidx.core.table.Fragment;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Random;
 import java.util.stream.LongStream;
 import net.jqwik.api.EdgeCasesMode;
@@ -118,6 +119,6 @@ class PostingFuzzTest {
   }
 
   private static Fragment fragment(int id, int rows) {
-    return new Fragment(id, rows, rows, "data", Deletions.NONE);
+    return new Fragment(id, rows, rows, List.of(), false, Deletions.NONE);
   }
 }

@@ -4,7 +4,7 @@ import static io.lanceidx.core.testing.TableBuilder.INT;
 import static io.lanceidx.core.testing.TableBuilder.column;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.lanceidx.core.lance.Snapshots;
+import io.lanceidx.core.lance.manifest.Snapshots;
 import io.lanceidx.core.plan.PlanOptions.IndexUse;
 import io.lanceidx.core.query.Aggregate;
 import io.lanceidx.core.query.AggregateQuery;

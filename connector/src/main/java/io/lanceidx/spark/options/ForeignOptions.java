@@ -1,0 +1,117 @@
+package io.lanceidx.spark.options;
+
+import io.lanceidx.core.io.S3Settings;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Pattern;
+import org.apache.commons.text.similarity.LevenshteinDistance;
+import org.slf4j.LoggerFactory;
+
+/**
+ * What happens to an option that is not ours. One that would have changed which rows are read or
+ * kept is refused. Any other is passed to Lance's object store, with a warning if that doesn't know
+ * it.
+ */
+final class ForeignOptions {
+  private static final String TIME_TRAVEL = "Use 'version' or 'tag', or TIMESTAMP AS OF in SQL";
+  private static final String CHANGES = "It reads whole versions, not the changes between them";
+  private static final String PARTIAL_OVERWRITE =
+      "An overwrite replaces the whole table. Save the rows to keep together with the new ones";
+
+  /**
+   * Options of Delta, Iceberg, Hudi and lance-spark, without case and punctuation, by their cure.
+   */
+  private static final Map<String, String> REFUSED =
+      Map.of(
+          "versionasof|timestampasof|snapshotid|asof(timestamp|version|instant)?|timestamp|ref",
+          TIME_TRAVEL,
+          "readchange(feed|data)|(starting|ending|start|end)(version|timestamp|snapshotid)|streamfromtimestamp"
+              + "|hoodiedatasourcereadbegininstanttime",
+          CHANGES,
+          "replace(where|on|using)|(partition)?overwritemode",
+          PARTIAL_OVERWRITE,
+          "txn(appid|version)",
+          "It does not remember writes, so a repeated append adds its rows again",
+          "isolationlevel|validatefromsnapshotid",
+          "An overwrite replaces whatever other writers have added",
+          "(rewritten)?(file)?scantasksetid",
+          "It reads all of a table's files",
+          "nearest|fulltextquery",
+          "It does no vector or full-text search",
+          "writemode",
+          "Choose the mode with mode(...)");
+
+  /** The values with which such an option asks for what happens anyway. */
+  private static final Pattern HARMLESS =
+      Pattern.compile(
+          "readchange(feed|data)=false|(partition)?overwritemode=static|isolationlevel=none");
+
+  private static final List<String> VERSION_OPTIONS =
+      List.of(Options.VERSION, Options.TAG, Options.BRANCH);
+
+  /** What Spark adds by itself, and the settings of Lance's other stores. */
+  private static final Pattern EXPECTED =
+      Pattern.compile(
+          "paths|provider|location|owner|comment|external|is_managed_location|__.*|option\\..*"
+              + "|(storage\\.|aws_|azure_|google_|oss_|hf_).*|(account|client|tenant|service_account|sas|bearer|use)_?.*"
+              + "|access_key|container_name|application_credentials");
+
+  private static final Set<String> WARNED = ConcurrentHashMap.newKeySet();
+
+  private ForeignOptions() {}
+
+  /** Throws for an option that must not be ignored. The names are in lower case. */
+  static void check(Map<String, String> foreign) {
+    foreign.forEach(ForeignOptions::refuseIfItMatters);
+    List<String> unknown =
+        foreign.keySet().stream()
+            .filter(name -> !S3Settings.isSetting(name) && !EXPECTED.matcher(name).matches())
+            .filter(WARNED::add)
+            .sorted()
+            .toList();
+    if (!unknown.isEmpty()) {
+      LoggerFactory.getLogger(ForeignOptions.class)
+          .warn(
+              "lance-idx does not know the options {}. They have no effect, unless Lance's object store takes them.",
+              unknown);
+    }
+  }
+
+  private static void refuseIfItMatters(String name, String value) {
+    String letters = name.replaceAll("[^a-z0-9]", "");
+    if (HARMLESS.matcher(letters + "=" + value.trim().toLowerCase(Locale.ROOT)).matches()) {
+      return;
+    }
+    REFUSED.forEach(
+        (pattern, cure) -> {
+          if (letters.matches(pattern)) {
+            throw refusal(name, cure + ".");
+          }
+        });
+    for (String meant : VERSION_OPTIONS) {
+      if (resembles(letters, meant)) {
+        throw refusal(name, "Did you mean '" + meant + "'?");
+      }
+    }
+  }
+
+  /** A slip of the finger, as in {@code verison}, or a longer form, as in {@code tag_name}. */
+  private static boolean resembles(String given, String meant) {
+    int slips = meant.equals(Options.VERSION) ? 2 : 1;
+    return given.matches("(lance|table|dataset|read|use)?" + meant + "(e?s|id|name|no|num|number)?")
+        || Arrays.equals(given.chars().sorted().toArray(), meant.chars().sorted().toArray())
+        || new LevenshteinDistance(given.startsWith(meant.substring(0, 1)) ? slips : slips - 1)
+                .apply(given, meant)
+            >= 0;
+  }
+
+  private static IllegalArgumentException refusal(String name, String cure) {
+    return new IllegalArgumentException(
+        "lance-idx has no option '%s', and ignoring it could change the result. %s"
+            .formatted(name, cure));
+  }
+}

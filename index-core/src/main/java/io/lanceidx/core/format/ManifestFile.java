@@ -1,0 +1,164 @@
+package io.lanceidx.core.format;
+
+import static io.lanceidx.core.io.DamagedFileException.check;
+
+import com.google.protobuf.InvalidProtocolBufferException;
+import io.lanceidx.core.io.DamagedFileException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One version's manifest, from its own bytes. It shows what lance-core hides: the feature flags,
+ * the indexes that lance-core does not know, and the sizes of index files.
+ *
+ * <p>The file's last 16 bytes start with the position of the manifest. That and each other section
+ * is a u32 length and a protobuf.
+ */
+public final class ManifestFile {
+  private static final int FOOTER_BYTES = 16;
+  private static final String DAMAGED = "its manifest is damaged";
+
+  private final Proto.TableManifest manifest;
+  private final List<Proto.IndexEntry> indexes;
+  private final Proto.@Nullable TransactionRecord transaction;
+  private final Map<Integer, Proto.FragmentEntry> fragments = new LinkedHashMap<>();
+  private final int fileBytes;
+
+  public ManifestFile(byte[] bytes) {
+    check(bytes.length >= FOOTER_BYTES, DAMAGED);
+    fileBytes = bytes.length;
+    try {
+      manifest =
+          Proto.TableManifest.parseFrom(
+              section(bytes, LittleEndian.i64(bytes, bytes.length - FOOTER_BYTES)));
+      indexes =
+          manifest.hasIndexListPosition()
+              ? Proto.IndexList.parseFrom(section(bytes, manifest.getIndexListPosition()))
+                  .getSegmentsList()
+              : List.of();
+      transaction =
+          manifest.hasTransactionPosition()
+              ? Proto.TransactionRecord.parseFrom(section(bytes, manifest.getTransactionPosition()))
+              : null;
+    } catch (InvalidProtocolBufferException malformed) {
+      throw new DamagedFileException(DAMAGED);
+    }
+    manifest
+        .getFragmentsList()
+        .forEach(fragment -> fragments.put((int) fragment.getId(), fragment));
+  }
+
+  private static ByteBuffer section(byte[] bytes, long position) {
+    check(position >= 0 && position <= bytes.length - Integer.BYTES, DAMAGED);
+    int start = (int) position + Integer.BYTES;
+    int length = LittleEndian.i32(bytes, (int) position);
+    check(length >= 0 && length <= bytes.length - start, DAMAGED);
+    return ByteBuffer.wrap(bytes, start, length);
+  }
+
+  public long version() {
+    return manifest.getVersion();
+  }
+
+  /** A bit for each feature that a writer must know, or else leave the table alone. */
+  public long writerFlags() {
+    return manifest.getWriterFlags();
+  }
+
+  /** Every column and every part of one, depth first. */
+  public List<Proto.SchemaField> fields() {
+    return manifest.getFieldsList();
+  }
+
+  /** Whether data files that were written for that version's schema fit this one's. */
+  public boolean hasFieldsOf(ManifestFile other) {
+    return withoutMetadata(fields()).equals(withoutMetadata(other.fields()));
+  }
+
+  private static List<Proto.SchemaField> withoutMetadata(List<Proto.SchemaField> fields) {
+    return fields.stream()
+        .map(
+            field ->
+                Proto.SchemaField.newBuilder()
+                    .setId(field.getId())
+                    .setParentId(field.getParentId())
+                    .setName(field.getName())
+                    .setType(field.getType())
+                    .setNullable(field.getNullable())
+                    .build())
+        .toList();
+  }
+
+  /** The ids of a field and of all fields inside it. A data file may list just the innermost. */
+  public Set<Integer> idsWithin(int fieldId) {
+    Set<Integer> ids = new HashSet<>(Set.of(fieldId));
+    for (Proto.SchemaField field : fields()) {
+      if (ids.contains(field.getParentId())) {
+        ids.add(field.getId());
+      }
+    }
+    return ids;
+  }
+
+  /** By id, in the table's order. */
+  public Map<Integer, Proto.FragmentEntry> fragments() {
+    return Collections.unmodifiableMap(fragments);
+  }
+
+  /**
+   * The data files in which a fragment stores any of the fields; none if it is not in this version.
+   */
+  public List<String> filesHolding(int fragmentId, Set<Integer> fieldIds) {
+    List<String> paths = new ArrayList<>();
+    for (Proto.DataFileEntry file :
+        fragments
+            .getOrDefault(fragmentId, Proto.FragmentEntry.getDefaultInstance())
+            .getFilesList()) {
+      if (!Collections.disjoint(fieldIds, file.getFieldIdsList())) {
+        paths.add(file.getPath());
+      }
+    }
+    return paths;
+  }
+
+  /** Every index segment, those that lance-core hides included. */
+  public List<Proto.IndexEntry> indexes() {
+    return indexes;
+  }
+
+  public static UUID uuidOf(Proto.IndexEntry index) {
+    ByteBuffer bytes = index.getUuid().getBytes().asReadOnlyByteBuffer();
+    check(bytes.remaining() == 2 * Long.BYTES, DAMAGED);
+    return new UUID(bytes.getLong(), bytes.getLong());
+  }
+
+  /** The change that made this version, if the manifest holds it. Older ones only name its file. */
+  public Optional<Proto.TransactionRecord> inlineTransaction() {
+    return Optional.ofNullable(transaction);
+  }
+
+  /** Whether the change that made this version has this id. Its file is named after the id. */
+  public boolean wasMadeBy(String transactionId) {
+    return transaction == null
+        ? transactionFile().contains(transactionId)
+        : transaction.getUuid().equals(transactionId);
+  }
+
+  /** A name under {@code _transactions}, or an empty string. */
+  public String transactionFile() {
+    return manifest.getTransactionFile();
+  }
+
+  public long heapBytes() {
+    return 1024 + 5L * fileBytes;
+  }
+}

@@ -1,0 +1,126 @@
+package io.lanceidx.core.history;
+
+import com.google.protobuf.InvalidProtocolBufferException;
+import io.lanceidx.core.cache.IndexCache;
+import io.lanceidx.core.cache.ReadMetrics;
+import io.lanceidx.core.format.ManifestFile;
+import io.lanceidx.core.format.Proto;
+import io.lanceidx.core.io.DamagedFileException;
+import io.lanceidx.core.io.FailedReadException;
+import io.lanceidx.core.io.TableFiles;
+import io.lanceidx.core.table.TableLocation;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.LongFunction;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/**
+ * The manifests of one table, up to some version. Cleanup may have removed any but the newest. Each
+ * call throws {@link FailedReadException} if the store does not answer.
+ */
+public final class ManifestHistory {
+  /** {@code newestAt} tells the table from one that was later recreated at its path. */
+  private record Key(String table, Instant newestAt, long version)
+      implements IndexCache.Key<Optional<ManifestFile>> {
+    @Override
+    public long heapBytes(Optional<ManifestFile> manifest) {
+      return manifest.map(ManifestFile::heapBytes).orElse(0L);
+    }
+  }
+
+  /** The two versions on either side of the commit that added something. */
+  public record Arrival(ManifestFile before, ManifestFile after) {}
+
+  private final TableLocation table;
+  private final TableFiles files;
+  private final Instant newestAt;
+
+  /** Lance names all of a table's manifests in one of two ways. The last that worked goes first. */
+  private List<LongFunction<String>> namings =
+      List.of(version -> Long.toUnsignedString(~version), Long::toString);
+
+  private ManifestHistory(TableLocation table, TableFiles files, Instant newestAt) {
+    this.table = table;
+    this.files = files;
+    this.newestAt = newestAt;
+  }
+
+  /**
+   * Empty on a store whose files can't be reached.
+   *
+   * @param newestAt when the newest version that will be asked for was committed
+   */
+  public static Optional<ManifestHistory> of(TableLocation table, Instant newestAt) {
+    return TableFiles.of(table).map(files -> new ManifestHistory(table, files, newestAt));
+  }
+
+  /** Empty if it was cleaned up. */
+  public Optional<ManifestFile> at(long version) {
+    return IndexCache.shared()
+        .get(new Key(table.identity(), newestAt, version), new ReadMetrics(), () -> read(version));
+  }
+
+  /** A version that Lance has just opened, so that not finding it says nothing about the table. */
+  public ManifestFile existing(long version) {
+    return IndexCache.shared()
+        .get(
+            new Key(table.identity(), newestAt, version),
+            new ReadMetrics(),
+            () -> Optional.of(read(version).orElseThrow(() -> notFound(version))))
+        .orElseThrow(() -> notFound(version));
+  }
+
+  private static FailedReadException notFound(long version) {
+    return new FailedReadException("the manifest of version " + version + " was not found");
+  }
+
+  private Optional<ManifestFile> read(long version) {
+    for (LongFunction<String> naming : namings) {
+      try {
+        byte[] bytes = files.readAll("_versions/" + naming.apply(version) + ".manifest");
+        namings = Stream.concat(Stream.of(naming), namings.stream()).distinct().toList();
+        return Optional.of(new ManifestFile(bytes));
+      } catch (DamagedFileException missingOrUseless) {
+        // The other naming may find it.
+      }
+    }
+    return Optional.empty();
+  }
+
+  /**
+   * Finds, by bisection, the commit after which a condition holds. It must hold at version {@code
+   * to} and not at {@code from}. Empty if the version before that commit was cleaned up.
+   */
+  public Optional<Arrival> arrival(long from, long to, Predicate<ManifestFile> condition) {
+    long without = from;
+    long with = to;
+    while (with - without > 1) {
+      long middle = without + (with - without) / 2;
+      if (at(middle).filter(condition).isPresent()) {
+        with = middle;
+      } else {
+        without = middle;
+      }
+    }
+    Optional<ManifestFile> after = at(with);
+    return without < 1
+        ? Optional.empty()
+        : at(without).flatMap(before -> after.map(manifest -> new Arrival(before, manifest)));
+  }
+
+  /** The change that made a version. Empty if its record is gone. */
+  public Optional<Proto.TransactionRecord> transactionOf(ManifestFile manifest) {
+    if (manifest.inlineTransaction().isPresent() || manifest.transactionFile().isEmpty()) {
+      return manifest.inlineTransaction();
+    }
+    try {
+      return Optional.of(
+          Proto.TransactionRecord.parseFrom(
+              files.readAll("_transactions/" + manifest.transactionFile())));
+    } catch (DamagedFileException | InvalidProtocolBufferException gone) {
+      return Optional.empty();
+    }
+  }
+}

@@ -1,0 +1,59 @@
+package io.lanceidx.core.io;
+
+import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.List;
+import java.util.Optional;
+
+/** Files on this machine. It reads through streams, since an interrupt would close a channel. */
+record LocalFiles(Path root) implements TableFiles {
+  @Override
+  public long size(String path) {
+    return attributes(path).size();
+  }
+
+  @Override
+  public byte[] read(String path, long position, int length) {
+    try (RandomAccessFile file = new RandomAccessFile(root.resolve(path).toFile(), "r")) {
+      byte[] bytes = new byte[length];
+      file.seek(position);
+      file.readFully(bytes);
+      return bytes;
+    } catch (IOException error) {
+      throw failure(path, error);
+    }
+  }
+
+  @Override
+  public int cheapReadBytes() {
+    return 32 << 10;
+  }
+
+  @Override
+  public long changeStamp(String path) {
+    BasicFileAttributes file = attributes(path);
+    return file.size() * 31 + file.lastModifiedTime().to(java.util.concurrent.TimeUnit.NANOSECONDS);
+  }
+
+  @Override
+  public Optional<List<String>> listIfCheap(String folder) {
+    return Optional.ofNullable(root.resolve(folder).toFile().list()).map(List::of);
+  }
+
+  private BasicFileAttributes attributes(String path) {
+    try {
+      return Files.readAttributes(root.resolve(path), BasicFileAttributes.class);
+    } catch (IOException error) {
+      throw failure(path, error);
+    }
+  }
+
+  private UnusableFileException failure(String path, IOException error) {
+    return Files.notExists(root.resolve(path))
+        ? new MissingFileException()
+        : new FailedReadException(error.toString());
+  }
+}

@@ -1,0 +1,120 @@
+package io.lanceidx.core.io;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.lanceidx.core.table.TableLocation;
+import java.net.URLDecoder;
+import java.util.function.BiFunction;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import software.amazon.awssdk.core.exception.SdkServiceException;
+import software.amazon.awssdk.services.s3.S3Client;
+import software.amazon.awssdk.services.s3.model.GetObjectRequest;
+import software.amazon.awssdk.services.s3.model.HeadObjectRequest;
+import software.amazon.awssdk.utils.BinaryUtils;
+import software.amazon.awssdk.utils.Md5Utils;
+
+/** Files in S3 or a compatible store, read with the settings that Lance gets. */
+final class S3Files implements TableFiles {
+  private static final Pattern PLACE = Pattern.compile("[^/]*//([^/?]*)/?([^?]*).*");
+  private static final int NOT_FOUND = 404;
+
+  private final TableLocation table;
+
+  /** One object, and the headers that every request for it needs. */
+  private record Target(
+      String bucket, String key, @Nullable String payer, @Nullable String customerKey) {
+    @Nullable String cipher() {
+      return customerKey == null ? null : "AES256";
+    }
+
+    @Nullable String customerKeyDigest() {
+      return customerKey == null ? null : Md5Utils.md5AsBase64(BinaryUtils.fromBase64(customerKey));
+    }
+  }
+
+  S3Files(TableLocation table) {
+    this.table = table;
+  }
+
+  @Override
+  public long size(String path) {
+    return request(
+        path,
+        (client, target) ->
+            client
+                .headObject(
+                    HeadObjectRequest.builder()
+                        .bucket(target.bucket())
+                        .key(target.key())
+                        .requestPayer(target.payer())
+                        .sseCustomerAlgorithm(target.cipher())
+                        .sseCustomerKey(target.customerKey())
+                        .sseCustomerKeyMD5(target.customerKeyDigest())
+                        .build())
+                .contentLength());
+  }
+
+  @Override
+  public byte[] read(String path, long position, int length) {
+    if (length == 0) {
+      return new byte[0];
+    }
+    byte[] bytes = get(path, "bytes=" + position + "-" + (position + length - 1));
+    if (bytes.length != length) {
+      throw new FailedReadException(
+          "the store sent %d bytes, not %d".formatted(bytes.length, length));
+    }
+    return bytes;
+  }
+
+  @Override
+  public byte[] readAll(String path) {
+    return get(path, null);
+  }
+
+  private byte[] get(String path, @Nullable String range) {
+    return request(
+        path,
+        (client, target) ->
+            client
+                .getObjectAsBytes(
+                    GetObjectRequest.builder()
+                        .bucket(target.bucket())
+                        .key(target.key())
+                        .range(range)
+                        .requestPayer(target.payer())
+                        .sseCustomerAlgorithm(target.cipher())
+                        .sseCustomerKey(target.customerKey())
+                        .sseCustomerKeyMD5(target.customerKeyDigest())
+                        .build())
+                .asByteArrayUnsafe());
+  }
+
+  private <T> T request(String path, BiFunction<S3Client, Target, T> request) {
+    S3Settings settings = S3Settings.of(table.storageOptions(), System.getenv());
+    Matcher place = PLACE.matcher(table.uri());
+    String bucket = place.replaceFirst("$1");
+    String root = unescaped(place.replaceFirst("$2"));
+    Target target =
+        new Target(
+            bucket,
+            root.isEmpty() ? path : root + "/" + path,
+            settings.isOn("request_payer") ? "requester" : null,
+            settings.get("sse_customer_key_base64").orElse(null));
+    try {
+      return request.apply(S3Clients.of(settings, bucket), target);
+    } catch (RuntimeException error) {
+      throw error instanceof SdkServiceException reply && reply.statusCode() == NOT_FOUND
+          ? new MissingFileException()
+          : new FailedReadException(table.redact(String.valueOf(error.getMessage())));
+    }
+  }
+
+  /** Lance reads the table's path as part of a URL, in which only a valid escape counts as one. */
+  private static String unescaped(String path) {
+    return URLDecoder.decode(
+        path.replaceAll("%(?!\\p{XDigit}{2})", "%25").replace("+", "%2B"), UTF_8);
+  }
+}

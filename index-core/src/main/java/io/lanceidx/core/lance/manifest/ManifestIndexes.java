@@ -1,0 +1,193 @@
+package io.lanceidx.core.lance.manifest;
+
+import com.google.protobuf.ByteString;
+import io.lanceidx.core.Outcome;
+import io.lanceidx.core.format.ManifestFile;
+import io.lanceidx.core.format.Proto;
+import io.lanceidx.core.table.Column;
+import io.lanceidx.core.table.Fragment;
+import io.lanceidx.core.table.IndexBinding;
+import io.lanceidx.core.table.IndexBinding.Risk;
+import io.lanceidx.core.table.IndexBinding.RowIds;
+import io.lanceidx.core.table.IndexKind;
+import io.lanceidx.core.table.IndexSegment;
+import io.lanceidx.core.table.RemapRecord;
+import io.lanceidx.core.table.TableVersion;
+import io.lanceidx.core.value.ColumnType;
+import io.lanceidx.core.value.Value;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.UUID;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.lance.index.Index;
+import org.lance.index.IndexType;
+import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
+
+/** Decides, from the manifest alone, which index segments can be read and how. */
+final class ManifestIndexes {
+  private static final String REMAP_INDEX = "__lance_frag_reuse";
+  private static final String MEM_WAL_INDEX = "__lance_mem_wal";
+  private static final String SYSTEM_INDEX_PREFIX = "__lance_";
+
+  /**
+   * From this version on, a bitmap or btree holds addresses even in a table with stable row ids.
+   */
+  private static final int ADDRESS_VERSION = 1;
+
+  /** A btree of version 2 may hold encoded composite keys. */
+  private static final int NEWEST_KNOWN_VERSION = 1;
+
+  private final TableVersion table;
+  private final Map<Integer, Column> columnsById;
+  private final Map<Integer, Integer> rowsById = new HashMap<>();
+
+  private final Risk risk;
+
+  ManifestIndexes(TableVersion table, ManifestSchema schema, List<Fragment> fragments) {
+    this.table = table;
+    this.columnsById = schema.columnsById();
+    fragments.forEach(fragment -> rowsById.put(fragment.id(), fragment.physicalRows()));
+
+    this.risk =
+        table.stableRowIds() || fragments.stream().anyMatch(Fragment::rewrittenInPlace)
+            ? Risk.MAY_BE_STALE
+            : Risk.NONE_SEEN;
+  }
+
+  static Optional<RemapRecord> remapRecord(List<Index> indexes) {
+    return indexes.stream()
+        .filter(index -> index.name().equals(REMAP_INDEX))
+        .findFirst()
+        .map(
+            index ->
+                new RemapRecord(
+                    index.uuid(), new Value.Bytes(index.indexDetails().orElse(new byte[0]))));
+  }
+
+  static boolean hasMemWal(List<Index> listed, List<Proto.IndexEntry> recorded) {
+    return Stream.concat(
+            listed.stream().map(Index::name), recorded.stream().map(Proto.IndexEntry::getName))
+        .anyMatch(MEM_WAL_INDEX::equals);
+  }
+
+  /**
+   * The segments of the users' indexes.
+   *
+   * @param listed those that lance-core knows
+   * @param recorded all that the manifest has, where its bytes can be read
+   */
+  List<IndexSegment> describe(List<Index> listed, List<Proto.IndexEntry> recorded) {
+    Map<UUID, Proto.IndexEntry> entries = new LinkedHashMap<>();
+    recorded.forEach(entry -> entries.put(ManifestFile.uuidOf(entry), entry));
+    List<IndexSegment> segments = new ArrayList<>();
+    for (Index index : listed) {
+      segments.add(describe(index, recordedBytes(entries.remove(index.uuid()))));
+    }
+    entries.values().forEach(entry -> segments.add(describeUnknown(entry)));
+    segments.removeIf(segment -> segment.name().startsWith(SYSTEM_INDEX_PREFIX));
+    return segments;
+  }
+
+  private IndexSegment describe(Index index, OptionalLong bytes) {
+    Optional<Column> column = columnOf(index.fields());
+    String type =
+        index.indexType() == null ? "unknown" : index.indexType().name().toLowerCase(Locale.ROOT);
+    return new IndexSegment(
+        index.name(),
+        index.uuid(),
+        column,
+        index.fields(),
+        type,
+        Set.copyOf(index.fragments().orElse(List.of())),
+        index.datasetVersion(),
+        bytes,
+        /* knownToLance= */ true,
+        column
+            .map(on -> kindOf(index.indexType(), type).flatMap(kind -> bind(index, on, kind)))
+            .orElse(Outcome.declined("it is not on one column")));
+  }
+
+  private IndexSegment describeUnknown(Proto.IndexEntry entry) {
+    ByteString covered = entry.getFragmentIds();
+    // The type's URL ends in a name such as InvertedIndexDetails.
+    String type = entry.getDetails().getTypeUrl().replaceAll(".*\\.|IndexDetails$", "");
+    return new IndexSegment(
+        entry.getName(),
+        ManifestFile.uuidOf(entry),
+        columnOf(entry.getFieldIdsList()),
+        entry.getFieldIdsList(),
+        type.toLowerCase(Locale.ROOT),
+        covered.isEmpty()
+            ? Set.of()
+            : new ImmutableRoaringBitmap(ByteBuffer.wrap(covered.toByteArray()))
+                .stream().boxed().collect(Collectors.toSet()),
+        table.version(),
+        recordedBytes(entry),
+        /* knownToLance= */ false,
+        Outcome.declined(
+            "a newer Lance wrote it, and its version, " + entry.getVersion() + ", is not known"));
+  }
+
+  private Optional<Column> columnOf(List<Integer> fieldIds) {
+    return fieldIds.size() == 1
+        ? Optional.ofNullable(columnsById.get(fieldIds.get(0)))
+        : Optional.empty();
+  }
+
+  private static OptionalLong recordedBytes(Proto.@Nullable IndexEntry entry) {
+    return entry == null
+        ? OptionalLong.empty()
+        : entry.getFilesList().stream().mapToLong(Proto.IndexEntry.File::getSize).reduce(Long::sum);
+  }
+
+  private static Outcome<IndexKind> kindOf(@Nullable IndexType type, String typeName) {
+    if (type == IndexType.BITMAP || type == IndexType.BTREE || type == IndexType.LABEL_LIST) {
+      return Outcome.accepted(IndexKind.valueOf(type.name()));
+    }
+    return Outcome.declined("indexes of type " + typeName + " are not read");
+  }
+
+  private Outcome<IndexBinding> bind(Index index, Column column, IndexKind kind) {
+    if (index.indexVersion() > NEWEST_KNOWN_VERSION) {
+      return Outcome.declined("its version, " + index.indexVersion() + ", is not known");
+    }
+    if (index.baseId().isPresent()) {
+      return Outcome.declined("its files belong to the table that this one was cloned from");
+    }
+    if (index.fragments().isEmpty()) {
+      return Outcome.declined("it does not say which fragments it covers");
+    }
+    boolean orderedKeys =
+        kind.holdsValues()
+            ? column.type().isOrdered()
+            : column.type() instanceof ColumnType.ListOf list && list.element().isOrdered();
+    if (!orderedKeys) {
+      return Outcome.declined("its keys have no order in Spark");
+    }
+
+    long rows =
+        index.fragments().get().stream().mapToLong(id -> rowsById.getOrDefault(id, 0)).sum();
+    return Outcome.accepted(
+        new IndexBinding(
+            column, index.name(), index.uuid(), kind, rows, rowIdsOf(index, kind), risk));
+  }
+
+  /** Version 1 of a label list only adds the rows whose list is NULL. It still holds row ids. */
+  private RowIds rowIdsOf(Index index, IndexKind kind) {
+    if (table.stableRowIds()
+        && (kind == IndexKind.LABEL_LIST || index.indexVersion() < ADDRESS_VERSION)) {
+      return RowIds.STABLE;
+    }
+    return table.remap() == null ? RowIds.ADDRESSES : RowIds.REMAPPED;
+  }
+}

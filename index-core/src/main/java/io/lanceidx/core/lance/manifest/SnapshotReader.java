@@ -1,0 +1,96 @@
+package io.lanceidx.core.lance.manifest;
+
+import io.lanceidx.core.format.ManifestFile;
+import io.lanceidx.core.format.Proto;
+import io.lanceidx.core.history.LateAppends;
+import io.lanceidx.core.history.ManifestHistory;
+import io.lanceidx.core.io.FailedReadException;
+import io.lanceidx.core.lance.Datasets;
+import io.lanceidx.core.table.Fragment;
+import io.lanceidx.core.table.IndexSegment;
+import io.lanceidx.core.table.Snapshot;
+import io.lanceidx.core.table.TableLocation;
+import io.lanceidx.core.table.TableVersion;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.lance.Dataset;
+import org.lance.Version;
+import org.lance.index.Index;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Describes one open version, from what lance-core tells and from its manifest's own bytes. */
+final class SnapshotReader {
+  private static final Logger LOG = LoggerFactory.getLogger(SnapshotReader.class);
+
+  private final Dataset dataset;
+  private final TableLocation location;
+  private final Version version;
+  private List<Index> listed = List.of();
+  private List<Proto.IndexEntry> recorded = List.of();
+  private Map<String, Integer> spoiledColumns = Map.of();
+  private Optional<String> failedRead = Optional.empty();
+
+  SnapshotReader(Dataset dataset, TableLocation location, Version version) {
+    this.dataset = dataset;
+    this.location = location;
+    this.version = version;
+  }
+
+  Snapshot read() {
+    ManifestSchema schema = ManifestSchema.of(dataset);
+    List<Fragment> fragments = ManifestFragments.of(dataset, version);
+    readManifestBytes();
+    listIndexes();
+    long storedRows = Math.max(1, version.getManifestSummary().getTotalDataFileRows());
+    TableVersion table =
+        new TableVersion(
+            location,
+            version.getId(),
+            Datasets.committedAt(version),
+            schema.type(),
+            version.getManifestSummary().getTotalFilesSize() / storedRows,
+            dataset.hasStableRowIds(),
+            ManifestIndexes.remapRecord(listed).orElse(null),
+            spoiledColumns);
+    boolean hasMemWal = ManifestIndexes.hasMemWal(listed, recorded);
+    if (hasMemWal) {
+      LOG.warn(
+          "Reading Lance table {}: {}. Merge them with the tool that wrote them.",
+          table,
+          Snapshot.MEM_WAL_NOTE);
+    }
+    failedRead.ifPresent(why -> LOG.warn("Lance table {} is scanned for now: {}.", table, why));
+    List<IndexSegment> segments =
+        failedRead.isPresent()
+            ? List.of()
+            : new ManifestIndexes(table, schema, fragments).describe(listed, recorded);
+    return new Snapshot(table, fragments, segments, hasMemWal, failedRead);
+  }
+
+  private void readManifestBytes() {
+    ManifestHistory history =
+        ManifestHistory.of(location, Datasets.committedAt(version)).orElse(null);
+    if (history == null) {
+      return;
+    }
+    try {
+      ManifestFile manifest = history.existing(version.getId());
+      recorded = manifest.indexes();
+      spoiledColumns = LateAppends.spoiledColumns(location, history, manifest);
+    } catch (FailedReadException failure) {
+      failedRead = Optional.of("its manifest can't be checked, as " + failure.getMessage());
+    }
+  }
+
+  /** Lance lists none if it can't read the file of a deferred remap, but still reads the rows. */
+  private void listIndexes() {
+    try {
+      listed = dataset.getIndexes();
+    } catch (Exception error) { // Native code throws IOException without declaring it.
+      failedRead =
+          Optional.of("its indexes can't be listed (" + Datasets.describe(location, error) + ")");
+    }
+  }
+}

@@ -1,0 +1,165 @@
+package io.lanceidx.core.lance.read;
+
+import io.lanceidx.core.lance.arrow.ArrowNumbers;
+import io.lanceidx.core.lance.arrow.ArrowValues;
+import io.lanceidx.core.table.Column;
+import io.lanceidx.core.value.Batch;
+import io.lanceidx.core.value.Batches;
+import io.lanceidx.core.value.ColumnType;
+import io.lanceidx.core.value.Values;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.LongPredicate;
+import java.util.stream.IntStream;
+import org.apache.arrow.vector.FieldVector;
+import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.complex.StructVector;
+import org.apache.arrow.vector.ipc.ArrowReader;
+import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.jspecify.annotations.Nullable;
+
+/** Lance's Arrow stream as batches of the projected columns, less the rows that are not wanted. */
+final class ArrowBatches implements Batches {
+  /** A batch of long values is copied to the heap in pieces of about this size. */
+  private static final long MOST_BATCH_BYTES = 16 << 20;
+
+  private static final ArrowType.Int INT64 = new ArrowType.Int(64, true);
+
+  private final DataReader source;
+  private final AutoCloseable scanner;
+  private final ArrowReader reader;
+  private final Projection projection;
+  private final @Nullable LongPredicate wanted;
+
+  /** How many rows of the reader's batch have been handed over, and how many it has. */
+  private int done;
+
+  private int loaded;
+
+  ArrowBatches(
+      DataReader source,
+      AutoCloseable scanner,
+      ArrowReader reader,
+      Projection projection,
+      @Nullable LongPredicate wanted) {
+    this.source = source;
+    this.scanner = scanner;
+    this.reader = reader;
+    this.projection = projection;
+    this.wanted = wanted;
+  }
+
+  /** A batch may have no rows. */
+  @Override
+  public Optional<Batch> next() {
+    return source.call(this::nextPiece);
+  }
+
+  private Optional<Batch> nextPiece() throws IOException {
+    if (done == loaded) {
+      if (!reader.loadNextBatch()) {
+        return Optional.empty();
+      }
+      done = 0;
+      loaded = reader.getVectorSchemaRoot().getRowCount();
+    }
+    VectorSchemaRoot root = reader.getVectorSchemaRoot();
+    int size = loaded - done;
+    for (long bytes = bytesOf(root, done, size);
+        bytes > 2 * MOST_BATCH_BYTES && size > 1;
+        bytes = bytesOf(root, done, size)) {
+      size = (int) Math.max(1, size * MOST_BATCH_BYTES / bytes);
+    }
+    done += size;
+    return Optional.of(convert(root, done - size, size));
+  }
+
+  private static long bytesOf(VectorSchemaRoot root, int first, int size) {
+    return root.getFieldVectors().stream()
+        .mapToLong(vector -> ArrowValues.bytesOf(vector, first, size))
+        .sum();
+  }
+
+  private Batch convert(VectorSchemaRoot root, int first, int size) throws IOException {
+    int[] rows = wantedRows(root, first, size);
+    List<Values> columns = new ArrayList<>();
+    for (Column column : projection.columns()) {
+      if (column.type() == ColumnType.Scalar.BLOB) {
+        columns.add(blobs(column, root, Arrays.stream(rows).map(row -> first + row).toArray()));
+        continue;
+      }
+      FieldVector vector = projection.vectorOf(column, root);
+      Values all =
+          column.equals(Column.ROW_ID) || column.equals(Column.ROW_ADDRESS)
+              ? new Values.Longs(new BitSet(), longs(vector, first, size))
+              : projection.descend(column, ArrowValues.of(vector, reader, first, size), size);
+      columns.add(rows.length == size ? all : all.select(rows));
+    }
+    return new Batch(rows.length, columns);
+  }
+
+  private int[] wantedRows(VectorSchemaRoot root, int first, int size) {
+    int[] rows = IntStream.range(0, size).toArray();
+    if (wanted == null) {
+      return rows;
+    }
+    long[] addresses = longs(root.getVector(Column.ROW_ADDRESS.root()), first, size);
+    int count = 0;
+    for (int row = 0; row < addresses.length; row++) {
+      rows[count] = row;
+      count += wanted.test(addresses[row]) ? 1 : 0;
+    }
+    return Arrays.copyOf(rows, count);
+  }
+
+  /** A blob column scans as descriptors; the bytes are fetched by row id. */
+  private Values blobs(Column column, VectorSchemaRoot root, int[] rows) throws IOException {
+    StructVector descriptors = (StructVector) projection.vectorOf(column, root);
+    long[] positions = longs(descriptors.getChild("position"));
+    long[] sizes = longs(descriptors.getChild("size"));
+    long[] rowIds = longs(root.getVector(Column.ROW_ID.root()));
+    BitSet nulls = new BitSet();
+    List<Long> present = new ArrayList<>();
+    for (int i = 0; i < rows.length; i++) {
+      int row = rows[i];
+      // File format 2.0 has no NULL structs, and writes position 1 with size 0 instead.
+      if (descriptors.isNull(row)
+          || (positions[row] == 1 && sizes[row] == 0 && descriptors.size() == 2)) {
+        nulls.set(i);
+      } else {
+        present.add(rowIds[row]);
+      }
+    }
+    List<byte[]> blobs = present.isEmpty() ? List.of() : source.blobs(column, present);
+    ByteBuffer data =
+        ByteBuffer.allocate(Math.toIntExact(blobs.stream().mapToLong(blob -> blob.length).sum()));
+    int[] starts = new int[rows.length];
+    int[] ends = new int[rows.length];
+    Iterator<byte[]> next = blobs.iterator();
+    for (int i = nulls.nextClearBit(0); i < rows.length; i = nulls.nextClearBit(i + 1)) {
+      starts[i] = data.position();
+      ends[i] = data.put(next.next()).position();
+    }
+    return new Values.Slices(nulls, data.array(), starts, ends);
+  }
+
+  private static long[] longs(FieldVector vector) {
+    return longs(vector, 0, vector.getValueCount());
+  }
+
+  private static long[] longs(FieldVector vector, int first, int size) {
+    return ArrowNumbers.integers(
+        ArrowNumbers.from(vector.getDataBuffer(), first, Long.BYTES), size, INT64);
+  }
+
+  @Override
+  public void close() {
+    source.closeAll(reader, scanner);
+  }
+}

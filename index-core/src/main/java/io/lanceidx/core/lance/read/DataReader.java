@@ -1,0 +1,159 @@
+package io.lanceidx.core.lance.read;
+
+import io.lanceidx.core.LanceIdxException;
+import io.lanceidx.core.lance.Datasets;
+import io.lanceidx.core.lance.arrow.HalfFloats;
+import io.lanceidx.core.table.Column;
+import io.lanceidx.core.table.Fragment;
+import io.lanceidx.core.table.TableVersion;
+import io.lanceidx.core.value.Batches;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.function.LongPredicate;
+import org.apache.arrow.util.AutoCloseables;
+import org.jspecify.annotations.Nullable;
+import org.lance.Dataset;
+import org.lance.ipc.LanceScanner;
+import org.lance.ipc.ScanOptions;
+
+/**
+ * Reads stored columns of one table version. The table is opened on first use, so a query that
+ * indexes answer never opens it.
+ */
+public final class DataReader implements AutoCloseable {
+  private final TableVersion table;
+  private @Nullable Dataset dataset;
+
+  public DataReader(TableVersion table) {
+    this.table = table;
+  }
+
+  /** Every live row of the fragments, in order. Row ids and addresses alone open no data file. */
+  public Batches scan(List<Fragment> fragments, List<Column> columns, int batchRows) {
+    return scan(fragments, new Projection(table, columns), batchRows, null);
+  }
+
+  /** The live rows whose address is wanted, in order. */
+  public Batches scan(
+      List<Fragment> fragments, List<Column> columns, int batchRows, LongPredicate wanted) {
+    return scan(fragments, new Projection(table, columns), batchRows, wanted);
+  }
+
+  private Batches scan(
+      List<Fragment> fragments,
+      Projection projection,
+      int batchRows,
+      @Nullable LongPredicate wanted) {
+    ScanOptions.Builder options =
+        new ScanOptions.Builder()
+            .fragmentIds(fragments.stream().map(Fragment::id).toList())
+            .columns(projection.lanceColumns())
+            .batchSize(batchRows)
+            .useScalarIndex(false)
+            .withRowId(projection.needsRowIds())
+            .withRowAddress(wanted != null || projection.needsAddresses());
+    Dataset open = dataset();
+    LanceScanner scanner = call(() -> open.newScan(options.build()));
+    try {
+      return new ArrowBatches(
+          this, scanner, call(() -> HalfFloats.enable(scanner.scanBatches())), projection, wanted);
+    } catch (RuntimeException error) {
+      closeAll(scanner);
+      throw error;
+    }
+  }
+
+  /** Whether {@link #take} can read these columns. */
+  public boolean canTake(List<Column> columns) {
+    return new Projection(table, columns).canBeTaken();
+  }
+
+  /**
+   * The live rows with these ids, reading only the pages that they lie in. Lance's take by position
+   * would need no ids, but spends milliseconds a row in a fragment with a few deletions.
+   */
+  public Batches take(List<Long> rowIds, List<Column> columns) {
+    Projection projection = new Projection(table, columns);
+    if (!projection.canBeTaken()) {
+      throw new IllegalArgumentException("Columns " + columns + " can only be scanned.");
+    }
+    Dataset open = dataset();
+    List<String> names = projection.lanceColumns();
+    return new ArrowBatches(
+            this,
+            () -> {},
+            call(() -> HalfFloats.enable(open.takeRows(rowIds, names))),
+            projection,
+            null)
+        .filter(
+            batch -> {
+              if (batch.size() != rowIds.size()) {
+                throw new LanceIdxException(
+                    "Lance found %d of %d rows of table %s by their ids."
+                        .formatted(batch.size(), rowIds.size(), table));
+              }
+              return true;
+            });
+  }
+
+  /** The bytes of a blob column in these rows, none of which may be NULL. */
+  List<byte[]> blobs(Column column, List<Long> rowIds) throws IOException {
+    List<byte[]> blobs = new ArrayList<>();
+    List<org.lance.BlobFile> files = dataset().takeBlobs(rowIds, column.toString());
+    try {
+      for (org.lance.BlobFile file : files) {
+        blobs.add(file.size() == 0 ? new byte[0] : file.read());
+      }
+    } finally {
+      for (org.lance.BlobFile file : files) {
+        file.close();
+      }
+    }
+    if (blobs.size() != rowIds.size()) {
+      throw new IOException("Lance skipped blobs of column " + column);
+    }
+    return blobs;
+  }
+
+  /** Throws if the version was cleaned up, or its table replaced: the likely cause of a failure. */
+  public void requireVersionExists() {
+    Datasets.open(table).close();
+  }
+
+  /** Runs a Lance call, and words its failure. */
+  <T> T call(Callable<T> work) {
+    try {
+      return work.call();
+    } catch (LanceIdxException worded) {
+      throw worded;
+    } catch (Exception error) {
+      requireVersionExists();
+      throw Datasets.failure("Can't read Lance table " + table, table.location(), error);
+    }
+  }
+
+  void closeAll(AutoCloseable... resources) {
+    try {
+      AutoCloseables.close(resources);
+    } catch (Exception error) {
+      throw Datasets.failure("Can't close Lance table " + table, table.location(), error);
+    }
+  }
+
+  private Dataset dataset() {
+    if (dataset == null) {
+      dataset = Datasets.open(table);
+    }
+    return dataset;
+  }
+
+  @Override
+  public void close() {
+    if (dataset != null) {
+      dataset.close();
+      dataset = null;
+    }
+  }
+}

@@ -1,0 +1,87 @@
+package io.lanceidx.core.lance.read;
+
+import io.lanceidx.core.LanceIdxException;
+import io.lanceidx.core.table.Column;
+import io.lanceidx.core.table.TableVersion;
+import io.lanceidx.core.value.ColumnType;
+import io.lanceidx.core.value.StorageHints;
+import io.lanceidx.core.value.Values;
+import java.util.List;
+import org.apache.arrow.vector.FieldVector;
+import org.apache.arrow.vector.VectorSchemaRoot;
+
+/** How to ask Lance for some columns, and where to find them in its answer. */
+final class Projection {
+  private final TableVersion table;
+  private final List<Column> columns;
+  private final List<Column> roots;
+
+  /** Throws for a column that can't be read. */
+  Projection(TableVersion table, List<Column> columns) {
+    this.table = table;
+    this.columns = columns;
+    // A field is read through its whole struct: Lance leaves the struct's NULLs out of a field.
+    this.roots =
+        columns.stream()
+            .flatMap(column -> table.column(List.of(column.root())).stream())
+            .distinct()
+            .toList();
+    roots.forEach(table::requireReadable);
+    roots.forEach(this::requireNameable);
+  }
+
+  List<Column> columns() {
+    return columns;
+  }
+
+  boolean needsRowIds() {
+    return columns.contains(Column.ROW_ID)
+        || roots.stream().anyMatch(root -> root.type() == ColumnType.Scalar.BLOB);
+  }
+
+  boolean needsAddresses() {
+    return columns.contains(Column.ROW_ADDRESS);
+  }
+
+  /** The names to give Lance. */
+  List<String> lanceColumns() {
+    return roots.stream().map(root -> "`" + root.root() + "`").toList();
+  }
+
+  /** A take gives no row ids, and gives JSON in its stored, binary form. */
+  boolean canBeTaken() {
+    return roots.stream()
+            .noneMatch(root -> table.schema().field(root.root()).holds(StorageHints::isJson))
+        && !needsRowIds()
+        && !needsAddresses()
+        && !roots.isEmpty();
+  }
+
+  /** Lance fails to scan such a column however it is asked, and a take of it aborts the JVM. */
+  private void requireNameable(Column root) {
+    if (root.root().isEmpty() || root.root().contains("`")) {
+      throw new LanceIdxException(
+          "Column '%s' of Lance table %s can't be read: Lance can't read a column whose name is empty or has a backtick. Rename it."
+              .formatted(root.root(), table.location()));
+    }
+  }
+
+  /** The top-level vector that holds the column. */
+  FieldVector vectorOf(Column column, VectorSchemaRoot batch) {
+    // A scan names a column as it was asked for, backticks included; a take does not.
+    FieldVector vector = batch.getVector(column.root());
+    return vector != null ? vector : batch.getVector("`" + column.root() + "`");
+  }
+
+  /** The column within the values of its top-level column. */
+  Values descend(Column column, Values root, int size) {
+    Values values = root;
+    for (int depth = 1; depth < column.path().size(); depth++) {
+      ColumnType parent = table.column(column.path().subList(0, depth)).orElseThrow().type();
+      int position =
+          ((ColumnType.Struct) parent).positionOf(column.path().get(depth)).orElseThrow();
+      values = ((Values.Structs) values).field(position, size);
+    }
+    return values;
+  }
+}

@@ -1,0 +1,87 @@
+package io.lanceidx.core.lance.write;
+
+import io.lanceidx.core.LanceIdxException;
+import io.lanceidx.core.format.ManifestFile;
+import io.lanceidx.core.format.Proto;
+import io.lanceidx.core.history.ManifestHistory;
+import io.lanceidx.core.io.FailedReadException;
+import io.lanceidx.core.lance.Datasets;
+import io.lanceidx.core.table.TableLocation;
+import java.util.List;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.lance.Dataset;
+import org.lance.index.Index;
+
+/**
+ * Refuses a commit that would harm a table from a newer Lance. lance-core ignores the table's
+ * writer flags, and silently leaves out of the new version every index that it does not know.
+ */
+final class CommitGuard {
+  /**
+   * Deletion files, stable row ids, format 2, table settings, base paths, and no transaction files:
+   * the features that lance-core 7 keeps right.
+   */
+  private static final long KNOWN_WRITER_FLAGS = 0b11_1111;
+
+  private CommitGuard() {}
+
+  /**
+   * Throws unless a commit on this version keeps all that the table holds.
+   *
+   * @param dropped whether the commit means to remove the index of this name
+   * @return the version's manifest
+   */
+  static ManifestFile requireSafe(TableLocation table, Dataset version, Predicate<String> dropped) {
+    ManifestFile manifest = manifestOf(table, version);
+    long unknownFlags = manifest.writerFlags() & ~KNOWN_WRITER_FLAGS;
+    if (unknownFlags != 0) {
+      throw refusal(
+          table,
+          "it uses a feature of a newer Lance (writer flags %d), which a commit could break. Change it with the tool that made it"
+              .formatted(unknownFlags));
+    }
+    List<Proto.IndexEntry> kept =
+        manifest.indexes().stream().filter(index -> !dropped.test(index.getName())).toList();
+    if (kept.isEmpty()) {
+      return manifest;
+    }
+    Set<UUID> known =
+        Datasets.call("Can't list the indexes of Lance table " + table, table, version::getIndexes)
+            .stream()
+            .map(Index::uuid)
+            .collect(Collectors.toSet());
+    for (Proto.IndexEntry index : kept) {
+      if (!known.contains(ManifestFile.uuidOf(index))) {
+        throw refusal(
+            table,
+            "a commit would erase index '%s', whose version, %d, is from a newer Lance. Change the table with the tool that made the index, or drop it first with drop_index"
+                .formatted(index.getName(), index.getVersion()));
+      }
+    }
+    return manifest;
+  }
+
+  static ManifestFile manifestOf(TableLocation table, Dataset version) {
+    try {
+      return historyOf(table, version).existing(version.version());
+    } catch (FailedReadException failure) {
+      throw refusal(table, "its manifest can't be checked, as " + failure.getMessage());
+    }
+  }
+
+  static ManifestHistory historyOf(TableLocation table, Dataset newest) {
+    return ManifestHistory.of(table, Datasets.committedAt(newest.getVersion()))
+        .orElseThrow(
+            () ->
+                refusal(
+                    table,
+                    "its manifest can't be checked for what a commit would erase. Install Hadoop's file system for this store"));
+  }
+
+  private static LanceIdxException refusal(TableLocation table, String reason) {
+    return new LanceIdxException("Can't change Lance table %s: %s.".formatted(table, reason));
+  }
+}

@@ -1,0 +1,153 @@
+package io.lanceidx.core.lance.write;
+
+import io.lanceidx.core.LanceIdxException;
+import io.lanceidx.core.format.ManifestFile;
+import io.lanceidx.core.format.Proto;
+import io.lanceidx.core.io.TableFiles;
+import io.lanceidx.core.lance.Datasets;
+import io.lanceidx.core.lance.LanceRuntime;
+import io.lanceidx.core.lance.manifest.Snapshots;
+import io.lanceidx.core.table.TableLocation;
+import io.lanceidx.core.table.TableVersion;
+import java.util.List;
+import java.util.NoSuchElementException;
+import java.util.Set;
+import org.lance.CommitBuilder;
+import org.lance.Dataset;
+import org.lance.operation.Append;
+import org.lance.operation.Delete;
+import org.lance.operation.Overwrite;
+import org.slf4j.LoggerFactory;
+
+/** Makes staged fragments part of a table: all of them in one new version, or none. */
+public final class Commits {
+  /**
+   * Given read version 0, Lance overwrites a table that has appeared meanwhile. Given one that it
+   * can't find, it commits version 1, which the store lets only one writer do.
+   */
+  private static final long NO_SUCH_VERSION = Integer.MAX_VALUE;
+
+  private Commits() {}
+
+  /**
+   * Lands beside other appends. Fails if the table was replaced, or its schema changed, since
+   * {@code base}.
+   */
+  public static void append(TableVersion base, StagedFragments staged) {
+    if (staged.fragments().isEmpty()) {
+      return;
+    }
+    TableLocation table = base.location();
+    try (Dataset planned = Datasets.open(base)) {
+      ManifestFile schema = CommitGuard.manifestOf(table, planned);
+      Append append = Append.builder().fragments(staged.fragments()).build();
+      long version =
+          new Committer(table)
+              .commit(
+                  latest -> {
+                    if (!CommitGuard.requireSafe(table, latest, index -> false)
+                        .hasFieldsOf(schema)) {
+                      throw schemaChanged(table, "Nothing was appended");
+                    }
+                    return new Committer.Attempt(
+                        new CommitBuilder(planned), base.version(), append);
+                  });
+      if (version > base.version() + 1) {
+        takeBackIfLate(table, version, schema, staged);
+      }
+    }
+  }
+
+  /**
+   * Lance looks for the latest version once more after our check, and can't be told not to. A
+   * schema change that lands in that instant is found here, and the rows are removed again.
+   */
+  private static void takeBackIfLate(
+      TableLocation table, long version, ManifestFile planned, StagedFragments staged) {
+    ManifestFile landed;
+    try (Dataset dataset = Datasets.find(table, version).orElseThrow()) {
+      landed = CommitGuard.manifestOf(table, dataset);
+    } catch (LanceIdxException | NoSuchElementException unreadable) {
+      // The rows are in. To fail now would invite a second append of them.
+      LoggerFactory.getLogger(Commits.class)
+          .warn("Version {} of {} could not be checked.", version, table, unreadable);
+      return;
+    }
+    if (landed.hasFieldsOf(planned)) {
+      return;
+    }
+    Set<String> files = staged.dataFiles();
+    List<Long> ours =
+        landed.fragments().values().stream()
+            .filter(
+                fragment ->
+                    fragment.getFilesList().stream()
+                        .anyMatch(file -> files.contains(file.getPath())))
+            .map(Proto.FragmentEntry::getId)
+            .toList();
+    Delete delete = Delete.builder().deletedFragmentIds(ours).predicate("false").build();
+    long undone =
+        new Committer(table)
+            .commit(latest -> new Committer.Attempt(new CommitBuilder(latest), version, delete));
+    throw schemaChanged(
+        table,
+        "Its rows landed as version %d, and version %d removed them".formatted(version, undone));
+  }
+
+  private static LanceIdxException schemaChanged(TableLocation table, String outcome) {
+    return new LanceIdxException(
+        "Can't append to Lance table %s: its schema was changed while the rows were written. %s. Run the append again."
+            .formatted(table, outcome));
+  }
+
+  /** Replaces the table's rows, columns and indexes, or makes the table. */
+  public static void overwrite(WriteTarget target, StagedFragments staged) {
+    TableLocation table = target.location();
+    if (!Snapshots.exists(table) && create(target, staged)) {
+      return;
+    }
+    new Committer(table)
+        .commit(
+            latest -> {
+              requireOverwritable(table, latest);
+              CommitBuilder commit =
+                  new CommitBuilder(latest).storageFormat(target.format().commitName());
+              return new Committer.Attempt(commit, latest.version(), contents(target, staged));
+            });
+  }
+
+  /**
+   * An overwrite keeps nothing but the history, so it may go unchecked where no check is possible.
+   */
+  private static void requireOverwritable(TableLocation table, Dataset latest) {
+    if (TableFiles.of(table).isPresent()) {
+      CommitGuard.requireSafe(table, latest, index -> true);
+    }
+  }
+
+  /** Makes the table. False, with nothing changed, if another writer has made it first. */
+  public static boolean create(WriteTarget target, StagedFragments staged) {
+    TableLocation table = target.location();
+    if (Snapshots.exists(table)) {
+      return false;
+    }
+    Committer committer = new Committer(table);
+    CommitBuilder commit =
+        new CommitBuilder(table.uri(), LanceRuntime.allocator())
+            .storageFormat(target.format().commitName());
+    try {
+      committer.execute(new Committer.Attempt(commit, NO_SUCH_VERSION, contents(target, staged)));
+      return true;
+    } catch (LanceIdxException failure) {
+      boolean landed = committer.landedAfter(0, failure).isPresent();
+      if (!landed && !Snapshots.exists(table)) {
+        throw failure;
+      }
+      return landed;
+    }
+  }
+
+  private static Overwrite contents(WriteTarget target, StagedFragments staged) {
+    return Overwrite.builder().fragments(staged.fragments()).schema(target.schema()).build();
+  }
+}

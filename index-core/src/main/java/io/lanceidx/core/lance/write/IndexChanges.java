@@ -1,0 +1,129 @@
+package io.lanceidx.core.lance.write;
+
+import io.lanceidx.core.LanceIdxException;
+import io.lanceidx.core.Outcome;
+import io.lanceidx.core.lance.Datasets;
+import io.lanceidx.core.table.Column;
+import io.lanceidx.core.table.Fragment;
+import io.lanceidx.core.table.IndexKind;
+import io.lanceidx.core.table.Snapshot;
+import io.lanceidx.core.table.TableLocation;
+import io.lanceidx.core.table.TableVersion;
+import io.lanceidx.core.value.ColumnType;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.Executors;
+import org.lance.CommitBuilder;
+import org.lance.Dataset;
+import org.lance.index.Index;
+import org.lance.index.OptimizeOptions;
+import org.lance.operation.CreateIndex;
+
+/** Has Lance change the indexes of a table's latest version. Each call is one commit. */
+public final class IndexChanges {
+  /** How often a build starts over because another writer has changed its rows. */
+  static final int MOST_BUILDS = 10;
+
+  /** Longer than Lance waits for a store that does not answer. */
+  private static final Duration MOST_IDLE = Duration.ofMinutes(5);
+
+  private IndexChanges() {}
+
+  /** The kinds that Lance can build on a column and queries can use, or why there is none. */
+  public static Outcome<List<IndexKind>> kindsFor(TableVersion table, Column column) {
+    try (Dataset dataset = Datasets.open(table)) {
+      Optional<String> oddity = StoredForms.unindexable(dataset.getSchema(), column);
+      if (oddity.isPresent()) {
+        return Outcome.declined("it " + oddity.get() + ". Save a plain copy of it, and index that");
+      }
+    }
+    if (column.type().isOrdered()) {
+      return Outcome.accepted(List.of(IndexKind.BITMAP, IndexKind.BTREE));
+    }
+    return column.type() instanceof ColumnType.ListOf list && list.element().isOrdered()
+        ? Outcome.accepted(List.of(IndexKind.LABEL_LIST))
+        : Outcome.declined(
+            "its values have no order. Index a scalar, a field of a struct or a list of scalars");
+  }
+
+  /**
+   * Builds an index from the stored column, in place of any that has this name. Doing it twice does
+   * no harm.
+   */
+  public static void build(TableLocation table, String name, Column column, IndexKind kind) {
+    new IndexBuilder(table, name, column, kind).run();
+  }
+
+  /** Whether the table's history is one in which {@link #extend} leaves an index stale. */
+  public static boolean extendingIsUnsafe(Snapshot snapshot) {
+    return snapshot.table().stableRowIds()
+        || snapshot.fragments().stream().anyMatch(Fragment::rewrittenInPlace);
+  }
+
+  /**
+   * Adds the fragments that an index of any type lacks, and keeps what it holds.
+   *
+   * <p>Lance's full-text builder deadlocks unless it has a compute thread to spare, and takes every
+   * other Lance call of the process with it. Only an environment variable sets the number of those
+   * threads, so this work gets a JVM of its own.
+   */
+  public static void extend(TableLocation table, String name, Runnable checkCancelled) {
+    int threads = Math.max(2, Runtime.getRuntime().availableProcessors());
+    Map<String, String> environment =
+        Map.of(
+            "LANCE_CPU_THREADS",
+            String.valueOf(threads),
+            "LANCE_FTS_NUM_SHARDS",
+            String.valueOf(threads / 2));
+    new SeparateJvm(environment, MOST_IDLE)
+        .run(extensionOf(name, table), new Extension(table, name), checkCancelled);
+  }
+
+  private static String extensionOf(String name, TableLocation table) {
+    return "Can't extend index '%s' of Lance table %s".formatted(name, table);
+  }
+
+  private record Extension(TableLocation table, String name) implements SeparateJvm.Work {
+    @Override
+    public void run() {
+      OptimizeOptions options = OptimizeOptions.builder().indexNames(List.of(name)).build();
+      for (int attempt = 1; ; attempt++) {
+        try (Dataset latest = Datasets.openLatest(table)) {
+          CommitGuard.requireSafe(table, latest, index -> false);
+          Datasets.call(
+              extensionOf(name, table),
+              table,
+              Executors.callable(() -> latest.optimizeIndices(options)));
+          return;
+        } catch (LanceIdxException failure) {
+          if (!Committer.isLostRace(failure) || attempt == MOST_BUILDS) {
+            throw failure;
+          }
+        }
+        Committer.pause(attempt);
+      }
+    }
+  }
+
+  /** Removes an index, even one that lance-core does not know. */
+  public static void drop(TableLocation table, String name) {
+    new Committer(table).commit(latest -> replacing(table, latest, name, List.of()));
+  }
+
+  /** A commit that puts the segments in place of those that have the name. */
+  static Committer.Attempt replacing(
+      TableLocation table, Dataset latest, String name, List<Index> segments) {
+    CommitGuard.requireSafe(table, latest, name::equals);
+    List<Index> old =
+        Datasets.call("Can't list the indexes of Lance table " + table, table, latest::getIndexes)
+            .stream()
+            .filter(index -> index.name().equals(name))
+            .toList();
+    return new Committer.Attempt(
+        new CommitBuilder(latest),
+        latest.version(),
+        CreateIndex.builder().withNewIndices(segments).withRemovedIndices(old).build());
+  }
+}

@@ -1,0 +1,55 @@
+package io.lanceidx.core.lance.write;
+
+import io.lanceidx.core.lance.arrow.ArrowTypes;
+import io.lanceidx.core.table.Column;
+import io.lanceidx.core.value.ColumnType;
+import java.util.Optional;
+import java.util.function.Predicate;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.Schema;
+
+/** Finds the columns that can be read, but not written or not indexed. */
+final class StoredForms {
+  private StoredForms() {}
+
+  /** A clause such as "holds blobs", if Lance can't index the column. */
+  static Optional<String> unindexable(Schema schema, Column column) {
+    Field field = fieldOf(schema, column);
+    if (holds(field, ArrowTypes::isBlob)) {
+      return Optional.of("holds blobs");
+    }
+    return holds(field, ArrowTypes::isJson)
+        ? Optional.of("holds Lance's binary JSON")
+        : unwritable(schema, column);
+  }
+
+  /** The same, if rows can't be appended to it. */
+  static Optional<String> unwritable(Schema schema, Column column) {
+    Field field = fieldOf(schema, column);
+    if (ArrowTypes.isBlob(field) && field.getChildren().isEmpty()) {
+      return Optional.empty();
+    }
+    if (holds(field, ArrowTypes::isBlob)) {
+      return Optional.of("holds blobs that are nested or of Lance's newer kind");
+    }
+    if (column.type().flatten().anyMatch(ColumnType.Scalar.VOID::equals)) {
+      return Optional.of("holds void"); // Arrow 12 exports it with a length that aborts the JVM.
+    }
+    // The schema declares a dictionary-encoded column as its codes.
+    return ArrowTypes.of(field).equals(column.type())
+        ? Optional.empty()
+        : Optional.of("is dictionary-encoded");
+  }
+
+  private static Field fieldOf(Schema schema, Column column) {
+    Field field = schema.findField(column.root());
+    for (String name : column.path().subList(1, column.path().size())) {
+      field = Schema.findField(field.getChildren(), name);
+    }
+    return field;
+  }
+
+  private static boolean holds(Field field, Predicate<Field> test) {
+    return test.test(field) || field.getChildren().stream().anyMatch(child -> holds(child, test));
+  }
+}

@@ -1,0 +1,126 @@
+package io.lanceidx.core.lance.write;
+
+import io.lanceidx.core.LanceIdxException;
+import io.lanceidx.core.lance.Datasets;
+import io.lanceidx.core.lance.arrow.ArrowTypes;
+import io.lanceidx.core.table.Column;
+import io.lanceidx.core.table.TableLocation;
+import io.lanceidx.core.table.TableVersion;
+import io.lanceidx.core.value.ColumnType;
+import io.lanceidx.core.value.StorageHints;
+import java.io.IOException;
+import java.io.Serializable;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.FieldType;
+import org.apache.arrow.vector.types.pojo.Schema;
+import org.lance.Dataset;
+import org.lance.schema.LanceField;
+
+/**
+ * The table that fragments are written for.
+ *
+ * @param schemaJson the Arrow schema, which is not serializable itself. Each field has its id, so a
+ *     task writes the same files whatever happens to the table meanwhile.
+ */
+public record WriteTarget(TableLocation location, String schemaJson, FileFormat format)
+    implements Serializable {
+  private static final String FIELD_ID = "lance:field_id";
+
+  /** For rows that make a new table, or replace all of an old one. */
+  public static WriteTarget replacing(TableLocation location, Schema schema, FileFormat format) {
+    Schema numbered = new Schema(numbered(schema.getFields(), new AtomicInteger()));
+    return new WriteTarget(location, numbered.toJson(), format);
+  }
+
+  /** Throws if the table, its format or one of its columns can't be written. */
+  public static WriteTarget appendingTo(TableVersion table) {
+    try (Dataset dataset = Datasets.open(table)) {
+      CommitGuard.requireSafe(table.location(), dataset, index -> false);
+      String version = dataset.getLanceFileFormatVersion();
+      FileFormat format =
+          FileFormat.named(version)
+              .orElseThrow(
+                  () ->
+                      new LanceIdxException(
+                          "Can't append to Lance table %s: its file format, %s, is not written. Overwrite the table to move it to a current format."
+                              .formatted(table.location(), version)));
+      Schema schema = dataset.getSchema();
+      for (ColumnType.Field field : table.schema().fields()) {
+        Optional<String> oddity =
+            StoredForms.unwritable(schema, new Column(List.of(field.name()), field.type()));
+        if (oddity.isPresent()) {
+          throw new LanceIdxException(
+              "Can't append to Lance table %s: column '%s' %s, which is not written. Append with the tool that made the table."
+                  .formatted(table.location(), field.name(), oddity.get()));
+        }
+      }
+      Schema numbered =
+          new Schema(withIdsOf(dataset.getLanceSchema().fields(), schema.getFields()));
+      return new WriteTarget(table.location(), numbered.toJson(), format);
+    }
+  }
+
+  public Schema schema() {
+    try {
+      return Schema.fromJSON(schemaJson);
+    } catch (IOException error) {
+      throw new UncheckedIOException(error);
+    }
+  }
+
+  /** The column type that a reader sees in a field. */
+  public static ColumnType typeOf(Field field) {
+    return ArrowTypes.isBlob(field) ? ColumnType.Scalar.BLOB : ArrowTypes.of(field);
+  }
+
+  /**
+   * Lance takes JSON as text, and converts it. The items of a vector have no field of their own.
+   */
+  private static List<Field> withIdsOf(List<LanceField> stored, List<Field> fields) {
+    List<Field> numbered = new ArrayList<>(fields);
+    for (int position = 0; position < stored.size(); position++) {
+      Field field = fields.get(position);
+      Map<String, String> metadata = new HashMap<>(field.getMetadata());
+      metadata.put(FIELD_ID, String.valueOf(stored.get(position).getId()));
+      ArrowType type = field.getType();
+      if (ArrowTypes.isJson(field)) {
+        metadata.put(StorageHints.EXTENSION, StorageHints.JSON);
+        type = ArrowType.Utf8.INSTANCE;
+      }
+      List<Field> children = withIdsOf(stored.get(position).getChildren(), field.getChildren());
+      numbered.set(
+          position,
+          new Field(
+              field.getName(), new FieldType(field.isNullable(), type, null, metadata), children));
+    }
+    return numbered;
+  }
+
+  /**
+   * Data files number their fields depth first. Unless it is given the same ids, a commit takes
+   * those of the replaced table's columns, and the new columns are read from each other's data.
+   */
+  private static List<Field> numbered(List<Field> fields, AtomicInteger nextId) {
+    List<Field> numbered = new ArrayList<>();
+    for (Field field : fields) {
+      Map<String, String> metadata = new HashMap<>(field.getMetadata());
+      metadata.put(FIELD_ID, String.valueOf(nextId.getAndIncrement()));
+      FieldType type = new FieldType(field.isNullable(), field.getType(), null, metadata);
+      boolean vector = field.getType() instanceof ArrowType.FixedSizeList;
+      numbered.add(
+          new Field(
+              field.getName(),
+              type,
+              vector ? field.getChildren() : numbered(field.getChildren(), nextId)));
+    }
+    return numbered;
+  }
+}

@@ -1,0 +1,186 @@
+package io.lanceidx.core.rows;
+
+import io.lanceidx.core.format.Posting;
+import io.lanceidx.core.format.PostingCursor;
+import io.lanceidx.core.index.BitmapIndex;
+import io.lanceidx.core.index.BtreeIndex;
+import io.lanceidx.core.index.BtreePage;
+import io.lanceidx.core.index.Index;
+import io.lanceidx.core.index.Parts;
+import io.lanceidx.core.io.UnsupportedFileException;
+import io.lanceidx.core.table.Fragment;
+import io.lanceidx.core.table.IndexBinding;
+import io.lanceidx.core.value.Value;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.IntFunction;
+import java.util.function.LongConsumer;
+import java.util.function.ToIntFunction;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
+import org.roaringbitmap.buffer.MutableRoaringBitmap;
+
+/** An index segment and the fragments that it is read for. */
+public final class IndexedFragments {
+  /** With more keys than this, a bitmap's postings have only a few rows in each fragment. */
+  public static final int MOST_NARROW_KEYS = 4096;
+
+  private static final int HEAP_SHARE_OF_ANSWERS = 16;
+
+  private final IndexBinding binding;
+  private final Index index;
+  private final List<Fragment> fragments;
+  private final ReadContext context;
+  private @Nullable RowLocator locator;
+  private long keptBytes;
+
+  /** Opens the segment. */
+  public IndexedFragments(IndexBinding binding, List<Fragment> fragments, ReadContext context) {
+    this.binding = binding;
+    this.index = context.open(binding);
+    this.fragments = fragments;
+    this.context = context;
+  }
+
+  public IndexBinding binding() {
+    return binding;
+  }
+
+  public Index index() {
+    return index;
+  }
+
+  public List<Fragment> fragments() {
+    return fragments;
+  }
+
+  public ReadContext context() {
+    return context;
+  }
+
+  public long rows() {
+    return fragments.stream().mapToLong(Fragment::physicalRows).sum();
+  }
+
+  /** Whether these are all the fragments that the segment covers. */
+  public boolean areAllCovered() {
+    return rows() == binding.rows();
+  }
+
+  public List<FragmentState> states() {
+    return FragmentState.of(fragments, binding.rowIds());
+  }
+
+  public RowLocator locator() {
+    if (locator == null) {
+      locator = RowLocator.of(binding, index.file(), fragments, context);
+    }
+    return locator;
+  }
+
+  /** Whether a posting's entry for a fragment is that fragment's offsets, as it stands. */
+  public boolean holdsAddresses() {
+    return locator() instanceof RowLocator.ByAddress;
+  }
+
+  /** Whether a pass over all postings takes one fragment at a time, and so can leave some out. */
+  public boolean isWalkedByFragment(BitmapIndex bitmap) {
+    return bitmap.keyCount() <= MOST_NARROW_KEYS && holdsAddresses();
+  }
+
+  /**
+   * Visits every row that the index lists, key by key, and holds no key.
+   *
+   * @param digest what is kept of a key
+   * @param sinkFor takes the rows of the key with that digest
+   */
+  public void forEachListing(ToIntFunction<Value> digest, IntFunction<RowLocator.RowSink> sinkFor) {
+    RowLocator rows = locator();
+    if (index instanceof BtreeIndex btree) {
+      forEach(
+          btree.pages().all(IntStream.range(0, btree.summaries().size()).toArray()),
+          chunk -> {
+            for (BtreePage page : chunk.parts()) {
+              for (int key = 0; key < page.keys().size(); key++) {
+                RowLocator.RowSink sink = sinkFor.apply(digest.applyAsInt(page.keys().get(key)));
+                page.forEachId(key, id -> rows.locate(id, sink));
+              }
+            }
+          });
+      return;
+    }
+    BitmapIndex bitmap = (BitmapIndex) index;
+    IntStream.Builder keys = IntStream.builder();
+    bitmap.forEachKey(key -> keys.add(digest.applyAsInt(key)));
+    int[] digests = keys.build().toArray();
+    PostingCursor cursor = new PostingCursor();
+    forEach(
+        bitmap.postings().all(IntStream.range(0, digests.length).toArray()),
+        chunk -> {
+          for (int i = 0; i < chunk.numbers().length; i++) {
+            RowLocator.RowSink sink = sinkFor.apply(digests[chunk.numbers()[i]]);
+            cursor.forEachId(chunk.parts().get(i), id -> rows.locate(id, sink));
+          }
+        });
+  }
+
+  /**
+   * Compresses the words that answer a probe. A filter holds the answers to all its probes at once.
+   *
+   * @throws UnsupportedFileException once this index's answers take too much of the heap
+   */
+  public IntFunction<ImmutableRoaringBitmap> keep(long[][] words) {
+    List<MutableRoaringBitmap> rows = Arrays.stream(words).map(Words::toBitmap).toList();
+    keptBytes += rows.stream().mapToLong(MutableRoaringBitmap::getLongSizeInBytes).sum();
+    UnsupportedFileException.require(
+        keptBytes <= Runtime.getRuntime().maxMemory() / HEAP_SHARE_OF_ANSWERS,
+        "the answers to this filter's many tests would take too much of the heap");
+    return rows::get;
+  }
+
+  /** Empty {@link Words} for each fragment. */
+  public long[][] emptyWords() {
+    return fragments.stream().map(Words::empty).toArray(long[][]::new);
+  }
+
+  /** Takes row ids, and sets the bits of their rows. */
+  public LongConsumer marking(long[][] words) {
+    RowLocator rows = locator();
+    RowLocator.RowSink mark = (slot, offset) -> Words.set(words[slot], offset);
+    return id -> rows.locate(id, mark);
+  }
+
+  /** Visits the chunks of an index's parts, checking for cancellation before each. */
+  public <T> void forEach(Iterable<Parts.Chunk<T>> chunks, Consumer<Parts.Chunk<T>> visitor) {
+    for (Parts.Chunk<T> chunk : chunks) {
+      context.checkCancelled().run();
+      visitor.accept(chunk);
+    }
+  }
+
+  /** For each fragment, the offsets in any of the postings. */
+  public IntFunction<ImmutableRoaringBitmap> union(BitmapIndex bitmap, int[] keys) {
+    if (keys.length == 1 && holdsAddresses()) {
+      Posting posting = bitmap.postings().all(keys).iterator().next().parts().get(0);
+      return slot -> posting.offsetsIn(fragments.get(slot));
+    }
+    long[][] words = emptyWords();
+    PostingCursor cursor = new PostingCursor();
+    forEach(
+        bitmap.postings().all(keys),
+        chunk -> {
+          if (!holdsAddresses()) {
+            chunk.parts().forEach(posting -> cursor.forEachId(posting, marking(words)));
+            return;
+          }
+          for (int slot = 0; slot < words.length; slot++) {
+            for (Posting posting : chunk.parts()) {
+              cursor.addTo(posting, fragments.get(slot), words[slot]);
+            }
+          }
+        });
+    return keep(words);
+  }
+}
