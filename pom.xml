@@ -10,6 +10,13 @@
   <name>lance-idx</name>
   <description>A Spark connector that answers aggregates on Lance tables from their indexes.</description>
 
+  <licenses>
+    <license>
+      <name>Apache-2.0</name>
+      <url>https://www.apache.org/licenses/LICENSE-2.0.txt</url>
+    </license>
+  </licenses>
+
   <modules>
     <module>index-core</module>
     <module>connector</module>

@@ -45,7 +45,7 @@ for jar in jars:
     assert not shared, f"{jar.name} already has {shared[:10]}"
 
 # Spark's Seq is scala.collection.Seq in Scala 2.12, and the immutable one in 2.13.
-calls = bundle.read("io/lanceidx/spark/rule/Catalyst.class")
+calls = bundle.read("io/lanceidx/spark/rule/catalyst/Catalyst.class")
 assert (b"scala/collection/immutable/Seq" in calls) == (line == "4"), "wrong Scala version"
 arrow = bundle.read("META-INF/maven/org.apache.arrow/arrow-c-data/pom.properties")
 assert (b"version=12." in arrow) == (line == "3.5"), f"wrong Arrow: {arrow}"

@@ -18,14 +18,11 @@ class ArchitectureTest {
           "value",
           "table",
           "query",
-          "cache",
-          "io",
+          "cache", "cost", "io",
           "format",
           "history",
           "lance",
-          "index",
-          "rows",
-          "verify",
+          "index", "task", "mask", "rowid", "rows", "verify", "decoded", "group",
           "column",
           "aggregate",
           "plan",
@@ -58,7 +55,7 @@ class ArchitectureTest {
   @Test
   void theConnectorsPackagesHaveNoCycles() {
     SlicesRuleDefinition.slices()
-        .matching("io.lanceidx.spark.(*)..")
+        .matching("io.lanceidx.spark.(**)")
         .should()
         .beFreeOfCycles()
         .check(SOURCE);
@@ -86,7 +83,7 @@ class ArchitectureTest {
   void onlyTheRuleTouchesCatalystPlans() {
     noClasses()
         .that()
-        .resideOutsideOfPackage("io.lanceidx.spark.rule")
+        .resideOutsideOfPackage("io.lanceidx.spark.rule..")
         .and()
         .haveNameNotMatching(".*LanceIdxExtensions.*")
         .should()
@@ -102,7 +99,7 @@ class ArchitectureTest {
         .resideInAPackage("io.lanceidx.core.plan")
         .should()
         .dependOnClassesThat()
-        .haveNameMatching("io\\.lanceidx\\.core\\.(format\\..*|index\\.Parts|column\\..*)")
+        .haveNameMatching("io\\.lanceidx\\.core\\.(format\\..*|index\\.IndexPartReader|column\\..*)")
         .check(SOURCE);
   }
 }

@@ -23,7 +23,15 @@ class RandomSqlTest {
   private static final List<String> MODES = List.of("auto", "partial", "complete", "off");
   private static final List<String> KEYS =
       List.of(
-          "n", "s", "x", "upper(s)", "n % 3", "floor(n / 10)", "x > 0", "s IS NULL", "length(s)");
+          "n", "s", "x", "upper(s)", "n % 3", "floor(n / 10)", "x > 0", "s IS NULL", "length(s)", "c", "1 + 1L", "concat(s, n)");
+
+  /** Arguments of every shape: constants, NULL, expressions of one column and of two, an alias of a constant. */
+  private static final List<String> NUMBERS =
+      List.of("1", "0", "CAST(NULL AS INT)", "k", "n", "-n", "n * 2 + k", "n + length(s)", "coalesce(n, 0)", "IF(s = 'a', 1, NULL)", "CAST(n AS DECIMAL(9, 2))", "id % 4");
+
+  private static final List<String> FUNCTIONS =
+      List.of("COUNT(@)", "COUNT(DISTINCT @)", "COUNT(@, @)", "COUNT(DISTINCT @, c)", "SUM(@)", "SUM(DISTINCT @)", "AVG(@)", "MIN(@)", "MAX(@)",
+          "MAX(@) FILTER (WHERE ?)", "bool_or(@ > 0)", "bool_and(true)", "count_if(true)", "sort_array(collect_set(@))", "median(@)", "round(var_pop(@), 6)", "approx_count_distinct(@)", "MAX(c)");
   private static final List<String> TESTS =
       List.of(
           "n < 5",
@@ -89,7 +97,7 @@ class RandomSqlTest {
                 StructType.fromDDL("id BIGINT, n INT, s STRING, x DOUBLE"));
     Twin table = new Twin(history.table().path(), rows, Map.of());
 
-    for (int query = 0; query < 8; query++) {
+    for (int query = 0; query < Integer.getInteger("lanceidx.randomQueries", 8); query++) {
       String mode = query % 2 == 0 ? "auto" : pick(random, MODES);
       table.with("aggregate_pushdown", mode).assertQuery(sql(random)).matchesPlainSpark();
     }
@@ -101,7 +109,7 @@ class RandomSqlTest {
     Stream<String> aggregates =
         Stream.generate(() -> aggregate(random)).limit(1 + random.nextInt(3));
     String sql =
-        Stream.concat(keys.stream(), aggregates).collect(joining(", ", "SELECT ", " FROM t"));
+        Stream.concat(keys.stream(), aggregates).collect(joining(", ", "SELECT ", " FROM (SELECT 'web' AS c, 3 AS k, * FROM t)"));
     if (random.nextInt(4) > 0) {
       sql += " WHERE " + condition(random, 2);
     }
@@ -110,7 +118,8 @@ class RandomSqlTest {
   }
 
   private static String aggregate(Random random) {
-    return pick(random, AGGREGATES)
+    return pick(random, random.nextBoolean() ? AGGREGATES : FUNCTIONS)
+ .replaceFirst("@", pick(random, NUMBERS)).replace("@", pick(random, NUMBERS))
         .replaceFirst("#", pick(random, History.INDEXABLE))
         .replace("#", pick(random, History.INDEXABLE))
         .replace("?", condition(random, 1));

@@ -115,10 +115,57 @@ class RuleTest {
     }
   }
 
-  @Test
-  void pushesNoGroupByWithoutTheRule() {
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "SELECT COUNT(DISTINCT source) FROM (SELECT 'web' AS source, * FROM t)",
+        "SELECT COUNT(DISTINCT 1) FROM t",
+        "SELECT COUNT(DISTINCT 1), COUNT(*) FROM t WHERE paid",
+        "SELECT COUNT(DISTINCT 1) FROM t WHERE country = 'nowhere'",
+        "SELECT device, COUNT(DISTINCT 'x') FROM t GROUP BY 1",
+        "SELECT MAX(1) FROM t WHERE amount > 300",
+        "SELECT bool_or(true) FROM t WHERE amount > 300",
+        "SELECT collect_set('x') FROM t",
+        "SELECT MIN(1) FROM t WHERE country = 'nowhere'"
+      })
+  void aggregatesConstantsWithAndWithoutTheRule(String sql) {
+    for (String mode : List.of("auto", "partial", "complete")) {
+      TABLE.with("aggregate_pushdown", mode).assertQuery(sql).matchesPlainSpark().pushesAggregate().readsNoColumns();
+    }
+    withoutTheRule().assertQuery(sql).matchesPlainSpark();
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {0, 1, 2, 3, 4, 700})
+  void pushesARowCountWithoutTheRuleThatMayBeADistinctOne(int rows) {
     withoutTheRule()
-        .assertQuery("SELECT COUNT(*), COUNT(DISTINCT device) FROM t WHERE country = 'US'")
+        .assertQuery("SELECT COUNT(*), COUNT(DISTINCT 1), MAX(amount), COUNT(device) FROM t WHERE id < " + rows)
+        .matchesPlainSpark()
+        .pushesAggregate();
+  }
+
+  @Test
+  void keepsTheEarlyStopOfAnExtremeBesideOtherAggregates() {
+    QueryAssert query =
+        TABLE
+            .assertQuery("SELECT MIN(user_id), MAX(user_id), MAX(amount), AVG(status) FROM t WHERE paid")
+            .matchesPlainSpark()
+            .usesIndex()
+            .explains("[MIN(user_id)]", "[MAX(user_id)]", "[MAX(amount)]");
+    long statuses = TABLE.rows().where("paid").select("status").distinct().count();
+    assertThat(Plans.scans(query.result()).get(0).metrics().apply("numOutputRows").value()).isEqualTo(statuses + 3);
+  }
+
+  @Test
+  void handsItsPlanToSparksOwnPushdownThroughAnyFilterOrRepartition() {
+    TABLE
+        .assertQuery("a repartition", t -> t.repartition(3).where("lower(country) = 'us'").groupBy("device").count())
+        .matchesPlainSpark()
+        .usesIndex()
+        .explains("Pushdown: complete", "Indexes: [country_idx by postings (checked), device_idx by postings (checked)]");
+  }
+
+@Test void pushesNoGroupByWithoutTheRule() { withoutTheRule() .assertQuery("SELECT COUNT(status), COUNT(DISTINCT device) FROM t WHERE country = 'US'")
         .matchesPlainSpark()
         .usesIndex()
         .readsNoColumns();
@@ -143,22 +190,16 @@ class RuleTest {
     for (Dataset<Row> query :
         List.of(
             TABLE.rows().where("lower(country) = 'us'").selectExpr("COUNT(DISTINCT device)"),
-            TABLE.load().selectExpr("AVG(id)"),
             TABLE.load().where("country = 'US'"),
-            TABLE.load().selectExpr("COUNT(DISTINCT country)"),
-            TABLE.load().groupBy("country").count())) {
+ TABLE.load().limit(5).groupBy("country").count())) {
       LogicalPlan plan = query.queryExecution().analyzed();
-      // Under a tracker, as in the optimizer: that is how the rule and the scan share a scope.
-      LogicalPlan result =
-          QueryPlanningTracker.withTracker(
-              query.queryExecution().tracker(), () -> new IndexPushdownRule().apply(plan));
-      assertThat(result).isSameAs(plan);
+      assertThat(new IndexPushdownRule().apply(plan)).isSameAs(plan);
     }
   }
 
-  @Test
-  void rewritesOnlyOnce() {
-    LogicalPlan plan = TABLE.load().selectExpr("AVG(amount)").queryExecution().analyzed();
+  @ParameterizedTest
+  @ValueSource(strings = {"AVG(amount)", "COUNT(DISTINCT country)", "AVG(id)"})
+  void decidesOnlyOnce(String aggregate) { LogicalPlan plan = TABLE.load().selectExpr(aggregate).queryExecution().analyzed();
     LogicalPlan once = new IndexPushdownRule().apply(plan);
     assertThat(once).isNotSameAs(plan);
     assertThat(new IndexPushdownRule().apply(once)).isSameAs(once);

@@ -1,5 +1,9 @@
 package io.lanceidx.spark;
 
+import java.util.List;
+import io.lanceidx.core.testing.TestTables;
+import org.junit.jupiter.params.provider.ValueSource;
+
 import static io.lanceidx.core.testing.TableBuilder.DOUBLE;
 import static io.lanceidx.core.testing.TableBuilder.INT;
 import static io.lanceidx.core.testing.TableBuilder.LONG;
@@ -199,5 +203,33 @@ class ValuesTest {
         .returns(3, 3);
     assertThatThrownBy(() -> twin(table).assertQuery("SELECT COUNT(*) FROM t WHERE " + cast))
         .hasMessageContaining("CAST_INVALID_INPUT");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"1e200D", "1e155D", "IF(id % 2 = 0, 1e200D, -1e200D)", "IF(id = 0, 1e200D, NULL)", "1e153D * id"})
+  void overflowsAVarianceAsSparkDoes(String value) {
+    indexed("SELECT " + value + " AS x FROM range(0, 100, 1, 1)")
+        .assertQuery("SELECT var_pop(x), stddev(x) FROM t")
+        .matchesPlainSpark()
+        .usesIndex()
+        .pushesAggregate();
+  }
+
+  @Test
+  void overlapsZerosAsSparkDoes() {
+    Twin table = indexed("SELECT array(element_at(array(0.0D, -0.0D, 1.0D, double('NaN')), CAST(id % 4 + 1 AS INT))) AS x FROM range(0, 8, 1, 1)");
+    for (String label : List.of("0.0D", "-0.0D")) {
+      table.assertQuery("SELECT COUNT(*) FROM t WHERE arrays_overlap(x, array(" + label + "))").matchesPlainSpark();
+      table.assertQuery("SELECT COUNT(*) FROM t WHERE array_contains(x, " + label + ")").matchesPlainSpark().usesIndex();
+    }
+    table.assertQuery("SELECT COUNT(*) FROM t WHERE arrays_overlap(x, array(1.0D, double('NaN')))").matchesPlainSpark().usesIndex();
+  }
+
+  /** A table of these rows, with an index on {@code x}. */
+  private static Twin indexed(String rowsSql) {
+    Twin table = Twin.of(TestTables.newPath("t.lance"), rowsSql);
+    table.rows().write().format("lance-idx").save(table.lance().toString());
+    new LanceIndexes(TestSpark.spark()).createIndex(table.lance().toString(), "x");
+    return table;
   }
 }

@@ -9,5 +9,7 @@ public enum PushdownMode {
   /** One reader gives the final answer, wherever Spark's API can express the aggregate. */
   COMPLETE,
   /** Spark aggregates rows. Filters are still pushed. */
-  OFF
+  OFF;
+
+  public static final String OFF_NOTE = "aggregate_pushdown is off";
 }

@@ -1,9 +1,12 @@
 package io.lanceidx.spark.options;
 
+import io.lanceidx.core.cost.CostModel;
+import io.lanceidx.core.cost.MemoryBudget;
+
 import io.lanceidx.core.cache.IndexCache;
 import io.lanceidx.core.plan.PlanOptions;
 import io.lanceidx.core.plan.PlanOptions.IndexUse;
-import io.lanceidx.core.verify.Verification;
+import io.lanceidx.core.plan.Verification;
 import java.io.Serializable;
 import java.util.Map;
 import org.apache.spark.SparkContext;
@@ -54,7 +57,7 @@ public record ReadOptions(
     SparkContext spark = SparkSession.active().sparkContext();
     long executorHeap =
         spark.isLocal() ? Runtime.getRuntime().maxMemory() : (long) spark.executorMemory() << 20;
-    return new PlanOptions(indexUse, cacheBytesFor(executorHeap), spark.defaultParallelism());
+    return new PlanOptions(indexUse, verification, new CostModel(new MemoryBudget(executorHeap, cacheBytesFor(executorHeap)), spark.defaultParallelism()));
   }
 
   /** This JVM's cache, at the size that these options ask for. */

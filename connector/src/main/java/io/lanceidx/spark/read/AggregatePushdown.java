@@ -1,73 +1,86 @@
 package io.lanceidx.spark.read;
 
-import io.lanceidx.core.Outcome;
-import io.lanceidx.core.exec.IndexedAggregateExec;
-import io.lanceidx.core.plan.AggregatePlan;
 import io.lanceidx.core.query.Aggregate;
+import io.lanceidx.core.plan.AggregatePlan;
 import io.lanceidx.core.query.AggregateQuery;
 import io.lanceidx.core.query.Filter;
 import io.lanceidx.core.query.Grouping;
-import io.lanceidx.spark.convert.Aggregations;
-import io.lanceidx.spark.options.PushdownMode;
 import java.util.List;
-import java.util.Optional;
-import org.apache.spark.sql.connector.expressions.aggregate.Aggregation;
 import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import java.util.Optional;
+import io.lanceidx.core.Outcome;
+import io.lanceidx.spark.options.PushdownMode;
+import java.util.Set;
+import io.lanceidx.spark.convert.SparkAggregates;
 
 /**
- * How the scan itself answers an aggregation that Spark offers. The scan builder acts on it, and
- * the rule asks it first and steps aside if it is accepted.
+ * The decision that a scan answers an aggregate query, with its plan. The optimizer rule makes it and
+ * hands it to the scan builder inside the table. Without the rule, the builder makes it {@link #unaided}.
  */
-public record AggregatePushdown(
-    AggregateQuery query, AggregatePlan plan, IndexedAggregateExec.Merge merge) {
+public record AggregatePushdown(TableRead read, AggregateQuery query, AggregatePlan plan, Output output) {
   /** A sum of ints over fewer rows than this fits a long. */
   private static final long MOST_COMPLETE_ROWS = 1L << 32;
 
-  public static Outcome<AggregatePushdown> of(
-      TableRead read, @Nullable Filter filter, Aggregation aggregation) {
-    PushdownMode mode = read.options().pushdown();
-    if (mode == PushdownMode.OFF) {
-      return Outcome.declined("aggregate_pushdown is off");
-    }
-    Optional<String> unsafe = QueryScope.current().plan().groupingRefusal();
-    if (unsafe.isPresent()
-        && aggregation.groupByExpressions().length > 0
-        && aggregation.aggregateExpressions().length > 0) {
-      return Outcome.declined(unsafe.get());
-    }
-    return new Aggregations(read.columns())
-        .translate(aggregation)
-        .map(grouping -> new AggregateQuery(filter, List.of(grouping)))
-        .flatMap(
-            query ->
-                (mode == PushdownMode.AUTO
-                        ? read.planIfItPays(query)
-                        : Outcome.accepted(read.planner().plan(query)))
-                    .flatMap(plan -> choose(mode, query, plan)));
+  /** What the readers emit. */
+  public enum Output {
+    /** The final answer, from one task. */
+    COMPLETE,
+    /** Partial rows, which Spark's aggregate merges. */
+    PARTIAL,
+    /** The same, with each row count spread as {@link SpreadCounts} describes. */
+    PARTIAL_SPREAD
   }
 
-  private static Outcome<AggregatePushdown> choose(
-      PushdownMode mode, AggregateQuery query, AggregatePlan plan) {
+  /** For a query of one grouping, which Spark is going to offer. Declines if Spark can't merge its rows. */
+  public static Outcome<AggregatePushdown> of(TableRead read, AggregateQuery query, AggregatePlan plan) {
+    PushdownMode mode = read.options().pushdown();
+    Optional<String> rowsAreBetter = plan.whyRowsAreBetter().filter(why -> mode == PushdownMode.AUTO);
+    if (rowsAreBetter.isPresent()) {
+      return Outcome.declined(rowsAreBetter.get());
+    }
     Grouping grouping = query.groupings().get(0);
     // The engine groups by stored value; it takes Spark's aggregate to merge -0.0 into 0.0.
-    boolean canComplete =
-        plan.rows() < MOST_COMPLETE_ROWS
-            && grouping.keys().stream()
-                .flatMap(key -> key.columns().stream())
-                .noneMatch(column -> column.type().isFloating());
-    if (canComplete
-        && (mode == PushdownMode.COMPLETE || (mode == PushdownMode.AUTO && plan.isSmall()))) {
-      return Outcome.accepted(
-          new AggregatePushdown(query, plan, IndexedAggregateExec.Merge.COMPLETE));
-    }
-    if (grouping.aggregates().stream().anyMatch(Aggregate.CountDistinct.class::isInstance)) {
-      return Outcome.declined(
-          "a partial COUNT(DISTINCT) needs the session extension; set spark.sql.extensions");
-    }
-    return Outcome.accepted(new AggregatePushdown(query, plan, IndexedAggregateExec.Merge.PARTIAL));
+    boolean canComplete = plan.rows() < MOST_COMPLETE_ROWS && grouping.keys().stream().noneMatch(key -> key.type().isFloating());
+    boolean wanted = mode == PushdownMode.COMPLETE || (mode == PushdownMode.AUTO && plan.shape() == AggregatePlan.Shape.ONE_TASK);
+    return new AggregatePushdown(read, query, plan, canComplete && wanted ? Output.COMPLETE : Output.PARTIAL).ifSparkMerges();
   }
 
-  public boolean isComplete() {
-    return merge == IndexedAggregateExec.Merge.COMPLETE;
+  /**
+   * For an offer whose plan the rule has not seen. The V2 API hides two things that it would have:
+   * whether a GROUP BY belongs to a correlated subquery, whose count of 0 the pushdown turns into NULL;
+   * and whether a {@code COUNT(*)} is really {@code COUNT(DISTINCT 1)}.
+   */
+  static Outcome<AggregatePushdown> unaided(TableRead read, @Nullable Filter filter, Grouping offered) {
+    if (read.options().pushdown() == PushdownMode.OFF) {
+      return Outcome.declined(PushdownMode.OFF_NOTE);
+    }
+    if (!offered.keys().isEmpty() && !offered.aggregates().isEmpty()) {
+      return Outcome.declined("a GROUP BY needs the session extension; set spark.sql.extensions");
+    }
+    AggregateQuery query = new AggregateQuery(filter, List.of(offered));
+    return of(read, query, read.planner().plan(query))
+        .flatMap(
+            pushdown ->
+                offered.aggregates().contains(Aggregate.COUNT_ROWS)
+                    ? new AggregatePushdown(read, query, pushdown.plan(), Output.PARTIAL_SPREAD).ifSparkMerges()
+                    : Outcome.accepted(pushdown));
+  }
+
+  private Outcome<AggregatePushdown> ifSparkMerges() {
+    return Outcome.accepted(this)
+        .require(
+            any -> output == Output.COMPLETE || query.groupings().get(0).aggregates().stream().allMatch(SparkAggregates::sparkMerges),
+            "a partial COUNT(DISTINCT) needs the session extension; set spark.sql.extensions");
+  }
+
+  /** This decision in the order in which Spark offers its keys and aggregates, if it is about them. */
+  Optional<AggregatePushdown> asOffered(@Nullable Filter filter, Grouping offered) {
+    Grouping decided = query.groupings().get(0);
+    boolean same =
+        Objects.equals(filter, query.filter())
+            && Set.copyOf(offered.keys()).equals(Set.copyOf(decided.keys()))
+            && Set.copyOf(offered.aggregates()).equals(Set.copyOf(decided.aggregates()));
+    return same ? Optional.of(new AggregatePushdown(read, new AggregateQuery(filter, List.of(offered)), plan, output)) : Optional.empty();
   }
 }

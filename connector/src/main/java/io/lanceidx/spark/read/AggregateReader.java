@@ -1,25 +1,22 @@
 package io.lanceidx.spark.read;
 
-import io.lanceidx.core.exec.IndexedAggregateExec;
-import io.lanceidx.core.plan.FragmentPushdownPlan;
 import io.lanceidx.core.query.AggregateQuery;
-import io.lanceidx.core.table.TableVersion;
-import io.lanceidx.spark.options.ReadOptions;
-import java.util.List;
-import org.apache.spark.sql.catalyst.InternalRow;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import io.lanceidx.core.plan.FragmentPushdownPlan;
+import io.lanceidx.core.exec.IndexedAggregateExec;
 import org.apache.spark.sql.connector.read.InputPartition;
+import org.apache.spark.sql.catalyst.InternalRow;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 import org.apache.spark.sql.connector.read.PartitionReader;
 import org.apache.spark.sql.connector.read.PartitionReaderFactory;
-import org.jspecify.annotations.Nullable;
+import io.lanceidx.spark.options.ReadOptions;
+import io.lanceidx.core.table.TableVersion;
 
 /** Runs {@link IndexedAggregateExec} on a partition's fragments, and emits its partial rows. */
 final class AggregateReader extends TaskReader<InternalRow> {
-  record Factory(
-      TableVersion table,
-      AggregateQuery query,
-      IndexedAggregateExec.Merge merge,
-      PartialLayout layout,
-      ReadOptions options)
+  record Factory(TableVersion table, AggregateQuery query, AggregatePushdown.Output output, PartialLayout layout, ReadOptions options)
       implements PartitionReaderFactory {
     @Override
     public PartitionReader<InternalRow> createReader(InputPartition partition) {
@@ -27,19 +24,28 @@ final class AggregateReader extends TaskReader<InternalRow> {
     }
   }
 
+  private final Factory scan;
   private final IndexedAggregateExec rows;
-  private final PartialLayout layout;
+  private final Deque<InternalRow> spread = new ArrayDeque<>();
 
   private AggregateReader(Factory scan, List<FragmentPushdownPlan> fragments) {
     super(scan.table(), scan.options());
-    this.layout = scan.layout();
-    this.rows =
-        new IndexedAggregateExec(
-            scan.query(), fragments, scan.options().verification(), scan.merge(), context);
+    this.scan = scan;
+    IndexedAggregateExec.Merge merge =
+        scan.output() == AggregatePushdown.Output.COMPLETE ? IndexedAggregateExec.Merge.COMPLETE : IndexedAggregateExec.Merge.PARTIAL;
+    this.rows = new IndexedAggregateExec(scan.query(), fragments, merge, context);
   }
 
   @Override
   @Nullable InternalRow read() {
-    return rows.hasNext() ? layout.toSpark(rows.next()) : null;
+    if (!spread.isEmpty() || !rows.hasNext()) {
+      return spread.poll();
+    }
+    InternalRow row = scan.layout().toSpark(rows.next());
+    if (scan.output() != AggregatePushdown.Output.PARTIAL_SPREAD) {
+      return row;
+    }
+    spread.addAll(SpreadCounts.of(row, scan.query().groupings().get(0).aggregates()));
+    return spread.remove();
   }
 }

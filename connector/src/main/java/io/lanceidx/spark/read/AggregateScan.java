@@ -1,8 +1,5 @@
 package io.lanceidx.spark.read;
 
-import io.lanceidx.core.exec.IndexedAggregateExec.Merge;
-import io.lanceidx.core.plan.AggregatePlan;
-import io.lanceidx.core.query.AggregateQuery;
 import io.lanceidx.core.query.Grouping;
 import java.util.ArrayList;
 import java.util.List;
@@ -20,14 +17,13 @@ final class AggregateScan extends LanceScan {
   private final AggregateReader.Factory readers;
   private final long mostRows;
 
-  AggregateScan(
-      TableRead read, AggregateQuery query, AggregatePlan plan, Merge merge, PartialLayout layout) {
+  AggregateScan(AggregatePushdown pushdown, PartialLayout layout) {
     super(
-        read.snapshot().table(),
-        merge == Merge.COMPLETE ? plan.plan().inOnePartition() : plan.plan());
-    this.readers =
-        new AggregateReader.Factory(read.snapshot().table(), query, merge, layout, read.options());
-    this.mostRows = Math.max(1, plan.groups()) * plan.plan().partitions().size();
+        pushdown.read().snapshot().table(),
+        pushdown.output() == AggregatePushdown.Output.COMPLETE ? pushdown.plan().tasks().inOnePartition() : pushdown.plan().tasks());
+    TableRead read = pushdown.read();
+    this.readers = new AggregateReader.Factory(read.snapshot().table(), pushdown.query(), pushdown.output(), layout, read.options());
+    this.mostRows = Math.max(pushdown.plan().tasks().partitions().size(), pushdown.plan().mostPartialRows());
   }
 
   @Override
@@ -51,7 +47,7 @@ final class AggregateScan extends LanceScan {
     if (groupings.size() > MOST_GROUPINGS_SHOWN) {
       entries.add("and " + (groupings.size() - MOST_GROUPINGS_SHOWN) + " more groupings");
     }
-    entries.add("Pushdown: " + readers.merge().name().toLowerCase(Locale.ROOT));
+    entries.add("Pushdown: " + (readers.output() == AggregatePushdown.Output.COMPLETE ? "complete" : "partial"));
     return entries;
   }
 

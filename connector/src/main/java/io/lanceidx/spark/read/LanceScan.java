@@ -1,5 +1,7 @@
 package io.lanceidx.spark.read;
 
+import io.lanceidx.core.plan.IndexAccess;
+
 import io.lanceidx.core.plan.FragmentPushdownPlan;
 import io.lanceidx.core.plan.QueryPlan;
 import io.lanceidx.core.plan.Route;
@@ -22,7 +24,9 @@ abstract class LanceScan implements SupportsReportStatistics, Batch {
   /** The fragments of one task. */
   record Partition(List<FragmentPushdownPlan> fragments) implements InputPartition {}
 
-  private final TableVersion table;
+  private static final int MOST_INDEXES_SHOWN = 12;
+
+private final TableVersion table;
   private final QueryPlan plan;
 
   LanceScan(TableVersion table, QueryPlan plan) {
@@ -61,7 +65,12 @@ abstract class LanceScan implements SupportsReportStatistics, Batch {
             Arrays.stream(Route.values())
                 .map(route -> route + "=" + plan.fragmentsOn(route))
                 .toList()));
-    List<String> reasons = new ArrayList<>(refusals());
+    List<IndexAccess> indexes = plan.indexes();
+    if (!indexes.isEmpty()) {
+      List<String> shown = indexes.stream().map(IndexAccess::toString).distinct().limit(MOST_INDEXES_SHOWN).toList();
+      entries.add(entry("Indexes", shown));
+    }
+List<String> reasons = new ArrayList<>(refusals());
     plan.notes().stream()
         .filter(note -> refusals().stream().noneMatch(refusal -> refusal.contains(note)))
         .forEach(reasons::add);

@@ -1,5 +1,8 @@
 package io.lanceidx.spark.read;
 
+import io.lanceidx.core.query.Grouping;
+import io.lanceidx.spark.convert.SparkAggregates;
+
 import io.lanceidx.core.Outcome;
 import io.lanceidx.core.query.Filter;
 import io.lanceidx.core.query.RowQuery;
@@ -33,18 +36,19 @@ final class LanceScanBuilder
   private final TableRead read;
   private final List<Predicate> pushed = new ArrayList<>();
   private final List<String> filterRefusals = new ArrayList<>();
-  private final IdentityHashMap<Aggregation, Outcome<AggregatePushdown>> decisions =
-      new IdentityHashMap<>();
+  private final IdentityHashMap<Aggregation, Outcome<AggregatePushdown>> answers = new IdentityHashMap<>();
+ private final @Nullable Outcome<AggregatePushdown> decided;
   private Optional<String> aggregateRefusal;
   private @Nullable Filter filter;
   private @Nullable AggregatePushdown aggregate;
   private StructType required;
   private long limit = RowQuery.NO_LIMIT;
 
-  /** {@code ruleRefusal} is why the optimizer rule left an aggregate above this scan to Spark. */
-  LanceScanBuilder(TableRead read, Optional<String> ruleRefusal) {
+  /** {@code decided} is what the optimizer rule has decided for the aggregate above this scan, if it has seen one. */
+  LanceScanBuilder(TableRead read, @Nullable Outcome<AggregatePushdown> decided) {
     this.read = read;
-    this.aggregateRefusal = ruleRefusal;
+    this.decided = decided;
+    this.aggregateRefusal = decided == null ? Optional.empty() : decided.refusal();
     this.filter = read.filterWith(List.of());
     this.required = read.columns().loaded();
   }
@@ -75,7 +79,7 @@ final class LanceScanBuilder
 
   @Override
   public boolean supportCompletePushDown(Aggregation aggregation) {
-    return decide(aggregation).filter(AggregatePushdown::isComplete).isPresent();
+    return decide(aggregation).filter(pushdown -> pushdown.output() == AggregatePushdown.Output.COMPLETE).isPresent();
   }
 
   @Override
@@ -87,13 +91,20 @@ final class LanceScanBuilder
   /** Spark asks twice about one aggregation, and must get one answer. */
   private Optional<AggregatePushdown> decide(Aggregation aggregation) {
     Outcome<AggregatePushdown> pushdown =
-        decisions.computeIfAbsent(
-            aggregation, any -> AggregatePushdown.of(read, filter, aggregation));
+        answers.computeIfAbsent(aggregation, any -> SparkAggregates.ofOffer(aggregation, read.columns()).flatMap(this::answer));
     aggregateRefusal = aggregateRefusal.or(pushdown::refusal);
     return pushdown.toOptional();
   }
 
-  /** Each partition stops at the limit, and Spark still applies its own. */
+  private Outcome<AggregatePushdown> answer(Grouping offered) {
+    if (decided == null) {
+      return AggregatePushdown.unaided(read, filter, offered);
+    }
+    return decided.flatMap(
+        pushdown -> pushdown.asOffered(filter, offered).map(Outcome::accepted).orElseGet(() -> AggregatePushdown.unaided(read, filter, offered)));
+  }
+
+/** Each partition stops at the limit, and Spark still applies its own. */
   @Override
   public boolean pushLimit(int rows) {
     limit = rows;
@@ -108,9 +119,7 @@ final class LanceScanBuilder
   @Override
   public Scan build() {
     if (aggregate != null) {
-      PartialLayout layout = PartialLayout.of(aggregate.query().groupings().get(0));
-      return new AggregateScan(
-          read, aggregate.query(), aggregate.plan(), aggregate.merge(), layout);
+      return new AggregateScan(aggregate, PartialLayout.of(aggregate.query().groupings().get(0)));
     }
     List<Column> columns =
         Arrays.stream(required.fieldNames()).map(read.columns()::toRead).toList();

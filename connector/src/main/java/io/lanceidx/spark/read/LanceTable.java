@@ -1,32 +1,36 @@
 package io.lanceidx.spark.read;
 
-import io.lanceidx.core.lance.manifest.Snapshots;
-import io.lanceidx.core.query.Filter;
+import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 import io.lanceidx.core.table.Column;
-import io.lanceidx.core.table.Snapshot;
-import io.lanceidx.core.table.TableLocation;
-import io.lanceidx.core.table.TableVersion;
-import io.lanceidx.core.table.VersionSelector;
-import io.lanceidx.spark.convert.SparkTypes;
-import io.lanceidx.spark.convert.TableColumns;
-import io.lanceidx.spark.options.Options;
-import io.lanceidx.spark.options.ReadOptions;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import io.lanceidx.core.query.Filter;
 import java.util.List;
-import java.util.Set;
 import org.apache.spark.sql.connector.catalog.MetadataColumn;
+import org.jspecify.annotations.Nullable;
+import io.lanceidx.spark.options.Options;
+import io.lanceidx.core.Outcome;
+import io.lanceidx.spark.options.ReadOptions;
+import org.apache.spark.sql.connector.read.ScanBuilder;
+import java.util.Set;
+import io.lanceidx.core.table.Snapshot;
+import io.lanceidx.core.lance.manifest.Snapshots;
+import io.lanceidx.spark.convert.SparkTypes;
+import java.util.stream.Stream;
+import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.connector.catalog.SupportsMetadataColumns;
 import org.apache.spark.sql.connector.catalog.SupportsRead;
 import org.apache.spark.sql.connector.catalog.TableCapability;
-import org.apache.spark.sql.connector.read.ScanBuilder;
-import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.DataTypes;
-import org.apache.spark.sql.types.StructType;
-import org.apache.spark.sql.util.CaseInsensitiveStringMap;
-import org.jspecify.annotations.Nullable;
+import io.lanceidx.spark.convert.TableColumns;
+import io.lanceidx.core.table.TableLocation;
+import io.lanceidx.core.table.TableVersion;
+import io.lanceidx.core.table.VersionSelector;
 
 /**
  * A Lance table as a DataFrame or a view holds it. Unless a version was asked for, each query reads
  * the one that is the latest when it is planned.
+ *
+ * <p>The optimizer rule tells the scan what it has decided by putting a copy of the table in the plan.
  */
 public final class LanceTable implements SupportsRead, SupportsMetadataColumns {
   private record Metadata(String name, String comment) implements MetadataColumn {
@@ -41,27 +45,21 @@ public final class LanceTable implements SupportsRead, SupportsMetadataColumns {
     }
   }
 
-  private final StructType schema;
-  private final Options options;
-  private final TableLocation location;
-  private final VersionSelector selector;
-  private final @Nullable TableVersion pinned;
-  private final List<Filter> filters;
+  /** What {@code load()} has settled. {@code pinned} is null where the selector follows the latest version. */
+  private record Loaded(StructType schema, Options options, TableLocation location, VersionSelector selector, @Nullable TableVersion pinned) {
+    Loaded {
+      ReadOptions.of(options); // A bad value is reported at load().
+    }
+  }
 
-  private LanceTable(
-      StructType schema,
-      Options options,
-      TableLocation location,
-      VersionSelector selector,
-      @Nullable TableVersion pinned,
-      List<Filter> filters) {
-    ReadOptions.of(options); // A bad value is reported at load().
-    this.schema = schema;
-    this.options = options;
-    this.location = location;
-    this.selector = selector;
-    this.pinned = pinned;
+  private final Loaded loaded;
+  private final List<Filter> filters;
+  private final @Nullable Outcome<AggregatePushdown> aggregate;
+
+  private LanceTable(Loaded loaded, List<Filter> filters, @Nullable Outcome<AggregatePushdown> aggregate) {
+    this.loaded = loaded;
     this.filters = filters;
+    this.aggregate = aggregate;
   }
 
   public static LanceTable open(Options options) {
@@ -71,13 +69,7 @@ public final class LanceTable implements SupportsRead, SupportsMetadataColumns {
   public static LanceTable open(Options options, VersionSelector selector) {
     TableLocation location = options.location();
     TableVersion table = Snapshots.load(location, selector).table();
-    return new LanceTable(
-        SparkTypes.of(table.schema()),
-        options,
-        location,
-        selector,
-        selector.follows() ? null : table,
-        List.of());
+    return new LanceTable(new Loaded(SparkTypes.of(table.schema()), options, location, selector, selector.follows() ? null : table), List.of(), null);
   }
 
   /** Opens nothing unless a version is asked for, so the table need not exist yet. */
@@ -86,44 +78,56 @@ public final class LanceTable implements SupportsRead, SupportsMetadataColumns {
     VersionSelector selector = options.selector();
     TableVersion pinned = selector.follows() ? null : Snapshots.load(location, selector).table();
     // Whatever schema a user or a catalog gives, a Lance column may hold NULL.
-    return new LanceTable(schema.asNullable(), options, location, selector, pinned, List.of());
+    return new LanceTable(new Loaded(schema.asNullable(), options, location, selector, pinned), List.of(), null);
   }
 
   /** The rows of this table on which the filter is true. */
   public LanceTable where(Filter filter) {
-    return new LanceTable(schema, options, location, selector, pinned, List.of(filter));
+    return new LanceTable(loaded, List.of(filter), aggregate);
+  }
+
+  /** This table under an aggregate that its scan answers. */
+  public LanceTable answering(AggregatePushdown pushdown) {
+    return new LanceTable(loaded, Stream.ofNullable(pushdown.query().filter()).toList(), Outcome.accepted(pushdown));
+  }
+
+  /** This table under an aggregate that is left to Spark, for a reason that EXPLAIN shows. */
+  public LanceTable leavingAggregate(String reason) {
+    return new LanceTable(loaded, filters, Outcome.declined(reason));
+  }
+
+  /** Whether the rule has already dealt with an aggregate above it. */
+  public boolean isDecided() {
+    return aggregate != null;
   }
 
   /** What the query that is being planned reads. */
   public TableRead read(CaseInsensitiveStringMap scanOptions) {
-    Options merged = options.with(scanOptions);
-    Snapshot snapshot;
-    if (options.isMovedBy(scanOptions)) {
-      snapshot = Snapshots.load(location, merged.selector());
-    } else {
-      snapshot =
-          pinned == null
-              ? QueryScope.current().latest(location, selector)
-              : Snapshots.reload(pinned);
-    }
-    return new TableRead(
-        snapshot, new TableColumns(schema, snapshot.table()), ReadOptions.of(merged), filters);
+    Options merged = loaded.options().with(scanOptions);
+    boolean moved = loaded.options().isMovedBy(scanOptions);
+    TableVersion pinned = loaded.pinned();
+    Snapshot snapshot =
+        pinned == null || moved
+            ? QuerySnapshots.of(loaded.location(), moved ? merged.selector() : loaded.selector())
+            : Snapshots.reload(pinned);
+    return new TableRead(snapshot, new TableColumns(loaded.schema(), snapshot.table()), ReadOptions.of(merged), filters);
   }
 
   @Override
   public ScanBuilder newScanBuilder(CaseInsensitiveStringMap scanOptions) {
-    return new LanceScanBuilder(read(scanOptions), QueryScope.current().notesOn(this));
+    TableRead read = aggregate instanceof Outcome.Accepted<AggregatePushdown> pushed ? pushed.value().read() : read(scanOptions);
+    return new LanceScanBuilder(new TableRead(read.snapshot(), read.columns(), read.options(), filters), aggregate);
   }
 
   @Override
   public String name() {
-    return location.uri();
+    return loaded.location().uri();
   }
 
   @Override
   @SuppressWarnings("deprecation") // Spark 3.5 requires it.
   public StructType schema() {
-    return schema;
+    return loaded.schema();
   }
 
   @Override
@@ -141,6 +145,6 @@ public final class LanceTable implements SupportsRead, SupportsMetadataColumns {
 
   @Override
   public String toString() {
-    return "LanceTable(" + location + ")";
+    return "LanceTable(" + loaded.location() + ")";
   }
 }

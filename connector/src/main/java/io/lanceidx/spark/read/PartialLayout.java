@@ -19,10 +19,10 @@ import org.apache.spark.sql.types.StructType;
  * Where the values of partial rows go in Spark's rows. A field that a grouping does not fill is
  * NULL.
  *
- * @param slots for each grouping, the field of each of its keys and then of each of its aggregates.
+ * @param fieldsOfGrouping for each grouping, the field of each of its keys and then of each of its aggregates.
  *     With several groupings, the last field holds the grouping's position.
  */
-public record PartialLayout(ColumnType.Struct fields, List<List<Integer>> slots)
+public record PartialLayout(ColumnType.Struct fields, List<List<Integer>> fieldsOfGrouping)
     implements Serializable {
 
   /** The layout that Spark expects of a pushed aggregation: the keys, then the aggregates. */
@@ -43,13 +43,13 @@ public record PartialLayout(ColumnType.Struct fields, List<List<Integer>> slots)
 
   InternalRow toSpark(PartialRow partial) {
     GenericInternalRow row = new GenericInternalRow(fields.fields().size());
-    List<Integer> filled = slots.get(partial.grouping());
+    List<Integer> filled = fieldsOfGrouping.get(partial.grouping());
     for (int position = 0; position < filled.size(); position++) {
-      int slot = filled.get(position);
+      int field = filled.get(position);
       row.update(
-          slot, SparkValues.toCatalyst(partial.get(position), fields.fields().get(slot).type()));
+          field, SparkValues.toCatalyst(partial.get(position), fields.fields().get(field).type()));
     }
-    if (slots.size() > 1) {
+    if (fieldsOfGrouping.size() > 1) {
       row.setInt(row.numFields() - 1, partial.grouping());
     }
     return row;

@@ -52,7 +52,7 @@ final class RowReader extends TaskReader<ColumnarBatch> {
         new RowReadExec(
             scan.query(),
             fragments,
-            scan.options().verification(),
+            
             batchRows == null ? OptionalInt.empty() : OptionalInt.of(batchRows),
             context);
   }

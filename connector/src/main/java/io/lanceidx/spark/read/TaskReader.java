@@ -2,7 +2,7 @@ package io.lanceidx.spark.read;
 
 import static java.util.Objects.requireNonNull;
 
-import io.lanceidx.core.rows.ReadContext;
+import io.lanceidx.core.task.ReadContext;
 import io.lanceidx.core.table.TableVersion;
 import io.lanceidx.spark.options.ReadOptions;
 import org.apache.spark.TaskContext;

@@ -1,8 +1,5 @@
 package io.lanceidx.spark.read;
 
-import io.lanceidx.core.exec.IndexedAggregateExec;
-import io.lanceidx.core.plan.AggregatePlan;
-import io.lanceidx.core.query.AggregateQuery;
 import java.util.Set;
 import org.apache.spark.sql.connector.catalog.SupportsRead;
 import org.apache.spark.sql.connector.catalog.TableCapability;
@@ -17,10 +14,9 @@ public final class ValueCountsTable implements SupportsRead {
   private final String name;
   private final AggregateScan scan;
 
-  public ValueCountsTable(
-      TableRead read, AggregateQuery query, AggregatePlan plan, PartialLayout layout) {
-    this.name = read.snapshot().table().location().uri();
-    this.scan = new AggregateScan(read, query, plan, IndexedAggregateExec.Merge.PARTIAL, layout);
+  public ValueCountsTable(AggregatePushdown pushdown, PartialLayout layout) {
+    this.name = pushdown.read().snapshot().table().location().uri();
+    this.scan = new AggregateScan(pushdown, layout);
   }
 
   @Override

@@ -1,5 +1,11 @@
 package io.lanceidx.spark.rule;
 
+import io.lanceidx.core.Outcome;
+import io.lanceidx.spark.rule.catalyst.PlanCopies;
+import java.util.stream.Stream;
+
+import io.lanceidx.spark.rule.catalyst.Catalyst;
+
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -28,7 +34,7 @@ import org.apache.spark.sql.catalyst.plans.logical.Sort;
 final class PivotValuesRewrite {
   private PivotValuesRewrite() {}
 
-  static Optional<LogicalPlan> of(Project top) {
+  static Optional<LogicalPlan> of(Project top, AggregateRewrite.Place place) {
     if (!(top.child() instanceof Sort sort
         && sort.child() instanceof GlobalLimit global
         && global.child() instanceof LocalLimit local
@@ -53,28 +59,23 @@ final class PivotValuesRewrite {
     if (firsts.isEmpty() || !sortsByGroupKeys(sort, distinct, firsts)) {
       return Optional.empty();
     }
-    return AggregateRewrite.of(
-            (Aggregate) Catalyst.<LogicalPlan>copy(distinct, Map.of(1, Catalyst.seq(results))))
-        .map(plan -> over(top, over(sort, over(global, over(local, plan)))));
+    return AggregateRewrite.of(PlanCopies.withResults(distinct, results, distinct.child()), place)
+        .flatMap(Outcome::toOptional)
+        .map(plan -> Stream.of(local, global, sort, top).map(LogicalPlan.class::cast).reduce(plan, (child, parent) -> PlanCopies.withChild(parent, child)));
   }
 
   private static boolean sortsByGroupKeys(
       Sort sort, Aggregate distinct, Map<ExprId, Expression> firsts) {
-    ScanChain chain = ScanChain.of(distinct.child()).orElse(null);
-    if (chain == null) {
-      return false;
-    }
+    Map<ExprId, Expression> aliases = distinct.child() instanceof Project project ? Catalyst.aliases(project) : Map.of();
     return sort.order()
         .forall(
             order -> {
-              Expression sorted = chain.inline(Catalyst.substitute(order.child(), firsts));
+              Expression sorted = Catalyst.substitute(Catalyst.substitute(order.child(), firsts), aliases);
               return distinct
                   .groupingExpressions()
-                  .exists(k -> chain.inline(k).semanticEquals(sorted));
+                  .exists(k -> Catalyst.substitute(k, aliases).semanticEquals(sorted));
             });
   }
 
-  private static LogicalPlan over(LogicalPlan parent, LogicalPlan child) {
-    return parent.withNewChildren(Catalyst.seq(List.of(child)));
-  }
+  
 }

@@ -1,5 +1,7 @@
 package io.lanceidx.spark.upkeep;
 
+import io.lanceidx.core.cost.CostModel;
+
 import io.lanceidx.core.cache.IndexCache;
 import io.lanceidx.core.cache.ReadMetrics;
 import io.lanceidx.core.index.Index;
@@ -10,7 +12,6 @@ import io.lanceidx.core.table.IndexKind;
 import io.lanceidx.core.table.IndexSegment;
 import io.lanceidx.core.table.Snapshot;
 import io.lanceidx.core.table.TableLocation;
-import io.lanceidx.core.verify.Verification;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -30,7 +31,7 @@ public final class DescribeIndexes {
     boolean isChecked() {
       return problem == null
           && bytes != null
-          && bytes < Verification.SMALL_INDEX_BYTES
+          && CostModel.isAlwaysChecked(bytes)
           && index.kind().filter(IndexKind::holdsValues).isPresent();
     }
   }
@@ -41,11 +42,11 @@ public final class DescribeIndexes {
     List<Outline> outlines =
         TableIndex.of(snapshot).stream().map(DescribeIndexes::outline).toList();
     Map<String, Findings> findings =
-        IndexCheck.run(
+        SegmentCheck.run(
             spark,
             "Describe the indexes of " + snapshot.table(),
             outlines.stream().filter(Outline::isChecked).map(Outline::index).toList(),
-            IndexCheck::againstItself);
+            SegmentCheck::againstItself);
     Report report =
         Report.ofIndexes(
             "size_bytes BIGINT, keys BIGINT, coverage DOUBLE, usable BOOLEAN, reason STRING");

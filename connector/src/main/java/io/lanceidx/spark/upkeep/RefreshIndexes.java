@@ -24,11 +24,11 @@ public final class RefreshIndexes {
     TableLocation table = snapshot.table().location();
     List<TableIndex> indexes = TableIndex.of(snapshot);
     Map<String, Findings> findings =
-        IndexCheck.run(
+        SegmentCheck.run(
             spark,
             "Verify the indexes of " + snapshot.table(),
             indexes.stream().filter(index -> index.uncoveredRows() == 0).toList(),
-            IndexCheck::againstColumn);
+            SegmentCheck::againstColumn);
     Report report = Report.ofIndexes("action STRING, reason STRING");
     List<IndexBuild> builds = new ArrayList<>();
     List<String> toExtend = new ArrayList<>();

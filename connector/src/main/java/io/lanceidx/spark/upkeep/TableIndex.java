@@ -40,9 +40,7 @@ record TableIndex(Snapshot snapshot, String name, List<IndexSegment> segments) {
 
   /** Present if it is of a type that is read and built here. */
   Optional<IndexKind> kind() {
-    return Arrays.stream(IndexKind.values())
-        .filter(kind -> kind.toString().equals(type()))
-        .findFirst();
+    return IndexKind.named(type());
   }
 
   boolean isKnownToLance() {

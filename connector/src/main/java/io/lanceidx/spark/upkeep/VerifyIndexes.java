@@ -14,8 +14,8 @@ public final class VerifyIndexes {
   public static Dataset<Row> run(SparkSession spark, Snapshot snapshot) {
     List<TableIndex> indexes = TableIndex.of(snapshot);
     Map<String, Findings> findings =
-        IndexCheck.run(
-            spark, "Verify the indexes of " + snapshot.table(), indexes, IndexCheck::againstColumn);
+        SegmentCheck.run(
+            spark, "Verify the indexes of " + snapshot.table(), indexes, SegmentCheck::againstColumn);
     Report report =
         Report.ofIndexes("status STRING, rows_checked BIGINT, wrong_rows BIGINT, detail STRING");
     for (TableIndex index : indexes) {

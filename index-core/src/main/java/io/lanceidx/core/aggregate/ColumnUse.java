@@ -1,80 +1,77 @@
 package io.lanceidx.core.aggregate;
 
-import io.lanceidx.core.column.LabelListColumn;
 import io.lanceidx.core.query.Aggregate;
 import io.lanceidx.core.query.AggregateQuery;
-import io.lanceidx.core.query.Detail;
+import java.util.ArrayList;
+import java.util.Collection;
+import io.lanceidx.core.table.Column;
+import java.util.Comparator;
 import io.lanceidx.core.query.Filter;
 import io.lanceidx.core.query.GroupKey;
 import io.lanceidx.core.query.Grouping;
-import io.lanceidx.core.query.Probe;
-import io.lanceidx.core.query.Truth;
-import io.lanceidx.core.table.Column;
 import io.lanceidx.core.table.IndexKind;
-import java.util.ArrayList;
-import java.util.Collection;
+import io.lanceidx.core.column.LabelListColumn;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.Set;
-import java.util.function.Predicate;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import io.lanceidx.core.query.Probe;
+import java.util.stream.Stream;
+import io.lanceidx.core.query.Truth;
+import io.lanceidx.core.cost.ValueNeed;
 
 /**
  * What a query asks of one column.
  *
- * @param details what it needs to know of the column's values; empty if it only tests them
- * @param evaluators those whose input this column is
+ * @param probes the tests on it
+ * @param need the most that it needs to know of the column's values
+ * @param aggregates those whose argument it is
  * @param aggregated whether a grouping uses it, and not just the query's filter
  */
-public record ColumnUse(
-    Column column,
-    List<Probe> probes,
-    Set<Detail> details,
-    Map<Aggregate, IndexAggregateEvaluator> evaluators,
-    boolean aggregated) {
+public record ColumnUse(Column column, List<Probe> probes, ValueNeed need, List<Aggregate> aggregates, boolean aggregated) {
+  public static ColumnUse unused(Column column) {
+    return new ColumnUse(column, List.of(), ValueNeed.FEW_KEYS, List.of(), false);
+  }
 
   public static Collection<ColumnUse> of(AggregateQuery query) {
     List<ColumnUse> uses = new ArrayList<>(of(query.filter()));
     for (Grouping grouping : query.groupings()) {
-      for (Pass pass : Pass.of(grouping)) {
-        pass.keys().forEach(key -> uses.addAll(of(key, pass.detail())));
+      GroupingPass.of(grouping).forEach(pass -> pass.keys().forEach(key -> uses.addAll(of(key, pass))));
+      for (Aggregate aggregate : grouping.aggregates()) {
+        if (aggregate.argument() != null) {
+          uses.add(new ColumnUse(aggregate.column(), List.of(), ValueNeed.FEW_KEYS, List.of(aggregate), true));
+        }
       }
-      grouping.aggregates().forEach(aggregate -> uses.addAll(of(aggregate)));
     }
     return merge(uses);
   }
 
   public static Collection<ColumnUse> of(@Nullable Filter filter) {
     List<Probe> probes = filter == null ? List.of() : Probe.of(filter, Truth.TRUE);
-    return merge(
-        probes.stream()
-            .map(probe -> new ColumnUse(probe.column(), List.of(probe), Set.of(), Map.of(), false))
-            .toList());
+    return merge(probes.stream().map(probe -> new ColumnUse(probe.column(), List.of(probe), ValueNeed.FEW_KEYS, List.of(), false)).toList());
   }
 
-  private static List<ColumnUse> of(GroupKey key, Detail detail) {
+  private static List<ColumnUse> of(GroupKey key, GroupingPass pass) {
     if (key instanceof GroupKey.ByValue value) {
-      return List.of(new ColumnUse(value.column(), List.of(), Set.of(detail), Map.of(), true));
+      return List.of(new ColumnUse(value.column(), List.of(), needOf(pass), List.of(), true));
     }
     Filter condition = ((GroupKey.ByTruth) key).condition();
     return Stream.of(Truth.TRUE, Truth.FALSE)
         .flatMap(wanted -> Probe.of(condition, wanted).stream())
-        .map(probe -> new ColumnUse(probe.column(), List.of(probe), Set.of(), Map.of(), true))
+        .map(probe -> new ColumnUse(probe.column(), List.of(probe), ValueNeed.FEW_KEYS, List.of(), true))
         .toList();
   }
 
-  private static List<ColumnUse> of(Aggregate aggregate) {
-    IndexAggregateEvaluator evaluator = IndexAggregateEvaluator.of(aggregate);
-    return evaluator.input().stream()
-        .flatMap(input -> input.columns().stream())
-        .map(
-            column ->
-                new ColumnUse(column, List.of(), Set.of(), Map.of(aggregate, evaluator), true))
-        .toList();
+  private static ValueNeed needOf(GroupingPass pass) {
+    if (pass.keys().stream().filter(GroupKey.ByValue.class::isInstance).count() > 1) {
+      return ValueNeed.COMBINATIONS;
+    }
+    return switch (pass.detail()) {
+      case LEAST, GREATEST -> ValueNeed.FEW_KEYS;
+      case PRESENCE -> ValueNeed.PRESENCE;
+      case COUNTS -> ValueNeed.COUNTS;
+    };
   }
 
   private static Collection<ColumnUse> merge(List<ColumnUse> uses) {
@@ -82,49 +79,35 @@ public record ColumnUse(
     uses.forEach(use -> byColumn.computeIfAbsent(use.column, any -> new ArrayList<>()).add(use));
     return byColumn.values().stream()
         .map(
-            same -> {
-              Map<Aggregate, IndexAggregateEvaluator> evaluators = new LinkedHashMap<>();
-              same.forEach(use -> evaluators.putAll(use.evaluators));
-              return new ColumnUse(
-                  same.get(0).column,
-                  same.stream().flatMap(use -> use.probes.stream()).toList(),
-                  same.stream().flatMap(use -> use.details.stream()).collect(Collectors.toSet()),
-                  evaluators,
-                  same.stream().anyMatch(ColumnUse::aggregated));
-            })
+            same ->
+                new ColumnUse(
+                    same.get(0).column,
+                    same.stream().flatMap(use -> use.probes.stream()).toList(),
+                    same.stream().map(ColumnUse::need).max(Comparator.naturalOrder()).orElseThrow(),
+                    same.stream().flatMap(use -> use.aggregates.stream()).toList(),
+                    same.stream().anyMatch(ColumnUse::aggregated)))
         .toList();
-  }
-
-  /** Whether any index that serves it is read from end to end. */
-  public boolean readsAllKeys() {
-    return details.contains(Detail.PRESENCE) || details.contains(Detail.COUNTS);
   }
 
   /** Why an aggregate can't take this column, if one can't. */
   public Optional<String> typeRefusal() {
-    return unsupported(evaluator -> evaluator.supports(column.type()))
+    return aggregates.stream()
+        .filter(aggregate -> !IndexAggregateEvaluator.of(aggregate).supports(column.type()))
+        .findFirst()
         .map(aggregate -> aggregate + " does not take a column of type " + column.type());
   }
 
   /** Why an index of this kind can't serve the column, if it can't. */
   public Optional<String> refusal(IndexKind kind) {
-    Optional<Aggregate> aggregate = unsupported(evaluator -> evaluator.supports(kind));
-    if (aggregate.isPresent()) {
-      return Optional.of(aggregate.get() + " can't be answered from a " + kind + " index");
-    }
-    boolean served =
-        kind.holdsValues()
-            || (details.isEmpty()
-                && probes.stream().allMatch(probe -> LabelListColumn.labelsOf(probe).isPresent()));
-    return served
-        ? Optional.empty()
-        : Optional.of("a " + kind + " index only finds the rows that hold a label");
-  }
-
-  private Optional<Aggregate> unsupported(Predicate<IndexAggregateEvaluator> supported) {
-    return evaluators.entrySet().stream()
-        .filter(entry -> !supported.test(entry.getValue()))
-        .map(Map.Entry::getKey)
-        .findFirst();
+    return switch (kind) {
+      case BITMAP, BTREE -> Optional.empty();
+      case LABEL_LIST -> {
+        if (!aggregates.isEmpty()) {
+          yield Optional.of(aggregates.get(0) + " can't be answered from a " + kind + " index");
+        }
+        boolean onlyLabels = need == ValueNeed.FEW_KEYS && probes.stream().allMatch(probe -> LabelListColumn.labelsOf(probe).isPresent());
+        yield onlyLabels ? Optional.empty() : Optional.of("a " + kind + " index only finds the rows that hold a label");
+      }
+    };
   }
 }

@@ -1,6 +1,8 @@
 package io.lanceidx.core.aggregate;
 
-import io.lanceidx.core.query.Detail;
+import io.lanceidx.core.value.ColumnType;
+
+import io.lanceidx.core.query.NeededDetail;
 import io.lanceidx.core.query.GroupKey;
 import io.lanceidx.core.table.Column;
 import java.util.Optional;
@@ -13,12 +15,17 @@ record CountDistinctEvaluator(Column column) implements IndexAggregateEvaluator 
   }
 
   @Override
-  public Detail detail() {
-    return Detail.PRESENCE;
+  public NeededDetail detail() {
+    return NeededDetail.PRESENCE;
   }
 
   @Override
   public PartialState newState() {
     return new DistinctValues();
+  }
+
+  @Override
+  public ColumnType resultType() {
+    return ColumnType.Scalar.LONG;
   }
 }

@@ -1,6 +1,8 @@
 package io.lanceidx.core.aggregate;
 
-import io.lanceidx.core.query.Detail;
+import io.lanceidx.core.value.ColumnType;
+
+import io.lanceidx.core.query.NeededDetail;
 import io.lanceidx.core.query.GroupKey;
 import io.lanceidx.core.value.Value;
 import java.util.Optional;
@@ -13,8 +15,8 @@ record CountRowsEvaluator() implements IndexAggregateEvaluator {
   }
 
   @Override
-  public Detail detail() {
-    return Detail.COUNTS;
+  public NeededDetail detail() {
+    return NeededDetail.COUNTS;
   }
 
   @Override
@@ -34,5 +36,10 @@ record CountRowsEvaluator() implements IndexAggregateEvaluator {
     public Value result() {
       return Value.of(count);
     }
+  }
+
+  @Override
+  public ColumnType resultType() {
+    return ColumnType.Scalar.LONG;
   }
 }

@@ -1,6 +1,8 @@
 package io.lanceidx.core.aggregate;
 
-import io.lanceidx.core.query.Detail;
+import io.lanceidx.core.value.ColumnType;
+
+import io.lanceidx.core.query.NeededDetail;
 import io.lanceidx.core.query.GroupKey;
 import io.lanceidx.core.query.ValueTest;
 import io.lanceidx.core.table.Column;
@@ -15,8 +17,8 @@ record CountValuesEvaluator(Column column) implements IndexAggregateEvaluator {
   }
 
   @Override
-  public Detail detail() {
-    return Detail.COUNTS;
+  public NeededDetail detail() {
+    return NeededDetail.COUNTS;
   }
 
   @Override
@@ -27,5 +29,10 @@ record CountValuesEvaluator(Column column) implements IndexAggregateEvaluator {
         super.add(isNull, isNull.equals(Value.of(false)) ? rows : 0);
       }
     };
+  }
+
+  @Override
+  public ColumnType resultType() {
+    return ColumnType.Scalar.LONG;
   }
 }

@@ -1,6 +1,6 @@
 package io.lanceidx.core.aggregate;
 
-import io.lanceidx.core.query.Detail;
+import io.lanceidx.core.query.NeededDetail;
 import io.lanceidx.core.query.GroupKey;
 import io.lanceidx.core.query.Operator;
 import io.lanceidx.core.table.Column;
@@ -11,7 +11,7 @@ import java.util.Optional;
 /**
  * {@code MIN} or {@code MAX}: an index walks its keys from one end, to the first that a row holds.
  */
-record ExtremeEvaluator(Column column, Detail detail) implements IndexAggregateEvaluator {
+record ExtremeEvaluator(Column column, NeededDetail detail) implements IndexAggregateEvaluator {
   @Override
   public Optional<GroupKey> input() {
     return Optional.of(new GroupKey.ByValue(column));
@@ -24,7 +24,7 @@ record ExtremeEvaluator(Column column, Detail detail) implements IndexAggregateE
 
   @Override
   public PartialState newState() {
-    Operator beats = detail == Detail.LEAST ? Operator.LESS : Operator.GREATER;
+    Operator beats = detail == NeededDetail.LEAST ? Operator.LESS : Operator.GREATER;
     return new PartialState() {
       private Value best = Value.ofNull();
 

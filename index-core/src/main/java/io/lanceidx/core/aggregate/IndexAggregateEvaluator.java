@@ -1,56 +1,41 @@
 package io.lanceidx.core.aggregate;
 
 import io.lanceidx.core.query.Aggregate;
-import io.lanceidx.core.query.Detail;
+import io.lanceidx.core.query.NeededDetail;
 import io.lanceidx.core.query.GroupKey;
-import io.lanceidx.core.table.IndexKind;
 import io.lanceidx.core.value.ColumnType;
 import java.util.Optional;
 
 /**
- * How one aggregate is answered. This is the extension point: a new aggregate is one such class and
- * one line in {@link #of}. The planner and the operator both ask it, so they can't disagree.
+ * How one aggregate is answered. The planner and the operator both ask it, so they can't disagree.
  */
 public interface IndexAggregateEvaluator {
   static IndexAggregateEvaluator of(Aggregate aggregate) {
-    if (aggregate instanceof Aggregate.CountValues count) {
-      return new CountValuesEvaluator(count.column());
-    }
-    if (aggregate instanceof Aggregate.CountDistinct count) {
-      return new CountDistinctEvaluator(count.column());
-    }
-    if (aggregate instanceof Aggregate.Min min) {
-      return new ExtremeEvaluator(min.column(), Detail.LEAST);
-    }
-    if (aggregate instanceof Aggregate.Max max) {
-      return new ExtremeEvaluator(max.column(), Detail.GREATEST);
-    }
-    if (aggregate instanceof Aggregate.Sum sum) {
-      return new SumEvaluator(sum.column());
-    }
-    return new CountRowsEvaluator();
+    return switch (aggregate.kind()) {
+      case COUNT_ROWS -> new CountRowsEvaluator();
+      case COUNT_VALUES -> new CountValuesEvaluator(aggregate.column());
+      case COUNT_DISTINCT -> new CountDistinctEvaluator(aggregate.column());
+      case MIN -> new ExtremeEvaluator(aggregate.column(), NeededDetail.LEAST);
+      case MAX -> new ExtremeEvaluator(aggregate.column(), NeededDetail.GREATEST);
+      case SUM -> new SumEvaluator(aggregate.column());
+    };
   }
 
   /** What tells rows apart for this aggregate; nothing for {@code COUNT(*)}. */
   Optional<GroupKey> input();
 
   /** How much it needs to know about the values of its input. */
-  Detail detail();
+  NeededDetail detail();
 
   /** Whether it works on a column of this type. */
   default boolean supports(ColumnType type) {
     return type.isOrdered();
   }
 
-  /** Whether an index of this kind can serve its column. */
-  default boolean supports(IndexKind kind) {
-    return kind.holdsValues();
-  }
+  
 
   /** The type of its result. */
-  default ColumnType resultType() {
-    return ColumnType.Scalar.LONG;
-  }
+  ColumnType resultType();
 
   /** The state of a group that has no rows yet. */
   PartialState newState();

@@ -1,6 +1,6 @@
 package io.lanceidx.core.aggregate;
 
-import io.lanceidx.core.query.Detail;
+import io.lanceidx.core.query.NeededDetail;
 import io.lanceidx.core.query.GroupKey;
 import io.lanceidx.core.table.Column;
 import io.lanceidx.core.value.ColumnType;
@@ -15,8 +15,8 @@ record SumEvaluator(Column column) implements IndexAggregateEvaluator {
   }
 
   @Override
-  public Detail detail() {
-    return Detail.COUNTS;
+  public NeededDetail detail() {
+    return NeededDetail.COUNTS;
   }
 
   @Override

@@ -1,16 +1,20 @@
 package io.lanceidx.core.column;
 
+import io.lanceidx.core.decoded.DecodedIndex;
+import io.lanceidx.core.decoded.IndexDecoder;
+import io.lanceidx.core.cost.Kernel;
+
 import io.lanceidx.core.index.BtreeIndex;
 import io.lanceidx.core.index.BtreePage;
 import io.lanceidx.core.index.PageSummary;
-import io.lanceidx.core.index.Parts;
+import io.lanceidx.core.index.IndexPartReader;
 import io.lanceidx.core.query.Bounds;
-import io.lanceidx.core.query.Detail;
+import io.lanceidx.core.query.NeededDetail;
 import io.lanceidx.core.query.Probe;
-import io.lanceidx.core.rows.IndexedFragments;
-import io.lanceidx.core.rows.Masks;
-import io.lanceidx.core.rows.RowLocator;
-import io.lanceidx.core.rows.Selection;
+import io.lanceidx.core.rows.OpenSegment;
+import io.lanceidx.core.mask.FragmentMasks;
+import io.lanceidx.core.rowid.RowLocator;
+import io.lanceidx.core.mask.RowSelection;
 import io.lanceidx.core.value.Value;
 import java.util.Comparator;
 import java.util.Iterator;
@@ -26,19 +30,18 @@ import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
 final class BtreeColumn extends IndexColumn {
   private final BtreeIndex index;
 
-  BtreeColumn(BtreeIndex index, IndexedFragments on) {
-    super(on);
+  BtreeColumn(BtreeIndex index, OpenSegment segment, Kernel kernel) { super(segment, kernel);
     this.index = index;
   }
 
   @Override
-  public Selection rowsWhere(Probe probe) {
+  public RowSelection rowsWhere(Probe probe) {
     if (probe.filter().mayThrow()) {
       return byOrdinals(probe);
     }
     BtreeIndex.Search search = index.search(probe);
-    long[][] words = on.emptyWords();
-    LongConsumer mark = on.marking(words);
+    long[][] words = segment.emptyWords();
+    LongConsumer mark = segment.marking(words);
     forEachKey(
         search.pages(),
         (page, key) -> {
@@ -46,21 +49,17 @@ final class BtreeColumn extends IndexColumn {
             page.forEachId(key, mark);
           }
         });
-    IntFunction<ImmutableRoaringBitmap> rows = on.keep(words);
-    return search.forOthers() ? Selection.outside(rows) : Selection.inside(rows);
+    IntFunction<ImmutableRoaringBitmap> rows = segment.keep(words);
+    return search.forOthers() ? RowSelection.outside(rows) : RowSelection.inside(rows);
   }
 
   @Override
-  public Cells values(Masks rows, Detail detail) {
-    return switch (detail) {
-      case LEAST -> first(rows, ASCENDING, Bounds::least);
-      case GREATEST -> first(rows, ASCENDING.reversed(), Bounds::greatest);
-      case PRESENCE, COUNTS -> super.values(rows, detail);
-    };
+  Value extreme(FragmentMasks rows, NeededDetail which) {
+    return which == NeededDetail.LEAST ? first(rows, ASCENDING, Bounds::least) : first(rows, ASCENDING.reversed(), Bounds::greatest);
   }
 
   /** Walks the pages from one end, until none can hold a value before the best that a row holds. */
-  private Cells first(Masks rows, Comparator<Value> order, Function<Bounds, Value> nearEnd) {
+  private Value first(FragmentMasks rows, Comparator<Value> order, Function<Bounds, Value> nearEnd) {
     List<PageSummary> pages = index.summaries();
     IntFunction<Value> start = page -> pages.get(page).bounds().map(nearEnd).orElse(Value.ofNull());
     Comparator<Value> unknownFirst =
@@ -76,11 +75,11 @@ final class BtreeColumn extends IndexColumn {
             .mapToInt(Integer::intValue)
             .toArray();
     Value best = Value.ofNull();
-    Iterator<Parts.Chunk<BtreePage>> chunks = index.pages().oneByOne(walk).iterator();
+    Iterator<IndexPartReader.Chunk<BtreePage>> chunks = index.pages().oneByOne(walk).iterator();
     for (int done = 0;
         done < walk.length
             && (best.isNull() || unknownFirst.compare(start.apply(walk[done]), best) < 0); ) {
-      on.context().checkCancelled().run();
+      segment.context().checkCancelled().run();
       for (BtreePage page : chunks.next().parts()) {
         for (int key = 0; key < page.keys().size(); key++) {
           Value value = page.keys().get(key);
@@ -93,20 +92,17 @@ final class BtreeColumn extends IndexColumn {
         done++;
       }
     }
-    return DenseCells.ofExtreme(best);
+    return best;
   }
 
-  private boolean meets(BtreePage page, int key, Masks rows) {
-    boolean[] met = {false};
-    RowLocator.RowSink test = (slot, offset) -> met[0] = met[0] || rows.get(slot).contains(offset);
-    page.forEachId(key, id -> on.locator().locate(id, test));
-    return met[0];
+  private boolean meets(BtreePage page, int key, FragmentMasks rows) {
+    return segment.findsAny(visitor -> page.forEachId(key, visitor), rows);
   }
 
   @Override
   DecodedIndex decode() {
-    Decoder decoded = new Decoder(on.fragments(), 0);
-    RowLocator locator = on.locator();
+    IndexDecoder decoded = new IndexDecoder(segment.fragments(), 0, segment.context().memory());
+    RowLocator locator = segment.locator();
     LongConsumer add = id -> locator.locate(id, decoded);
     forEachKey(
         IntStream.range(0, index.summaries().size()).toArray(),
@@ -118,7 +114,7 @@ final class BtreeColumn extends IndexColumn {
   }
 
   private void forEachKey(int[] pages, ObjIntConsumer<BtreePage> visitor) {
-    on.forEach(
+    segment.forEach(
         index.pages().all(pages),
         chunk -> {
           for (BtreePage page : chunk.parts()) {

@@ -1,22 +1,30 @@
 package io.lanceidx.core.column;
 
-import io.lanceidx.core.query.Detail;
-import io.lanceidx.core.query.Probe;
-import io.lanceidx.core.rows.Masks;
-import io.lanceidx.core.rows.Selection;
+import io.lanceidx.core.mask.FragmentMasks;
 import java.util.List;
-import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
+import io.lanceidx.core.query.NeededDetail;
+import io.lanceidx.core.group.OrdinalCounter;
+import io.lanceidx.core.decoded.OrdinalSource;
+import io.lanceidx.core.query.Probe;
+import io.lanceidx.core.mask.RowSelection;
+import io.lanceidx.core.group.ValueCountCursor;
 
-/** One column of a list of fragments, which are numbered by their slot in it. Not thread-safe. */
-public interface ColumnSource {
+/** One column of a list of fragments. A fragment's slot is its place in that list. Not thread-safe. */
+public interface ColumnSource extends OrdinalSource {
   /** The rows that the probe asks for. All index files are read before this returns. */
-  Selection rowsWhere(Probe probe);
-
-  /** The values of at least these live rows of one fragment. */
-  Encoded encode(int slot, ImmutableRoaringBitmap rows);
+  RowSelection rowsWhere(Probe probe);
 
   /** The values that the rows hold, in at least the detail asked for. */
-  default Cells values(Masks rows, Detail detail) {
-    return new Tally(List.of(this), rows, detail);
+  default ValueCountCursor values(FragmentMasks rows, NeededDetail detail) {
+    return new OrdinalCounter(List.of(this), rows, detail);
+  }
+
+  /** The combinations of values that the rows hold in the columns. */
+  static ValueCountCursor combinations(List<ColumnSource> columns, FragmentMasks rows, NeededDetail detail) {
+    return switch (columns.size()) {
+      case 0 -> ValueCountCursor.ofRows(rows.count());
+      case 1 -> columns.get(0).values(rows, detail);
+      default -> new OrdinalCounter(columns, rows, detail);
+    };
   }
 }

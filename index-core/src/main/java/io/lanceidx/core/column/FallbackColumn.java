@@ -1,14 +1,17 @@
 package io.lanceidx.core.column;
 
+import io.lanceidx.core.decoded.FragmentOrdinals;
+import io.lanceidx.core.group.ValueCountCursor;
+
 import io.lanceidx.core.io.UnusableFileException;
-import io.lanceidx.core.query.Detail;
+import io.lanceidx.core.query.NeededDetail;
 import io.lanceidx.core.query.Probe;
-import io.lanceidx.core.rows.Masks;
-import io.lanceidx.core.rows.Selection;
+import io.lanceidx.core.mask.FragmentMasks;
+import io.lanceidx.core.mask.RowSelection;
 import java.util.function.Function;
 import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
 
-/** An index until it turns out to be damaged, and the stored column from then on. */
+/** An index until it turns out to be unusable, and the stored column from then on. */
 public final class FallbackColumn implements ColumnSource {
   private final Function<UnusableFileException, ColumnSource> fallback;
   private ColumnSource source;
@@ -21,17 +24,17 @@ public final class FallbackColumn implements ColumnSource {
   }
 
   @Override
-  public Selection rowsWhere(Probe probe) {
+  public RowSelection rowsWhere(Probe probe) {
     return ask(column -> column.rowsWhere(probe));
   }
 
   @Override
-  public Encoded encode(int slot, ImmutableRoaringBitmap rows) {
-    return ask(column -> column.encode(slot, rows));
+  public FragmentOrdinals ordinalsOf(int slot, ImmutableRoaringBitmap rows) {
+    return ask(column -> column.ordinalsOf(slot, rows));
   }
 
   @Override
-  public Cells values(Masks rows, Detail detail) {
+  public ValueCountCursor values(FragmentMasks rows, NeededDetail detail) {
     return ask(column -> column.values(rows, detail));
   }
 

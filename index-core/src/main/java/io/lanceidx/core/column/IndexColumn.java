@@ -2,20 +2,29 @@ package io.lanceidx.core.column;
 
 import io.lanceidx.core.index.BitmapIndex;
 import io.lanceidx.core.index.BtreeIndex;
-import io.lanceidx.core.io.DamagedFileException;
-import io.lanceidx.core.io.UnusableFileException;
-import io.lanceidx.core.query.Detail;
-import io.lanceidx.core.query.Probe;
-import io.lanceidx.core.rows.IndexedFragments;
-import io.lanceidx.core.rows.LiveRows;
-import io.lanceidx.core.rows.Masks;
-import io.lanceidx.core.rows.Selection;
-import io.lanceidx.core.value.Value;
 import java.util.Comparator;
-import java.util.List;
-import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
+import io.lanceidx.core.io.DamagedFileException;
+import io.lanceidx.core.decoded.DecodedIndex;
+import io.lanceidx.core.group.DenseCountTable;
+import io.lanceidx.core.table.Fragment;
+import io.lanceidx.core.mask.FragmentMasks;
+import io.lanceidx.core.decoded.FragmentOrdinals;
 import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
+import io.lanceidx.core.cost.Kernel;
+import java.util.List;
+import io.lanceidx.core.verify.ListingCheck;
+import io.lanceidx.core.mask.LiveRows;
+import io.lanceidx.core.query.NeededDetail;
+import org.jspecify.annotations.Nullable;
+import io.lanceidx.core.rows.OpenSegment;
+import io.lanceidx.core.group.OrdinalCounter;
+import io.lanceidx.core.query.Probe;
+import io.lanceidx.core.mask.RowSelection;
+import java.util.Set;
+import java.util.function.Supplier;
+import io.lanceidx.core.io.UnusableFileException;
+import io.lanceidx.core.value.Value;
+import io.lanceidx.core.group.ValueCountCursor;
 
 /**
  * A column served by an index that lists each row under its value. Any call may throw {@link
@@ -24,38 +33,58 @@ import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
 public abstract sealed class IndexColumn implements ColumnSource permits BitmapColumn, BtreeColumn {
   static final Comparator<Value> ASCENDING = Value::compare;
 
-  final IndexedFragments on;
+  final OpenSegment segment;
+  final Kernel kernel;
   private @Nullable DecodedIndex decoded;
   private @Nullable DecodedIndex sound;
 
-  IndexColumn(IndexedFragments on) {
-    this.on = on;
+  IndexColumn(OpenSegment segment, Kernel kernel) {
+    this.segment = segment;
+    this.kernel = kernel;
   }
 
-  /** Opens a bitmap or btree segment that covers the fragments. */
-  public static IndexColumn of(IndexedFragments on) {
-    return on.index() instanceof BtreeIndex btree
-        ? new BtreeColumn(btree, on)
-        : new BitmapColumn((BitmapIndex) on.index(), on);
+  /** The source for any kind of index. */
+  public static ColumnSource of(OpenSegment segment, Kernel kernel) {
+    return switch (segment.binding().kind()) {
+      case BITMAP -> new BitmapColumn((BitmapIndex) segment.index(), segment, kernel);
+      case BTREE -> new BtreeColumn((BtreeIndex) segment.index(), segment, kernel);
+      case LABEL_LIST -> new LabelListColumn(segment);
+    };
   }
 
   /** Reads the whole index. */
   abstract DecodedIndex decode();
 
-  @Override
-  public Encoded encode(int slot, ImmutableRoaringBitmap rows) {
-    return sound().encode(slot);
+  /** The least value that is not NULL among the rows, or by the reverse order the greatest. */
+  abstract Value extreme(FragmentMasks rows, NeededDetail which);
+
+  /** The fragments in which some live row is not listed exactly once. */
+  public final Set<Fragment> staleFragments() {
+    boolean decodesWhole = kernel == Kernel.ORDINALS && !(segment.index() instanceof BitmapIndex bitmap && segment.isWalkedByFragment(bitmap));
+    return decodesWhole ? ListingCheck.staleFragments(segment, () -> decoded().suspects()) : ListingCheck.staleFragments(segment);
   }
 
   @Override
-  public Cells values(Masks rows, Detail detail) {
-    DecodedIndex index = sound();
-    return detail == Detail.COUNTS ? index.count(rows) : new Tally(List.of(this), rows, detail);
+  public FragmentOrdinals ordinalsOf(int slot, ImmutableRoaringBitmap rows) {
+    return sound().ordinalsOf(slot);
+  }
+
+  @Override
+  public ValueCountCursor values(FragmentMasks rows, NeededDetail detail) {
+    return switch (detail) {
+      case LEAST, GREATEST -> DenseCountTable.ofExtreme(extreme(rows, detail));
+      case COUNTS -> new DenseCountTable(List.of(sound().keys()), sound().count(rows));
+      case PRESENCE -> {
+        sound(); // An index must fail before it answers, not halfway through the cursor.
+        yield new OrdinalCounter(List.of(this), rows, detail);
+      }
+    };
   }
 
   /** Answers a probe from the decoded index. */
-  final Selection byOrdinals(Probe probe) {
-    return new OrdinalSelection(probe, sound()::encode);
+  final RowSelection byOrdinals(Probe probe) {
+    segment.hold(sound().keys().size());
+    return new OrdinalSelection(probe, sound()::ordinalsOf);
   }
 
   private DecodedIndex sound() {
@@ -68,27 +97,22 @@ public abstract sealed class IndexColumn implements ColumnSource permits BitmapC
   /** Decoding shows a stale index whatever the policy, and a row without a key has no ordinal. */
   final DecodedIndex requireSound(DecodedIndex index) {
     for (int slot = 0; slot < index.suspects().size(); slot++) {
+      ImmutableRoaringBitmap suspects = index.suspects().get(slot);
       DamagedFileException.check(
-          !hasLiveRow(slot, index.suspects().get(slot)),
+          suspects.isEmpty() || !ImmutableRoaringBitmap.intersects(suspects, LiveRows.of(segment.fragments().get(slot), segment.context())),
           "it is stale, and lists a row under two keys or under none");
     }
     return index;
   }
 
-  private boolean hasLiveRow(int slot, ImmutableRoaringBitmap rows) {
-    return !rows.isEmpty()
-        && ImmutableRoaringBitmap.intersects(
-            rows, LiveRows.of(on.fragments().get(slot), on.context()));
-  }
-
   private DecodedIndex decoded() {
     if (decoded == null) {
-      decoded = decoded(on.fragments().size(), this::decode);
+      decoded = decoded(segment.fragments().size(), this::decode);
     }
     return decoded;
   }
 
   final DecodedIndex decoded(int slots, Supplier<DecodedIndex> decode) {
-    return on.context().cached(new DecodedIndex.Key(on.index().file(), on.states(), slots), decode);
+    return segment.context().cached(new DecodedIndex.Key(segment.index().file(), segment.states(), slots), decode);
   }
 }

@@ -1,12 +1,14 @@
 package io.lanceidx.core.column;
 
+import io.lanceidx.core.decoded.FragmentOrdinals;
+
 import io.lanceidx.core.index.BitmapIndex;
 import io.lanceidx.core.query.Literals;
 import io.lanceidx.core.query.Probe;
 import io.lanceidx.core.query.Truth;
 import io.lanceidx.core.query.ValueTest;
-import io.lanceidx.core.rows.IndexedFragments;
-import io.lanceidx.core.rows.Selection;
+import io.lanceidx.core.rows.OpenSegment;
+import io.lanceidx.core.mask.RowSelection;
 import io.lanceidx.core.value.Value;
 import java.util.List;
 import java.util.Optional;
@@ -20,11 +22,11 @@ import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
  */
 public final class LabelListColumn implements ColumnSource {
   private final BitmapIndex index;
-  private final IndexedFragments on;
+  private final OpenSegment segment;
 
-  public LabelListColumn(IndexedFragments on) {
-    this.index = (BitmapIndex) on.index();
-    this.on = on;
+  public LabelListColumn(OpenSegment segment) {
+    this.index = (BitmapIndex) segment.index();
+    this.segment = segment;
   }
 
   /** The labels that a probe asks for, if a label list can answer it. */
@@ -35,11 +37,11 @@ public final class LabelListColumn implements ColumnSource {
   }
 
   @Override
-  public Selection rowsWhere(Probe probe) {
+  public RowSelection rowsWhere(Probe probe) {
     Literals labels = labelsOf(probe).orElseThrow();
     List<Value> keys = index.keys();
-    return Selection.inside(
-        on.union(
+    return RowSelection.inside(
+        segment.union(
             index,
             IntStream.range(0, keys.size())
                 .filter(key -> !keys.get(key).isNull() && labels.contains(keys.get(key)))
@@ -47,7 +49,7 @@ public final class LabelListColumn implements ColumnSource {
   }
 
   @Override
-  public Encoded encode(int slot, ImmutableRoaringBitmap rows) {
+  public FragmentOrdinals ordinalsOf(int slot, ImmutableRoaringBitmap rows) {
     throw new IllegalStateException(
         "A label list is never bound to a column whose values are used.");
   }

@@ -1,8 +1,10 @@
 package io.lanceidx.core.column;
 
+import io.lanceidx.core.decoded.FragmentOrdinals;
+
 import io.lanceidx.core.query.Probe;
-import io.lanceidx.core.rows.Selection;
-import io.lanceidx.core.rows.Words;
+import io.lanceidx.core.mask.RowSelection;
+import io.lanceidx.core.mask.BitWords;
 import java.util.function.IntFunction;
 import org.roaringbitmap.IntIterator;
 import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
@@ -11,34 +13,36 @@ import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
  * Answers a probe from ordinals. A key is tested when a candidate row first holds it, so a test
  * that throws does so only for a row that counts.
  */
-final class OrdinalSelection implements Selection {
+final class OrdinalSelection implements RowSelection {
   private static final byte ACCEPTED = 1;
   private static final byte REJECTED = 2;
 
   private final Probe probe;
-  private final IntFunction<Encoded> fragments;
-  private byte[] verdicts = {};
+  private final IntFunction<FragmentOrdinals> fragments;
+  /** Kept from fragment to fragment where they share their dictionary. */
+  private byte[] kept = {};
 
-  OrdinalSelection(Probe probe, IntFunction<Encoded> fragments) {
+  OrdinalSelection(Probe probe, IntFunction<FragmentOrdinals> fragments) {
     this.probe = probe;
     this.fragments = fragments;
   }
 
   @Override
   public ImmutableRoaringBitmap among(int slot, ImmutableRoaringBitmap candidates) {
-    Encoded encoded = fragments.apply(slot);
-    if (verdicts.length == 0 || encoded.scope() == Encoded.Scope.ONE_FRAGMENT) {
-      verdicts = new byte[encoded.keys().size()];
+    FragmentOrdinals fragment = fragments.apply(slot);
+    byte[] verdicts = kept.length == 0 ? new byte[fragment.keys().size()] : kept;
+    if (fragment.scope() == FragmentOrdinals.Scope.ALL_FRAGMENTS) {
+      kept = verdicts;
     }
     long[] words = new long[(candidates.last() >>> 6) + 1];
     for (IntIterator offsets = candidates.getIntIterator(); offsets.hasNext(); ) {
       int offset = offsets.next();
-      int key = encoded.ordinals().get(offset);
+      int key = fragment.ordinals().get(offset);
       if (verdicts[key] == 0) {
-        verdicts[key] = probe.accepts(encoded.keys().get(key)) ? ACCEPTED : REJECTED;
+        verdicts[key] = probe.accepts(fragment.keys().get(key)) ? ACCEPTED : REJECTED;
       }
       words[offset >>> 6] |= (long) (verdicts[key] & ACCEPTED) << offset;
     }
-    return Words.toBitmap(words);
+    return BitWords.toBitmap(words);
   }
 }

@@ -1,34 +1,32 @@
 package io.lanceidx.core.column;
 
-import io.lanceidx.core.query.Probe;
-import io.lanceidx.core.rows.LiveRows;
-import io.lanceidx.core.rows.ReadContext;
-import io.lanceidx.core.rows.Selection;
-import io.lanceidx.core.rows.StoredRows;
-import io.lanceidx.core.rows.Words;
+import io.lanceidx.core.mask.BitWords;
 import io.lanceidx.core.table.Column;
+import io.lanceidx.core.cost.CostModel;
+import io.lanceidx.core.decoded.DictionaryBuilder;
 import io.lanceidx.core.table.Fragment;
-import io.lanceidx.core.value.Value;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
-import java.util.OptionalInt;
-import java.util.function.ObjIntConsumer;
-import org.jspecify.annotations.Nullable;
+import io.lanceidx.core.decoded.FragmentOrdinals;
 import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
+import java.util.List;
+import io.lanceidx.core.mask.LiveRows;
+import org.jspecify.annotations.Nullable;
+import java.util.OptionalInt;
+import io.lanceidx.core.query.Probe;
+import io.lanceidx.core.task.ReadContext;
+import io.lanceidx.core.mask.RowSelection;
+import io.lanceidx.core.rows.StoredRows;
 
 /** A column read from the data files, at the rows asked about. */
 public final class StoredColumn implements ColumnSource {
-  /** With more probes than this, a fragment is read once and encoded rather than once for each. */
-  private static final int MOST_READS = 2;
-
-  private record EncodedSlot(int slot, Encoded encoded) {}
-
   private final List<Fragment> fragments;
   private final ReadContext context;
   private final StoredRows stored;
   private int probes;
-  private @Nullable EncodedSlot last;
+
+  /** The ordinals of all live rows of the fragment that was tested last, and its slot. */
+  private @Nullable FragmentOrdinals tested;
+
+  private int testedSlot;
 
   public StoredColumn(Column column, List<Fragment> fragments, ReadContext context) {
     this.fragments = fragments;
@@ -37,46 +35,39 @@ public final class StoredColumn implements ColumnSource {
   }
 
   @Override
-  public Selection rowsWhere(Probe probe) {
+  public RowSelection rowsWhere(Probe probe) {
     probes++;
-    Selection byKey = new OrdinalSelection(probe, this::encodeLiveRows);
+    RowSelection byKey = new OrdinalSelection(probe, this::ordinalsOfLiveRows);
     return (slot, candidates) -> {
-      if (probes > MOST_READS) {
+      if (probes > CostModel.MOST_READS_PER_COLUMN && ordinalsOfLiveRows(slot).end() > candidates.last()) {
         return byKey.among(slot, candidates);
       }
-      long[] words = Words.empty(fragments.get(slot));
-      forEachRow(
-          slot,
+      long[] words = BitWords.empty(fragments.get(slot));
+      stored.forEachValue(
+          fragments.get(slot),
           candidates,
           (value, offset) -> {
             if (probe.accepts(value)) {
-              Words.set(words, offset);
+              BitWords.set(words, offset);
             }
+            return true;
           });
-      return Words.toBitmap(words);
+      return BitWords.toBitmap(words);
     };
   }
 
   @Override
-  public Encoded encode(int slot, ImmutableRoaringBitmap rows) {
-    Map<Value, Integer> numbers = new LinkedHashMap<>();
-    Ordinals ordinals = new Ordinals(fragments.get(slot).physicalRows(), 0);
-    forEachRow(
-        slot,
-        rows,
-        (value, offset) ->
-            ordinals.set(offset, numbers.computeIfAbsent(value, first -> numbers.size())));
-    return new Encoded(List.copyOf(numbers.keySet()), ordinals, Encoded.Scope.ONE_FRAGMENT);
+  public FragmentOrdinals ordinalsOf(int slot, ImmutableRoaringBitmap rows) {
+    DictionaryBuilder dictionary = new DictionaryBuilder(fragments.get(slot), context.memory());
+    stored.forEachValue(fragments.get(slot), rows, dictionary::add);
+    return dictionary.build();
   }
 
-  private Encoded encodeLiveRows(int slot) {
-    if (last == null || last.slot() != slot) {
-      last = new EncodedSlot(slot, encode(slot, LiveRows.of(fragments.get(slot), context)));
+  private FragmentOrdinals ordinalsOfLiveRows(int slot) {
+    if (tested == null || testedSlot != slot) {
+      tested = ordinalsOf(slot, LiveRows.of(fragments.get(slot), context));
+      testedSlot = slot;
     }
-    return last.encoded();
-  }
-
-  private void forEachRow(int slot, ImmutableRoaringBitmap rows, ObjIntConsumer<Value> visitor) {
-    stored.forEachValue(fragments.get(slot), rows, visitor);
+    return tested;
   }
 }

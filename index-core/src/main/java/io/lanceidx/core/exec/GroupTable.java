@@ -1,10 +1,12 @@
 package io.lanceidx.core.exec;
 
+import io.lanceidx.core.cost.MemoryBudget;
+
 import io.lanceidx.core.aggregate.IndexAggregateEvaluator;
 import io.lanceidx.core.aggregate.PartialRow;
 import io.lanceidx.core.aggregate.PartialState;
-import io.lanceidx.core.aggregate.Pass;
-import io.lanceidx.core.column.Cells;
+import io.lanceidx.core.aggregate.GroupingPass;
+import io.lanceidx.core.group.ValueCountCursor;
 import io.lanceidx.core.query.AggregateQuery.OnNoRows;
 import io.lanceidx.core.query.Grouping;
 import io.lanceidx.core.value.Value;
@@ -21,50 +23,50 @@ final class GroupTable {
   private final int position;
   private final int keyCount;
   private final List<IndexAggregateEvaluator> evaluators;
-  private final List<Pass> passes;
+  private final List<GroupingPass> passes;
   private Map<List<Value>, PartialRow> groups = new LinkedHashMap<>();
   private @Nullable PartialRow last;
+ private long heapBytes;
 
   GroupTable(int position, Grouping grouping, OnNoRows onNoRows) {
     this.position = position;
     this.keyCount = grouping.keys().size();
     this.evaluators = grouping.aggregates().stream().map(IndexAggregateEvaluator::of).toList();
-    this.passes = Pass.of(grouping);
+    this.passes = GroupingPass.of(grouping);
     if (keyCount == 0 && onNoRows == OnNoRows.ONE_ROW) {
       groups.put(List.of(), newGroup(List.of()));
     }
   }
 
-  List<Pass> passes() {
+  List<GroupingPass> passes() {
     return passes;
   }
 
-  int size() {
-    return groups.size();
-  }
+  /** About how much heap the groups take, without the sets of distinct counts. */
+long heapBytes() { return heapBytes; }
 
-  /** Feeds the cursor's cell to the aggregates of its pass. */
-  void add(Pass pass, Cells cell) {
-    List<PartialState> states = groupOf(cell).states();
-    Value input = pass.keys().size() > keyCount ? cell.key(keyCount) : Value.ofNull();
+  /** Feeds the cursor's combination to the aggregates of its pass. */
+  void add(GroupingPass pass, ValueCountCursor combination) {
+    List<PartialState> states = groupOf(combination).states();
+    Value input = pass.keys().size() > keyCount ? combination.key(keyCount) : Value.ofNull();
     for (int i = 0; i < pass.aggregates().size(); i++) {
-      states.get(pass.aggregates().get(i)).add(input, cell.rows());
+      states.get(pass.aggregates().get(i)).add(input, combination.rows());
     }
   }
 
-  /** Cells come ordered by their keys as a rule, so most belong to the group of the one before. */
-  private PartialRow groupOf(Cells cell) {
-    if (last == null || !hasKeysOf(last, cell)) {
+  /** Combinations come ordered by their keys as a rule, so most belong to the group of the one before. */
+  private PartialRow groupOf(ValueCountCursor combination) {
+    if (last == null || !hasKeysOf(last, combination)) {
       Value[] keys = new Value[keyCount];
-      Arrays.setAll(keys, cell::key);
+      Arrays.setAll(keys, combination::key);
       last = groups.computeIfAbsent(Arrays.asList(keys), this::newGroup);
     }
     return last;
   }
 
-  private boolean hasKeysOf(PartialRow group, Cells cell) {
+  private boolean hasKeysOf(PartialRow group, ValueCountCursor combination) {
     for (int key = 0; key < keyCount; key++) {
-      if (!group.keys().get(key).equals(cell.key(key))) {
+      if (!group.keys().get(key).equals(combination.key(key))) {
         return false;
       }
     }
@@ -73,13 +75,14 @@ final class GroupTable {
 
   /** Hands over the groups, and starts anew. */
   Collection<PartialRow> drain() {
-    last = null;
-    Collection<PartialRow> rows = groups.values();
+    last = null; heapBytes = 0; Collection<PartialRow> rows = groups.values();
     groups = new LinkedHashMap<>();
     return rows;
   }
 
   private PartialRow newGroup(List<Value> keys) {
+ heapBytes += MemoryBudget.GROUP_OVERHEAD_BYTES;
+ for (Value key : keys) { heapBytes += key.heapBytes(); }
     List<PartialState> states = new ArrayList<>(evaluators.size());
     evaluators.forEach(evaluator -> states.add(evaluator.newState()));
     return new PartialRow(position, keys, states);

@@ -1,18 +1,19 @@
 package io.lanceidx.core.exec;
 
+import io.lanceidx.core.cost.MemoryBudget;
+
 import io.lanceidx.core.aggregate.ColumnUse;
 import io.lanceidx.core.aggregate.IndexAggregateEvaluator;
 import io.lanceidx.core.aggregate.PartialRow;
-import io.lanceidx.core.aggregate.Pass;
-import io.lanceidx.core.column.Cells;
+import io.lanceidx.core.aggregate.GroupingPass;
+import io.lanceidx.core.group.ValueCountCursor;
 import io.lanceidx.core.plan.FragmentPushdownPlan;
 import io.lanceidx.core.query.AggregateQuery;
 import io.lanceidx.core.query.Filter;
-import io.lanceidx.core.rows.Masks;
-import io.lanceidx.core.rows.ReadContext;
+import io.lanceidx.core.mask.FragmentMasks;
+import io.lanceidx.core.task.ReadContext;
 import io.lanceidx.core.table.Column;
 import io.lanceidx.core.table.Fragment;
-import io.lanceidx.core.verify.Verification;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -40,36 +41,36 @@ public final class IndexedAggregateExec implements Iterator<PartialRow> {
   /** How far the operator merges its own rows. */
   public enum Merge {
     /** Memory is bounded, and so a group may come in several rows. */
-    PARTIAL(1 << 16),
+    PARTIAL(MemoryBudget.CHUNK_BYTES),
     /** Each group comes in one row, and all are held until the end. */
-    COMPLETE(Integer.MAX_VALUE);
+    COMPLETE(Long.MAX_VALUE);
 
-    private final int mostGroups;
+    private final long mostBytes;
 
-    Merge(int mostGroups) {
-      this.mostGroups = mostGroups;
+    Merge(long mostBytes) {
+      this.mostBytes = mostBytes;
     }
   }
 
-  private static final int CELLS_PER_CHECK = 1 << 16;
+  private static final int COMBINATIONS_PER_CHECK = 1 << 16;
 
-  /** One pass over one run; its cells are found when it is reached. */
-  private record Step(GroupTable table, Pass pass, Supplier<Cells> cells) {}
+  /** One pass over one group of fragments; its value counts are found when it is reached. */
+  private record Step(GroupTable table, GroupingPass pass, Supplier<ValueCountCursor> counts) {}
 
   private final @Nullable Filter filter;
   private final Merge merge;
   private final ReadContext context;
-  private final Runs runs;
+  private final FragmentGrouper groups;
   private final List<GroupTable> tables = new ArrayList<>();
   private final Deque<Step> steps = new ArrayDeque<>();
-  private @Nullable Cells cells;
+  private @Nullable ValueCountCursor counts;
   private Iterator<PartialRow> ready = Collections.emptyIterator();
   private boolean finished;
 
-  /** With the default verification, and one row a group. */
+  /** With one row a group. */
   public IndexedAggregateExec(
       AggregateQuery query, List<FragmentPushdownPlan> plans, ReadContext context) {
-    this(query, plans, Verification.AUTO, Merge.COMPLETE, context);
+    this(query, plans,  Merge.COMPLETE, context);
   }
 
   /**
@@ -80,7 +81,7 @@ public final class IndexedAggregateExec implements Iterator<PartialRow> {
   public IndexedAggregateExec(
       AggregateQuery query,
       List<FragmentPushdownPlan> plans,
-      Verification verification,
+      
       Merge merge,
       ReadContext context) {
     Collection<ColumnUse> uses = ColumnUse.of(query);
@@ -88,7 +89,7 @@ public final class IndexedAggregateExec implements Iterator<PartialRow> {
     this.filter = query.filter();
     this.merge = merge;
     this.context = context;
-    this.runs = new Runs(plans, uses, columns, verification, context);
+    this.groups = new FragmentGrouper(plans, uses, columns, context);
     for (ColumnUse use : uses) {
       Optional<String> refusal = use.typeRefusal();
       if (refusal.isPresent()) {
@@ -106,8 +107,8 @@ public final class IndexedAggregateExec implements Iterator<PartialRow> {
       context.checkCancelled().run();
       if (!steps.isEmpty()) {
         advance(steps.element());
-      } else if (runs.hasNext()) {
-        start(runs.next());
+      } else if (groups.hasNext()) {
+        start(groups.next());
       } else {
         ready = tables.stream().flatMap(table -> table.drain().stream()).toList().iterator();
         finished = true;
@@ -124,32 +125,32 @@ public final class IndexedAggregateExec implements Iterator<PartialRow> {
     return ready.next();
   }
 
-  private void start(Run run) {
-    Masks rows = run.rowsWhere(filter);
+  private void start(FragmentGroup fragments) {
+    FragmentMasks rows = fragments.rowsWhere(filter);
     for (GroupTable table : tables) {
-      for (Pass pass : table.passes()) {
-        steps.add(new Step(table, pass, () -> cells(run, rows, pass)));
+      for (GroupingPass pass : table.passes()) {
+        steps.add(new Step(table, pass, () -> counts(fragments, rows, pass)));
       }
     }
   }
 
-  private Cells cells(Run run, Masks rows, Pass pass) {
+  private ValueCountCursor counts(FragmentGroup fragments, FragmentMasks rows, GroupingPass pass) {
     return filter == null && pass.keys().isEmpty()
-        ? Cells.ofRows(run.fragments().stream().mapToLong(Fragment::liveRows).sum())
-        : new KeyCells(run, rows, pass.keys(), pass.detail());
+        ? ValueCountCursor.ofRows(fragments.fragments().stream().mapToLong(Fragment::liveRows).sum())
+        : new KeyCountCursor(fragments, rows, pass.keys(), pass.detail());
   }
 
   private void advance(Step step) {
-    Cells open = cells == null ? step.cells().get() : cells;
-    cells = open;
-    for (int i = 0; i < CELLS_PER_CHECK; i++) {
+    ValueCountCursor open = counts == null ? step.counts().get() : counts;
+    counts = open;
+    for (int i = 0; i < COMBINATIONS_PER_CHECK; i++) {
       if (!open.next()) {
-        cells = null;
+        counts = null;
         steps.remove();
         return;
       }
       step.table().add(step.pass(), open);
-      if (step.table().size() >= merge.mostGroups) {
+      if (step.table().heapBytes() >= merge.mostBytes) {
         ready = step.table().drain().iterator();
         return;
       }

@@ -3,11 +3,10 @@ package io.lanceidx.core.exec;
 import io.lanceidx.core.aggregate.ColumnUse;
 import io.lanceidx.core.plan.FragmentPushdownPlan;
 import io.lanceidx.core.query.RowQuery;
-import io.lanceidx.core.rows.ReadContext;
+import io.lanceidx.core.task.ReadContext;
 import io.lanceidx.core.rows.StoredRows;
 import io.lanceidx.core.value.Batch;
 import io.lanceidx.core.value.Batches;
-import io.lanceidx.core.verify.Verification;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
@@ -29,12 +28,12 @@ public final class RowReadExec implements Batches {
   public RowReadExec(
       RowQuery query,
       List<FragmentPushdownPlan> plans,
-      Verification verification,
+      
       OptionalInt batchRows,
       ReadContext context) {
-    Runs runs =
-        new Runs(
-            plans, ColumnUse.of(query.filter()), query.decidingColumns(), verification, context);
+    FragmentGrouper groups =
+        new FragmentGrouper(
+            plans, ColumnUse.of(query.filter()), query.decidingColumns(), context);
     StoredRows stored = new StoredRows(context, query.columns(), batchRows);
     this.left = query.limit();
     this.batches =
@@ -42,12 +41,12 @@ public final class RowReadExec implements Batches {
             new Iterator<>() {
               @Override
               public boolean hasNext() {
-                return runs.hasNext();
+                return groups.hasNext();
               }
 
               @Override
               public Batches next() {
-                return stored.read(runs.next().rowsWhere(query.filter()));
+                return stored.read(groups.next().rowsWhere(query.filter()));
               }
             });
   }

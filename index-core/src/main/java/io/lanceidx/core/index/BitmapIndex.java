@@ -1,5 +1,8 @@
 package io.lanceidx.core.index;
 
+import io.lanceidx.core.cost.CostModel;
+import io.lanceidx.core.cost.MemoryBudget;
+
 import static io.lanceidx.core.io.DamagedFileException.check;
 
 import io.lanceidx.core.cache.IndexCache;
@@ -35,20 +38,18 @@ public final class BitmapIndex implements Index {
   private static final String FILE = "bitmap_page_lookup.lance";
   private static final String KEYS = "keys";
   private static final String POSTINGS = "bitmaps";
-  private static final int BATCH_BYTES = 4 << 20;
+  
   private static final int KEYS_PER_BATCH = 1 << 12;
   private static final int SAMPLED_KEYS = 64;
 
-  /** The keys of a bitmap are held all at once, in at most this share of the heap. */
-  private static final int HEAP_SHARE_OF_KEYS = 8;
+  
 
   private static final List<Value> ZEROS = List.of(Value.of(0), Value.of(0.0), Value.of(""));
   private static final Set<ColumnType> ROUNDED =
       Set.of(
           ColumnType.Scalar.TIMESTAMP, ColumnType.Scalar.TIMESTAMP_NTZ, ColumnType.Scalar.DURATION);
 
-  /** Costing reads no more keys than this. */
-  private static final int MOST_KEYS_COSTED = 1 << 20;
+  
 
   private record Outline(int keyCount, long keyBytes, OptionalLong fileBytes) {}
 
@@ -118,7 +119,7 @@ public final class BitmapIndex implements Index {
     if (probe.filter().mayThrow()) {
       return 1;
     }
-    if (keyCount > MOST_KEYS_COSTED) {
+    if (keyCount > CostModel.MOST_KEYS_COSTED) {
       return probe.filter().tests().allMatch(BitmapIndex::namesItsKeys) ? 0 : 1;
     }
     double share = keys().stream().filter(probe::accepts).count() / Math.max(1.0, keyCount);
@@ -141,8 +142,8 @@ public final class BitmapIndex implements Index {
   }
 
   /** The postings, numbered as the {@link #keys} are. */
-  public Parts<Posting> postings() {
-    return new Parts<>(location, file, averagePostingBytes(), cache, metrics, this::readPostings);
+  public IndexPartReader<Posting> postings() {
+    return new IndexPartReader<>(location, file, averagePostingBytes(), cache, metrics, this::readPostings);
   }
 
   private long averagePostingBytes() {
@@ -187,7 +188,7 @@ public final class BitmapIndex implements Index {
   }
 
   private List<Value> readKeys() {
-    long mostBytes = Runtime.getRuntime().maxMemory() / HEAP_SHARE_OF_KEYS;
+    long mostBytes = MemoryBudget.of(cache).mostKeyBytes();
     String tooMany =
         "its keys take over %d MB, which is too much for this heap".formatted(mostBytes >> 20);
     UnsupportedFileException.require(keyCount * keyBytes() <= 2 * mostBytes, tooMany);
@@ -217,8 +218,8 @@ public final class BitmapIndex implements Index {
     try (IndexFile lookup = open()) {
       lookup.read(
           List.of(POSTINGS),
-          Parts.rows(keys, 1, keyCount),
-          (int) Math.max(1, BATCH_BYTES / averagePostingBytes()),
+          IndexPartReader.rows(keys, 1, keyCount),
+          (int) Math.max(1, MemoryBudget.LOCAL_READ_BYTES / averagePostingBytes()),
           metrics,
           page -> {
             for (int row = 0; row < page.size(); row++) {

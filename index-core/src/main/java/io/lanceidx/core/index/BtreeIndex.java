@@ -1,5 +1,7 @@
 package io.lanceidx.core.index;
 
+import io.lanceidx.core.query.Bounds;
+
 import static io.lanceidx.core.io.DamagedFileException.check;
 
 import io.lanceidx.core.cache.IndexCache;
@@ -94,7 +96,13 @@ public final class BtreeIndex implements Index {
 
   @Override
   public long keyCount() {
-    return Math.min(lookup.rows(), 2 + summaries().stream().mapToLong(PageSummary::mostKeys).sum());
+    long keys = summaries().stream().anyMatch(page -> page.nullRows() > 0) ? 1 : 0;
+    Optional<Bounds> previous = Optional.empty();
+    for (PageSummary page : summaries()) {
+      keys += page.mostNewKeys(previous);
+      previous = page.bounds();
+    }
+    return keys;
   }
 
   @Override
@@ -127,10 +135,10 @@ public final class BtreeIndex implements Index {
   }
 
   /** The pages, numbered as the {@link #summaries} are. */
-  public Parts<BtreePage> pages() {
+  public IndexPartReader<BtreePage> pages() {
     long heapBytes =
         8L * lookup.pageRows() + (4 + keyBytes()) * keyCount() / Math.max(1, summaries().size());
-    return new Parts<>(location, file, heapBytes, cache, metrics, this::readPages);
+    return new IndexPartReader<>(location, file, heapBytes, cache, metrics, this::readPages);
   }
 
   private Lookup readLookup() {
@@ -194,7 +202,7 @@ public final class BtreeIndex implements Index {
     try (IndexFile data = open(DATA_FILE)) {
       data.read(
           List.of(VALUES, lookup.idColumn()),
-          Parts.rows(numbers, lookup.pageRows(), lookup.rows()),
+          IndexPartReader.rows(numbers, lookup.pageRows(), lookup.rows()),
           lookup.pageRows(),
           metrics,
           batch -> {

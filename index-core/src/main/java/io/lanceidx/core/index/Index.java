@@ -30,7 +30,7 @@ public sealed interface Index permits BitmapIndex, BtreeIndex {
   /** Its size; estimated from rows and keys on a store whose files can't be reached. */
   long bytes();
 
-  /** How many keys it has; for a btree, an estimate from the bounds of its pages. */
+  /** How many keys it has; for a btree, an upper bound from the ranges of its pages. */
   long keyCount();
 
   /** About what share of it answering the probe reads. May read keys, but never a posting. */

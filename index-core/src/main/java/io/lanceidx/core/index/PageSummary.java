@@ -44,17 +44,21 @@ public record PageSummary(int rows, int nullRows, Optional<Bounds> bounds) {
     return results;
   }
 
-  /** About how many values it adds to those of the page before it. */
-  long mostKeys() {
+  /** A bound on how many values, other than NULL, it adds to those of the page before it. */
+  long mostNewKeys(Optional<Bounds> previous) {
     if (bounds.isEmpty()) {
       return (long) rows - nullRows;
     }
     Value least = bounds.get().least();
     Value greatest = bounds.get().greatest();
+    long keys = rows;
     if (least instanceof Value.Int64 from && greatest instanceof Value.Int64 to) {
-      return (long) Math.min(rows, (double) to.value() - (double) from.value());
+      long span = to.value() - from.value(); // Negative if it overflows.
+      keys = span >= 0 && span < rows ? span + 1 : rows;
+    } else if (least.equals(greatest)) {
+      keys = 1;
     }
-    return least.equals(greatest) ? 0 : rows;
+    return previous.filter(before -> before.greatest().equals(least)).isPresent() ? keys - 1 : keys;
   }
 
   /** Whether the page is the one summarized. Pruning by a summary that is not would lose rows. */

@@ -1,5 +1,8 @@
 package io.lanceidx.core.plan;
 
+import io.lanceidx.core.table.Column;
+import java.util.Set;
+
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -17,8 +20,14 @@ public record QueryPlan(
     return partitions.stream().flatMap(List::stream);
   }
 
-  public boolean usesIndexes() {
-    return fragments().anyMatch(fragment -> !fragment.bindings().isEmpty());
+  /** Each way in which some fragment uses an index. */
+  public List<IndexAccess> indexes() {
+    return fragments().map(FragmentPushdownPlan::indexes).distinct().flatMap(List::stream).distinct().toList();
+  }
+
+  /** Whether some fragment takes all of the columns from indexes. */
+  public boolean servesFromIndexes(Set<Column> columns) {
+    return columns.isEmpty() || fragments().anyMatch(fragment -> fragment.route(columns) == Route.INDEX);
   }
 
   public int fragmentsOn(Route route) {

@@ -1,50 +1,52 @@
 package io.lanceidx.core.query;
 
 import io.lanceidx.core.table.Column;
+import org.jspecify.annotations.Nullable;
 import java.io.Serializable;
+import static java.util.Objects.requireNonNull;
 
-/** An aggregate function. All but {@code COUNT(*)} skip NULLs. */
-public sealed interface Aggregate extends Serializable {
-  record CountRows() implements Aggregate {
-    @Override
-    public String toString() {
-      return "COUNT(*)";
+/**
+ * An aggregate function of one column. All but {@code COUNT(*)} skip NULLs.
+ *
+ * @param argument null for {@code COUNT(*)}
+ */
+public record Aggregate(Kind kind, @Nullable Column argument) implements Serializable {
+  public static final Aggregate COUNT_ROWS = new Aggregate(Kind.COUNT_ROWS, null);
+
+  /** Every place that must know a kind switches over all of them, so a new one won't compile until it is whole. */
+  public enum Kind {
+    COUNT_ROWS("COUNT(*)"),
+    COUNT_VALUES("COUNT(%s)"),
+    COUNT_DISTINCT("COUNT(DISTINCT %s)"),
+    MIN("MIN(%s)"),
+    MAX("MAX(%s)"),
+    /** Of integers, wrapping on overflow; or of floats, as a double. */
+    SUM("SUM(%s)");
+
+    private final String sql;
+
+    Kind(String sql) {
+      this.sql = sql;
+    }
+
+    public Aggregate of(Column column) {
+      return new Aggregate(this, column);
     }
   }
 
-  record CountValues(Column column) implements Aggregate {
-    @Override
-    public String toString() {
-      return "COUNT(" + column + ")";
+  public Aggregate {
+    if ((kind == Kind.COUNT_ROWS) != (argument == null)) {
+      throw new IllegalArgumentException(kind + " can't have the argument " + argument + ".");
     }
   }
 
-  record CountDistinct(Column column) implements Aggregate {
-    @Override
-    public String toString() {
-      return "COUNT(DISTINCT " + column + ")";
-    }
+  /** Not for {@code COUNT(*)}. */
+  public Column column() {
+    return requireNonNull(argument);
   }
 
-  record Min(Column column) implements Aggregate {
-    @Override
-    public String toString() {
-      return "MIN(" + column + ")";
-    }
-  }
-
-  record Max(Column column) implements Aggregate {
-    @Override
-    public String toString() {
-      return "MAX(" + column + ")";
-    }
-  }
-
-  /** Of integers, wrapping on overflow; or of floats, as a double. */
-  record Sum(Column column) implements Aggregate {
-    @Override
-    public String toString() {
-      return "SUM(" + column + ")";
-    }
+  @Override
+  public String toString() {
+    return kind.sql.replace("%s", String.valueOf(argument));
   }
 }

@@ -42,7 +42,7 @@ public record Probe(Filter filter, Truth wanted) {
     List<Filter> operands =
         columns.size() == 1 && !junction.mayThrow()
             ? junction.operands()
-            : Filters.operandsByColumn(junction);
+            : FilterSimplifier.operandsByColumn(junction);
     List<T> parts = operands.stream().map(part -> decompose(part, wanted, combiner)).toList();
     return wanted == junction.connective().decisive()
         ? combiner.anyOf(parts)

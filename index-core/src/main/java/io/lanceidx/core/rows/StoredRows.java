@@ -1,5 +1,13 @@
 package io.lanceidx.core.rows;
 
+import io.lanceidx.core.mask.BitWords;
+import io.lanceidx.core.cost.CostModel;
+import io.lanceidx.core.mask.FragmentMasks;
+import io.lanceidx.core.cost.MemoryBudget;
+import java.util.Optional;
+import io.lanceidx.core.task.ReadContext;
+import io.lanceidx.core.rowid.StableIds;
+
 import io.lanceidx.core.LanceIdxException;
 import io.lanceidx.core.cache.ReadMetrics.Counter;
 import io.lanceidx.core.table.Column;
@@ -21,18 +29,10 @@ import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
 
 /** Reads stored columns at the rows of masks, in order: a few by id, many by a scan. */
 public final class StoredRows {
-  private static final int MOST_BATCH_ROWS = 32_768;
-  private static final int FEWEST_BATCH_ROWS = 16;
-  private static final int BATCH_BYTES = 16 << 20;
-
-  /** Small fragments share a scan, up to this many rows. */
-  private static final int SCAN_ROWS = 1 << 20;
-
-  /** Taking one value by id costs about as much as scanning this many bytes. */
-  private static final int TAKE_COST_BYTES = 256;
-
-  /** More than one row in this many is scanned, however wide: a take is copied twice. */
-  private static final int DENSEST_TAKE = 5;
+  /** Takes a row's value and offset, and tells whether to go on. */
+  public interface ValueVisitor {
+    boolean visit(Value value, int offset);
+  }
 
   private final ReadContext context;
   private final List<Column> columns;
@@ -48,27 +48,27 @@ public final class StoredRows {
     this.rowBytes = Math.max(1, context.table().estimatedRowBytes(columns));
 
     this.batchRows =
-        batchRows.orElse(
-            (int) Math.max(FEWEST_BATCH_ROWS, Math.min(MOST_BATCH_ROWS, BATCH_BYTES / rowBytes)));
+        batchRows.orElse(MemoryBudget.batchRows(rowBytes));
   }
 
   /** The rows of one fragment. */
   public Batches read(Fragment fragment, ImmutableRoaringBitmap rows) {
-    return read(new Masks(List.of(fragment), slot -> rows));
+    return read(new FragmentMasks(List.of(fragment), slot -> rows));
   }
 
   /** Visits the first column's value and the offset of each of the rows, in order. */
   public void forEachValue(
-      Fragment fragment, ImmutableRoaringBitmap rows, ObjIntConsumer<Value> visitor) {
+      Fragment fragment, ImmutableRoaringBitmap rows, ValueVisitor visitor) {
     IntIterator offsets = rows.getIntIterator();
     try (Batches batches = read(fragment, rows)) {
-      batches.forEach(
-          batch -> {
-            Values values = batch.columns().get(0);
-            for (int row = 0; row < batch.size(); row++) {
-              visitor.accept(values.get(row), offsets.next());
-            }
-          });
+      for (Optional<Batch> batch = batches.next(); batch.isPresent(); batch = batches.next()) {
+        Values values = batch.get().columns().get(0);
+        for (int row = 0, size = batch.get().size(); row < size; row++) {
+          if (!visitor.visit(values.get(row), offsets.next())) {
+            return;
+          }
+        }
+      }
     }
     if (offsets.hasNext()) {
       throw new LanceIdxException(
@@ -78,7 +78,7 @@ public final class StoredRows {
   }
 
   /** The rows of all masks. No batch is empty. */
-  public Batches read(Masks masks) {
+  public Batches read(FragmentMasks masks) {
     Batches parts =
         Batches.concat(
             new Iterator<>() {
@@ -96,7 +96,7 @@ public final class StoredRows {
                   return take(masks.fragment(first), masks.get(first));
                 }
                 long rows = masks.fragment(first).physicalRows();
-                while (rows < SCAN_ROWS && hasNext() && isScanned(masks, slot)) {
+                while (rows < CostModel.ROWS_PER_SCAN && hasNext() && isScanned(masks, slot)) {
                   rows += masks.fragment(slot++).physicalRows();
                 }
                 return scan(masks, first, slot);
@@ -109,18 +109,16 @@ public final class StoredRows {
         });
   }
 
-  private boolean isScanned(Masks masks, int slot) {
+  private boolean isScanned(FragmentMasks masks, int slot) {
     long wanted = masks.get(slot).getLongCardinality();
     long live = masks.fragment(slot).liveRows();
     if (wanted == 0 || columns.isEmpty()) {
       return false;
     }
-    return !canTake
-        || wanted * DENSEST_TAKE > live
-        || wanted * (rowBytes + (long) TAKE_COST_BYTES * columns.size()) > live * rowBytes;
+    return !canTake || !CostModel.prefersTake(wanted, live, rowBytes, columns.size());
   }
 
-  private Batches scan(Masks masks, int first, int end) {
+  private Batches scan(FragmentMasks masks, int first, int end) {
     List<Fragment> fragments = IntStream.range(first, end).mapToObj(masks::fragment).toList();
     long live = fragments.stream().mapToLong(Fragment::liveRows).sum();
     long wanted = IntStream.range(first, end).mapToLong(s -> masks.get(s).getCardinality()).sum();
@@ -133,12 +131,12 @@ public final class StoredRows {
 
   /** Tests addresses that come in the order of the masks' fragments. */
   private static final class InMasks implements LongPredicate {
-    private final Masks masks;
+    private final FragmentMasks masks;
     private int slot;
     private int fragmentId = -1;
     private long[] words = {};
 
-    InMasks(Masks masks, int firstSlot) {
+    InMasks(FragmentMasks masks, int firstSlot) {
       this.masks = masks;
       this.slot = firstSlot - 1;
     }
@@ -149,7 +147,7 @@ public final class StoredRows {
         fragmentId = masks.fragment(++slot).id();
         words = masks.words(slot);
       }
-      return Words.get(words, (int) address);
+      return BitWords.get(words, (int) address);
     }
   }
 

@@ -1,4 +1,4 @@
-/** Which rows of a fragment are meant: live rows, masks, and the places that row ids stand for. */
+/** Reads the rows of some fragments: their stored values, or what an index segment lists for them. */
 @NullMarked
 package io.lanceidx.core.rows;
 

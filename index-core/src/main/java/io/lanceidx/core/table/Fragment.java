@@ -1,5 +1,7 @@
 package io.lanceidx.core.table;
 
+import java.util.ArrayList;
+
 import java.io.Serializable;
 import java.util.List;
 
@@ -20,5 +22,21 @@ public record Fragment(
     implements Serializable {
   public Fragment {
     dataFiles = List.copyOf(dataFiles);
+  }
+
+  /** The fragments in order, in groups that each end with the one that brings it to this many rows. */
+  public static List<List<Fragment>> inGroupsOf(long rows, List<Fragment> fragments) {
+    List<List<Fragment>> groups = new ArrayList<>();
+    int first = 0;
+    long sum = 0;
+    for (int end = 1; end <= fragments.size(); end++) {
+      sum += fragments.get(end - 1).physicalRows();
+      if (sum >= rows || end == fragments.size()) {
+        groups.add(List.copyOf(fragments.subList(first, end)));
+        first = end;
+        sum = 0;
+      }
+    }
+    return groups;
   }
 }

@@ -26,14 +26,7 @@ public record IndexBinding(
   public enum Risk {
     NONE_SEEN,
     /** Stable row ids, or a column rewritten in place. */
-    MAY_BE_STALE,
-    /** The fragments' values may have changed since the index saw them. */
-    MAY_HOLD_OLD_VALUES
-  }
-
-  public IndexBinding withRisk(Risk other) {
-    return new IndexBinding(column, name, uuid, kind, rows, rowIds, other);
-  }
+    MAY_BE_STALE }
 
   /** The path of one of the segment's files under the table's root. */
   public String file(String fileName) {

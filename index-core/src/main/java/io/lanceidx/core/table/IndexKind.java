@@ -1,8 +1,10 @@
 package io.lanceidx.core.table;
 
+import java.util.Arrays;
 import java.util.Locale;
+import java.util.Optional;
 
-/** The kinds of Lance index that can be read. */
+/** The kinds of Lance index that can be read. Each has the name that Lance gives it. */
 public enum IndexKind {
   /** One posting a distinct value, NULL included. */
   BITMAP,
@@ -11,9 +13,25 @@ public enum IndexKind {
   /** One posting a distinct element of a list column. It knows nothing of NULLs. */
   LABEL_LIST;
 
-  /** Whether it lists each row once, under its value. */
+  /** Whether it lists each row once, under its value. Only then can it answer an aggregate. */
   public boolean holdsValues() {
-    return this != LABEL_LIST;
+    return switch (this) {
+      case BITMAP, BTREE -> true;
+      case LABEL_LIST -> false;
+    };
+  }
+
+  /** Whether it can be on a column of this type, with keys that Spark can order. */
+  public boolean suits(ColumnType type) {
+    return switch (this) {
+      case BITMAP, BTREE -> type.isOrdered();
+      case LABEL_LIST -> type instanceof ColumnType.ListOf list && list.element().isOrdered();
+    };
+  }
+
+/** The kind of this name, in any letter case. */
+  public static Optional<IndexKind> named(String name) {
+    return Arrays.stream(values()).filter(kind -> kind.name().equalsIgnoreCase(name)).findFirst();
   }
 
   @Override

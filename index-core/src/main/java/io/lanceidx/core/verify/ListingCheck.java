@@ -1,15 +1,17 @@
 package io.lanceidx.core.verify;
 
+import java.util.function.Supplier;
+
 import io.lanceidx.core.cache.IndexCache;
 import io.lanceidx.core.format.Posting;
 import io.lanceidx.core.format.PostingCursor;
 import io.lanceidx.core.index.BitmapIndex;
 import io.lanceidx.core.io.FileIdentity;
-import io.lanceidx.core.rows.FragmentState;
-import io.lanceidx.core.rows.IndexedFragments;
-import io.lanceidx.core.rows.LiveRows;
-import io.lanceidx.core.rows.ReadContext;
-import io.lanceidx.core.rows.Words;
+import io.lanceidx.core.rowid.FragmentState;
+import io.lanceidx.core.rows.OpenSegment;
+import io.lanceidx.core.mask.LiveRows;
+import io.lanceidx.core.task.ReadContext;
+import io.lanceidx.core.mask.BitWords;
 import io.lanceidx.core.table.Fragment;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -36,10 +38,15 @@ public final class ListingCheck {
 
   private ListingCheck() {}
 
-  public static Set<Fragment> staleFragments(IndexedFragments on) {
-    ReadContext context = on.context();
+  public static Set<Fragment> staleFragments(OpenSegment segment) {
+    return staleFragments(segment, () -> findSuspects(segment));
+  }
+
+  /** The same, where the caller reads the whole index anyway and so can name each fragment's suspects. */
+  public static Set<Fragment> staleFragments(OpenSegment segment, Supplier<List<ImmutableRoaringBitmap>> findSuspects) {
+    ReadContext context = segment.context();
     List<SuspectsKey> keys =
-        on.states().stream().map(state -> new SuspectsKey(on.index().file(), state)).toList();
+        segment.states().stream().map(state -> new SuspectsKey(segment.index().file(), state)).toList();
     List<ImmutableRoaringBitmap> suspects = new ArrayList<>();
     keys.forEach(
         key ->
@@ -47,14 +54,14 @@ public final class ListingCheck {
                 .ifPresent(suspects::add));
     if (suspects.size() < keys.size()) {
       suspects.clear();
-      suspects.addAll(findSuspects(on));
+      suspects.addAll(findSuspects.get());
       for (int slot = 0; slot < keys.size(); slot++) {
         context.cache().put(keys.get(slot), suspects.get(slot));
       }
     }
     Set<Fragment> stale = new HashSet<>();
     for (int slot = 0; slot < keys.size(); slot++) {
-      Fragment fragment = on.fragments().get(slot);
+      Fragment fragment = segment.fragments().get(slot);
       if (!suspects.get(slot).isEmpty()
           && ImmutableRoaringBitmap.intersects(
               suspects.get(slot), LiveRows.of(fragment, context))) {
@@ -64,18 +71,18 @@ public final class ListingCheck {
     return stale;
   }
 
-  private static List<ImmutableRoaringBitmap> findSuspects(IndexedFragments on) {
-    long[][] seen = on.emptyWords();
-    long[][] twice = on.emptyWords();
-    if (on.index() instanceof BitmapIndex bitmap && on.isWalkedByFragment(bitmap)) {
-      markWords(on, bitmap, seen, twice);
+  private static List<ImmutableRoaringBitmap> findSuspects(OpenSegment segment) {
+    long[][] seen = segment.emptyWords();
+    long[][] twice = segment.emptyWords();
+    if (segment.index() instanceof BitmapIndex bitmap && segment.isWalkedByFragment(bitmap)) {
+      markWords(segment, bitmap, seen, twice);
     } else {
-      on.forEachListing(
+      segment.forEachListing(
           key -> 0,
           any ->
               (slot, offset) -> {
                 twice[slot][offset >>> 6] |= seen[slot][offset >>> 6] & (1L << offset);
-                Words.set(seen[slot], offset);
+                BitWords.set(seen[slot], offset);
               });
     }
     List<ImmutableRoaringBitmap> suspects = new ArrayList<>();
@@ -83,8 +90,8 @@ public final class ListingCheck {
       for (int word = 0; word < seen[slot].length; word++) {
         twice[slot][word] |= ~seen[slot][word];
       }
-      MutableRoaringBitmap rows = Words.toBitmap(twice[slot]);
-      rows.remove(on.fragments().get(slot).physicalRows(), 1L << 32);
+      MutableRoaringBitmap rows = BitWords.toBitmap(twice[slot]);
+      rows.remove(segment.fragments().get(slot).physicalRows(), 1L << 32);
       suspects.add(rows);
     }
     return suspects;
@@ -92,14 +99,14 @@ public final class ListingCheck {
 
   /** Dense postings are marked 64 rows at a time. */
   private static void markWords(
-      IndexedFragments on, BitmapIndex bitmap, long[][] seen, long[][] twice) {
+      OpenSegment segment, BitmapIndex bitmap, long[][] seen, long[][] twice) {
     PostingCursor cursor = new PostingCursor();
-    on.forEach(
+    segment.forEach(
         bitmap.postings().all(IntStream.range(0, (int) bitmap.keyCount()).toArray()),
         chunk -> {
           for (int slot = 0; slot < seen.length; slot++) {
             for (Posting posting : chunk.parts()) {
-              cursor.mark(posting, on.fragments().get(slot), seen[slot], twice[slot]);
+              cursor.mark(posting, segment.fragments().get(slot), seen[slot], twice[slot]);
             }
           }
         });

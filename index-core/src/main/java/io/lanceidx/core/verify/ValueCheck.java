@@ -2,9 +2,9 @@ package io.lanceidx.core.verify;
 
 import io.lanceidx.core.cache.IndexCache;
 import io.lanceidx.core.io.FileIdentity;
-import io.lanceidx.core.rows.IndexedFragments;
-import io.lanceidx.core.rows.LiveRows;
-import io.lanceidx.core.rows.ReadContext;
+import io.lanceidx.core.rows.OpenSegment;
+import io.lanceidx.core.mask.LiveRows;
+import io.lanceidx.core.task.ReadContext;
 import io.lanceidx.core.rows.StoredRows;
 import io.lanceidx.core.table.Fragment;
 import io.lanceidx.core.value.Value;
@@ -44,23 +44,23 @@ public final class ValueCheck {
 
   private ValueCheck() {}
 
-  public static Set<Fragment> staleFragments(IndexedFragments on) {
-    return wrongRows(on).keySet();
+  public static Set<Fragment> staleFragments(OpenSegment segment) {
+    return wrongRows(segment).keySet();
   }
 
   /** How many live rows are listed wrongly, for each fragment that has any. */
-  public static Map<Fragment, Integer> wrongRows(IndexedFragments on) {
-    ReadContext context = on.context();
+  public static Map<Fragment, Integer> wrongRows(OpenSegment segment) {
+    ReadContext context = segment.context();
     Map<Fragment, Integer> wrongRows = new HashMap<>();
     int[][] listed = null;
-    for (int slot = 0; slot < on.fragments().size(); slot++) {
-      Fragment fragment = on.fragments().get(slot);
+    for (int slot = 0; slot < segment.fragments().size(); slot++) {
+      Fragment fragment = segment.fragments().get(slot);
       ImmutableRoaringBitmap live = LiveRows.of(fragment, context);
-      Key key = new Key(on.index().file(), fragment.dataFiles());
+      Key key = new Key(segment.index().file(), fragment.dataFiles());
       Verdict verdict = context.cache().find(key, context.metrics());
       if (verdict == null || !verdict.compared().contains(live)) {
-        listed = listed == null ? sumListings(on) : listed;
-        verdict = new Verdict(live, compare(on, fragment, live, listed[slot]));
+        listed = listed == null ? sumListings(segment) : listed;
+        verdict = new Verdict(live, compare(segment, fragment, live, listed[slot]));
         context.cache().put(key, verdict);
       }
       int wrong = ImmutableRoaringBitmap.andCardinality(verdict.wrong(), live);
@@ -71,27 +71,26 @@ public final class ValueCheck {
     return wrongRows;
   }
 
-  private static int[][] sumListings(IndexedFragments on) {
+  private static int[][] sumListings(OpenSegment segment) {
     int[][] sums =
-        on.fragments().stream().map(f -> new int[f.physicalRows()]).toArray(int[][]::new);
-    boolean labels = !on.binding().kind().holdsValues();
+        segment.fragments().stream().map(f -> new int[f.physicalRows()]).toArray(int[][]::new);
+    boolean labels = !segment.binding().kind().holdsValues();
     ToIntFunction<Value> digestOf = labels ? ValueCheck::labelDigest : ValueCheck::digest;
-    on.forEachListing(digestOf, digest -> (slot, offset) -> sums[slot][offset] += digest);
+    segment.forEachListing(digestOf, digest -> (slot, offset) -> sums[slot][offset] += digest);
     return sums;
   }
 
   private static ImmutableRoaringBitmap compare(
-      IndexedFragments on, Fragment fragment, ImmutableRoaringBitmap live, int[] listed) {
+      OpenSegment segment, Fragment fragment, ImmutableRoaringBitmap live, int[] listed) {
     MutableRoaringBitmap wrong = new MutableRoaringBitmap();
-    boolean labels = !on.binding().kind().holdsValues();
-    new StoredRows(on.context(), List.of(on.binding().column()), OptionalInt.empty())
+    boolean labels = !segment.binding().kind().holdsValues();
+    new StoredRows(segment.context(), List.of(segment.binding().column()), OptionalInt.empty())
         .forEachValue(
             fragment,
             live,
             (value, offset) -> {
               if (listed[offset] != (labels ? labelsDigest(value) : digest(value))) {
-                wrong.add(offset);
-              }
+                wrong.add(offset); } return true;
             });
     return wrong;
   }

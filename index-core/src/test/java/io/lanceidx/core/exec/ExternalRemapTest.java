@@ -1,5 +1,9 @@
 package io.lanceidx.core.exec;
 
+import io.lanceidx.core.cost.CostModel;
+import io.lanceidx.core.cost.MemoryBudget;
+import io.lanceidx.core.plan.Verification;
+
 import static io.lanceidx.core.testing.TableBuilder.column;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -10,7 +14,7 @@ import io.lanceidx.core.plan.PlanOptions;
 import io.lanceidx.core.plan.Planner;
 import io.lanceidx.core.query.Aggregate;
 import io.lanceidx.core.query.AggregateQuery;
-import io.lanceidx.core.rows.ReadContext;
+import io.lanceidx.core.task.ReadContext;
 import io.lanceidx.core.table.Column;
 import io.lanceidx.core.table.Snapshot;
 import io.lanceidx.core.table.TableLocation;
@@ -51,12 +55,12 @@ class ExternalRemapTest {
     Snapshot snapshot = snapshot(table);
     Column n = snapshot.table().column(List.of("n")).orElseThrow();
     AggregateQuery query =
-        AggregateQuery.of(Optional.empty(), List.of(new Aggregate.Min(n), new Aggregate.Sum(n)));
+        AggregateQuery.of(Optional.empty(), List.of(Aggregate.Kind.MIN.of(n), Aggregate.Kind.SUM.of(n)));
     Planner planner =
-        new Planner(snapshot, new PlanOptions(PlanOptions.IndexUse.ALWAYS, 1 << 30, 1));
+        new Planner(snapshot, new PlanOptions(PlanOptions.IndexUse.ALWAYS, Verification.AUTO, new CostModel(new MemoryBudget(4L << 30, 1 << 30), 1)));
     try (ReadContext context = new ReadContext(snapshot.table())) {
       PartialRow row =
-          new IndexedAggregateExec(query, planner.plan(query).plan().fragments().toList(), context)
+          new IndexedAggregateExec(query, planner.plan(query).tasks().fragments().toList(), context)
               .next();
 
       assertThat(List.of(row.get(0), row.get(1)))

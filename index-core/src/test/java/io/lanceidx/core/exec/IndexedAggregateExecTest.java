@@ -1,5 +1,9 @@
 package io.lanceidx.core.exec;
 
+import io.lanceidx.core.cost.CheckDepth;
+import io.lanceidx.core.plan.IndexAccess;
+import io.lanceidx.core.cost.Kernel;
+
 import static io.lanceidx.core.testing.TableBuilder.INT;
 import static io.lanceidx.core.testing.TableBuilder.STRING;
 import static io.lanceidx.core.testing.TableBuilder.column;
@@ -22,9 +26,8 @@ import io.lanceidx.core.query.GroupKey;
 import io.lanceidx.core.query.Grouping;
 import io.lanceidx.core.query.Operator;
 import io.lanceidx.core.query.ValueTest;
-import io.lanceidx.core.rows.ReadContext;
+import io.lanceidx.core.task.ReadContext;
 import io.lanceidx.core.table.Column;
-import io.lanceidx.core.table.IndexBinding;
 import io.lanceidx.core.table.Snapshot;
 import io.lanceidx.core.table.TableLocation;
 import io.lanceidx.core.table.VersionSelector;
@@ -32,7 +35,6 @@ import io.lanceidx.core.testing.TableBuilder;
 import io.lanceidx.core.testing.TestTables;
 import io.lanceidx.core.value.ColumnType;
 import io.lanceidx.core.value.Value;
-import io.lanceidx.core.verify.Verification;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -47,7 +49,7 @@ import org.junit.jupiter.api.Test;
 class IndexedAggregateExecTest {
   private static final Column LANG = new Column(List.of("lang"), ColumnType.Scalar.STRING);
   private static final Column ID = new Column(List.of("id"), ColumnType.Scalar.INT);
-  private static final Aggregate COUNT = new Aggregate.CountRows();
+  private static final Aggregate COUNT = Aggregate.COUNT_ROWS;
   private static final Filter GERMAN = new ValueTest.Compare(LANG, Operator.EQUAL, Value.of("de"));
   private static final List<String> LANGS = Arrays.asList("en", "de", "de", null, "fr");
 
@@ -81,7 +83,7 @@ class IndexedAggregateExecTest {
 
   @Test
   void countsValuesWithoutNulls() {
-    assertThat(run(table(100).path(), null, COUNT, new Aggregate.CountValues(LANG)).results())
+    assertThat(run(table(100).path(), null, COUNT, Aggregate.Kind.COUNT_VALUES.of(LANG)).results())
         .containsExactly(Value.of(100), Value.of(80));
   }
 
@@ -92,8 +94,8 @@ class IndexedAggregateExecTest {
             table(30).delete("lang = 'fr' OR id = 1").path(),
             Filter.not(GERMAN),
             COUNT,
-            new Aggregate.CountDistinct(LANG),
-            new Aggregate.Max(LANG));
+            Aggregate.Kind.COUNT_DISTINCT.of(LANG),
+            Aggregate.Kind.MAX.of(LANG));
     assertThat(answer.results()).containsExactly(Value.of(20), Value.of(1), Value.of("en"));
     assertThat(((DistinctValues) answer.row().states().get(1)).values())
         .containsExactly(Value.of("en"));
@@ -103,7 +105,7 @@ class IndexedAggregateExecTest {
   @Test
   void givesARowOfZerosForNoFragments() {
     Path empty = TableBuilder.create(column("lang", STRING)).path();
-    assertThat(run(empty, GERMAN, COUNT, new Aggregate.Min(LANG)).results())
+    assertThat(run(empty, GERMAN, COUNT, Aggregate.Kind.MIN.of(LANG)).results())
         .containsExactly(Value.of(0), Value.ofNull());
   }
 
@@ -113,14 +115,14 @@ class IndexedAggregateExecTest {
     AggregateQuery query =
         AggregateQuery.of(
             Optional.of(Filter.not(GERMAN)),
-            List.of(COUNT, new Aggregate.CountDistinct(LANG), new Aggregate.Min(LANG)));
+            List.of(COUNT, Aggregate.Kind.COUNT_DISTINCT.of(LANG), Aggregate.Kind.MIN.of(LANG)));
     List<FragmentPushdownPlan> indexed = plans(snapshot);
     List<FragmentPushdownPlan> mixed = new ArrayList<>(indexed);
     mixed.set(1, new FragmentPushdownPlan(indexed.get(1).fragment(), List.of()));
 
-    Answer answer = run(snapshot, query, mixed, Verification.AUTO);
+    Answer answer = run(snapshot, query, mixed);
     assertThat(answer.results())
-        .isEqualTo(run(snapshot, query, indexed, Verification.AUTO).results());
+        .isEqualTo(run(snapshot, query, indexed).results());
     assertThat(answer.metrics().get(Counter.INDEX_FRAGMENTS)).isEqualTo(3);
     assertThat(answer.metrics().get(Counter.SCAN_FRAGMENTS)).isOne();
   }
@@ -130,7 +132,7 @@ class IndexedAggregateExecTest {
     Snapshot snapshot = snapshot(TestTables.lance("py038_types"));
     Column tags = snapshot.table().column(List.of("tags")).orElseThrow();
     AggregateQuery query =
-        AggregateQuery.of(Optional.empty(), List.of(new Aggregate.CountDistinct(tags)));
+        AggregateQuery.of(Optional.empty(), List.of(Aggregate.Kind.COUNT_DISTINCT.of(tags)));
     try (ReadContext context = new ReadContext(snapshot.table())) {
       assertThatThrownBy(() -> new IndexedAggregateExec(query, plans(snapshot), context))
           .isInstanceOf(IllegalArgumentException.class)
@@ -140,7 +142,7 @@ class IndexedAggregateExecTest {
 
   @Test
   void refusesAnAggregateOfTheWrongType() {
-    assertThatThrownBy(() -> run(table(100).path(), null, new Aggregate.Sum(LANG)))
+    assertThatThrownBy(() -> run(table(100).path(), null, Aggregate.Kind.SUM.of(LANG)))
         .hasMessage("SUM(lang) does not take a column of type string.");
   }
 
@@ -151,7 +153,7 @@ class IndexedAggregateExecTest {
             .append(300_000, 75_000, row -> new Object[] {row % 100_000})
             .bitmap("id")
             .path();
-    Answer answer = run(table, null, new Aggregate.CountDistinct(ID));
+    Answer answer = run(table, null, Aggregate.Kind.COUNT_DISTINCT.of(ID));
     assertThat(((DistinctValues) answer.row().states().get(0)).values()).hasSize(100_000);
   }
 
@@ -169,7 +171,7 @@ class IndexedAggregateExecTest {
                     .delete("id = 0 AND lang = 'de'")
                     .path()));
     Grouping byLang =
-        new Grouping(List.of(new GroupKey.ByValue(LANG)), List.of(new Aggregate.CountDistinct(ID)));
+        new Grouping(List.of(new GroupKey.ByValue(LANG)), List.of(Aggregate.Kind.COUNT_DISTINCT.of(ID)));
     Map<Value, Set<Value>> ids = new HashMap<>();
     try (ReadContext context = new ReadContext(snapshot.table())) {
       new IndexedAggregateExec(new AggregateQuery(null, List.of(byLang)), plans(snapshot), context)
@@ -194,11 +196,11 @@ class IndexedAggregateExecTest {
                 .bitmap("id")
                 .path());
     Filter one = new ValueTest.Compare(ID, Operator.EQUAL, Value.of(7));
-    long whole = bytesRead(snapshot, null, new Aggregate.Sum(ID));
+    long whole = bytesRead(snapshot, null, Aggregate.Kind.SUM.of(ID));
     assertThat(bytesRead(snapshot, one, COUNT)).isLessThan(whole / 20);
     assertThat(bytesRead(snapshot, Filter.not(one), COUNT)).isLessThan(whole / 20);
-    assertThat(bytesRead(snapshot, null, new Aggregate.CountValues(ID))).isLessThan(whole / 20);
-    assertThat(bytesRead(snapshot, null, new Aggregate.Max(ID))).isLessThan(whole / 20);
+    assertThat(bytesRead(snapshot, null, Aggregate.Kind.COUNT_VALUES.of(ID))).isLessThan(whole / 20);
+    assertThat(bytesRead(snapshot, null, Aggregate.Kind.MAX.of(ID))).isLessThan(whole / 20);
   }
 
   @Test
@@ -214,14 +216,14 @@ class IndexedAggregateExecTest {
             List.of(
                 new ValueTest.Compare(ID, Operator.GREATER, Value.of(20_000)),
                 new ValueTest.Compare(ID, Operator.LESS, Value.of(20_100))));
-    long whole = bytesRead(snapshot, null, new Aggregate.Sum(ID));
+    long whole = bytesRead(snapshot, null, Aggregate.Kind.SUM.of(ID));
     assertThat(bytesRead(snapshot, range, COUNT)).isLessThan(whole / 20);
-    assertThat(bytesRead(snapshot, null, new Aggregate.Min(ID))).isLessThan(whole / 20);
+    assertThat(bytesRead(snapshot, null, Aggregate.Kind.MIN.of(ID))).isLessThan(whole / 20);
   }
 
   private static long bytesRead(Snapshot snapshot, Filter filter, Aggregate aggregate) {
     AggregateQuery query = AggregateQuery.of(Optional.ofNullable(filter), List.of(aggregate));
-    return run(snapshot, query, plans(snapshot), Verification.NEVER)
+    return run(snapshot, query, plans(snapshot, CheckDepth.NONE))
         .metrics()
         .get(Counter.INDEX_BYTES);
   }
@@ -236,18 +238,17 @@ class IndexedAggregateExecTest {
   private static Answer run(Path table, Filter filter, Aggregate... aggregates) {
     Snapshot snapshot = snapshot(TestTables.withoutData(table));
     AggregateQuery query = AggregateQuery.of(Optional.ofNullable(filter), List.of(aggregates));
-    return run(snapshot, query, plans(snapshot), Verification.AUTO);
+    return run(snapshot, query, plans(snapshot));
   }
 
   private static Answer run(
       Snapshot snapshot,
       AggregateQuery query,
-      List<FragmentPushdownPlan> plans,
-      Verification check) {
+      List<FragmentPushdownPlan> plans) {
     try (ReadContext context =
         new ReadContext(snapshot.table(), new IndexCache(64 << 20), () -> {})) {
       List<PartialRow> rows = new ArrayList<>();
-      new IndexedAggregateExec(query, plans, check, Merge.COMPLETE, context)
+      new IndexedAggregateExec(query, plans, Merge.COMPLETE, context)
           .forEachRemaining(rows::add);
       assertThat(rows).hasSize(1);
       return new Answer(rows.get(0), context.metrics());
@@ -260,8 +261,11 @@ class IndexedAggregateExecTest {
 
   /** Every fragment, bound to every index. */
   private static List<FragmentPushdownPlan> plans(Snapshot snapshot) {
-    List<IndexBinding> bindings =
-        snapshot.segments().stream().flatMap(s -> s.binding().toOptional().stream()).toList();
+    return plans(snapshot, CheckDepth.LISTING);
+  }
+
+  private static List<FragmentPushdownPlan> plans(Snapshot snapshot, CheckDepth check) {
+    List<IndexAccess> bindings = snapshot.segments().stream().flatMap(s -> s.binding().toOptional().stream()).map(binding -> new IndexAccess(binding, Kernel.POSTINGS, check)).toList();
     return snapshot.fragments().stream().map(f -> new FragmentPushdownPlan(f, bindings)).toList();
   }
 }

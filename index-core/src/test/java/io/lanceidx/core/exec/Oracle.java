@@ -75,22 +75,14 @@ record Oracle(Collection<Object[]> rows) {
   }
 
   private Object of(Aggregate aggregate) {
-    if (aggregate instanceof Aggregate.CountValues count) {
-      return present(count.column()).count();
-    }
-    if (aggregate instanceof Aggregate.CountDistinct count) {
-      return present(count.column()).distinct().count();
-    }
-    if (aggregate instanceof Aggregate.Min min) {
-      return present(min.column()).min(Oracle::compare).orElse(null);
-    }
-    if (aggregate instanceof Aggregate.Max max) {
-      return present(max.column()).max(Oracle::compare).orElse(null);
-    }
-    if (aggregate instanceof Aggregate.Sum sum) {
-      return present(sum.column()).reduce(Oracle::add).orElse(null);
-    }
-    return rows.size();
+    return switch (aggregate.kind()) {
+      case COUNT_ROWS -> (Object) rows.size();
+      case COUNT_VALUES -> present(aggregate.column()).count();
+      case COUNT_DISTINCT -> present(aggregate.column()).distinct().count();
+      case MIN -> present(aggregate.column()).min(Oracle::compare).orElse(null);
+      case MAX -> present(aggregate.column()).max(Oracle::compare).orElse(null);
+      case SUM -> present(aggregate.column()).reduce(Oracle::add).orElse(null);
+    };
   }
 
   /** The doubles are multiples of a quarter, so their sum is exact in any order. */

@@ -1,5 +1,8 @@
 package io.lanceidx.core.exec;
 
+import io.lanceidx.core.cost.CostModel;
+import io.lanceidx.core.cost.MemoryBudget;
+
 import static io.lanceidx.core.exec.Oracle.cell;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -16,7 +19,7 @@ import io.lanceidx.core.query.Aggregate;
 import io.lanceidx.core.query.AggregateQuery;
 import io.lanceidx.core.query.Grouping;
 import io.lanceidx.core.query.RowQuery;
-import io.lanceidx.core.rows.ReadContext;
+import io.lanceidx.core.task.ReadContext;
 import io.lanceidx.core.table.Column;
 import io.lanceidx.core.table.Fragment;
 import io.lanceidx.core.table.Snapshot;
@@ -25,7 +28,7 @@ import io.lanceidx.core.table.VersionSelector;
 import io.lanceidx.core.testing.History;
 import io.lanceidx.core.value.Batches;
 import io.lanceidx.core.value.Value;
-import io.lanceidx.core.verify.Verification;
+import io.lanceidx.core.plan.Verification;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -95,7 +98,7 @@ class RandomHistoryTest {
           Snapshots.load(TableLocation.of(history.table().path()), VersionSelector.LATEST);
       this.draw = new RandomQueries(random, history, snapshot.table());
       this.planner =
-          new Planner(snapshot, new PlanOptions(PlanOptions.IndexUse.BY_COST, 1 << 30, 2));
+          new Planner(snapshot, new PlanOptions(PlanOptions.IndexUse.BY_COST, Verification.AUTO, new CostModel(new MemoryBudget(4L << 30, 1 << 30), 2)));
     }
 
     void run(int rounds) {
@@ -121,7 +124,7 @@ class RandomHistoryTest {
       Grouping grouping = new Grouping(keys.stream().map(Oracle.Key::key).toList(), aggregates);
       AggregateQuery query =
           new AggregateQuery(where == null ? null : where.filter(), List.of(grouping));
-      QueryPlan plan = planner.plan(query).plan();
+      QueryPlan plan = planner.plan(query).tasks();
       Map<List<Value>, List<Value>> groups = new HashMap<>();
       long scanned;
       try (ReadContext context = new ReadContext(snapshot.table(), cache, () -> {})) {
@@ -150,7 +153,7 @@ class RandomHistoryTest {
       List<FragmentPushdownPlan> plans = planner.plan(query).fragments().toList();
       List<List<Value>> rows = new ArrayList<>();
       try (ReadContext context = new ReadContext(snapshot.table(), cache, () -> {});
-          Batches batches = new RowReadExec(query, plans, Verification.AUTO, batchRows, context)) {
+          Batches batches = new RowReadExec(query, plans, batchRows, context)) {
         batches.forEach(
             batch ->
                 IntStream.range(0, batch.size())

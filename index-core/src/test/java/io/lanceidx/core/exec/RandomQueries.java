@@ -51,12 +51,12 @@ record RandomQueries(Random random, History history, TableVersion table) {
 
   Aggregate aggregate() {
     return switch (random.nextInt(6)) {
-      case 0 -> new Aggregate.CountRows();
-      case 1 -> new Aggregate.CountValues(column());
-      case 2 -> new Aggregate.CountDistinct(column());
-      case 3 -> new Aggregate.Min(column());
-      case 4 -> new Aggregate.Max(column());
-      default -> new Aggregate.Sum(named(pick(List.of("n", "x"))));
+      case 0 -> Aggregate.COUNT_ROWS;
+      case 1 -> Aggregate.Kind.COUNT_VALUES.of(column());
+      case 2 -> Aggregate.Kind.COUNT_DISTINCT.of(column());
+      case 3 -> Aggregate.Kind.MIN.of(column());
+      case 4 -> Aggregate.Kind.MAX.of(column());
+      default -> Aggregate.Kind.SUM.of(named(pick(List.of("n", "x"))));
     };
   }
 

@@ -1,5 +1,10 @@
 package io.lanceidx.core.plan;
 
+import java.util.ArrayList;
+
+import io.lanceidx.core.cost.CostModel;
+import io.lanceidx.core.cost.MemoryBudget;
+
 import static io.lanceidx.core.testing.TableBuilder.INT;
 import static io.lanceidx.core.testing.TableBuilder.column;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -28,11 +33,11 @@ import org.junit.jupiter.api.Test;
 class PlannerTest {
   private static final Column X = new Column(List.of("x"), ColumnType.Scalar.INT);
   private static final AggregateQuery DISTINCT =
-      AggregateQuery.of(Optional.empty(), List.of(new Aggregate.CountDistinct(X)));
+      AggregateQuery.of(Optional.empty(), List.of(Aggregate.Kind.COUNT_DISTINCT.of(X)));
 
   private static Planner planner(Path table, IndexUse use, long cacheBytes) {
     Snapshot snapshot = Snapshots.load(TableLocation.of(table), VersionSelector.LATEST);
-    return new Planner(snapshot, new PlanOptions(use, cacheBytes, 8));
+    return new Planner(snapshot, new PlanOptions(use, Verification.AUTO, new CostModel(new MemoryBudget(4 * cacheBytes, cacheBytes), 8)));
   }
 
   @Test
@@ -45,7 +50,7 @@ class PlannerTest {
             .path();
     Planner planner = planner(table, IndexUse.BY_COST, 1 << 30);
 
-    QueryPlan plan = planner.plan(DISTINCT).plan();
+    QueryPlan plan = planner.plan(DISTINCT).tasks();
     assertThat(plan.partitions()).hasSize(1);
     assertThat(plan.routes()).isEqualTo(Map.of(Route.INDEX, 100, Route.SCAN, 1));
     assertThat(plan.notes()).singleElement().asString().contains("x_idx", "1 of 101 fragments");
@@ -66,14 +71,52 @@ class PlannerTest {
     AggregateQuery sum =
         AggregateQuery.of(
             Optional.of(new ValueTest.Compare(X, Operator.EQUAL, Value.of(5))),
-            List.of(new Aggregate.Sum(y)));
-    assertThat(planner(table.path(), IndexUse.BY_COST, 1 << 30).plan(sum).paysOff()).isFalse();
+            List.of(Aggregate.Kind.SUM.of(y)));
+    assertThat(planner(table.path(), IndexUse.BY_COST, 1 << 30).plan(sum).whyRowsAreBetter()).isPresent();
     table.delete("y >= 100");
-    assertThat(planner(table.path(), IndexUse.BY_COST, 1 << 30).plan(sum).paysOff()).isTrue();
+    assertThat(planner(table.path(), IndexUse.BY_COST, 1 << 30).plan(sum).whyRowsAreBetter()).isEmpty();
   }
 
   @Test
-  void readsTheColumnWhereALargeIndexCostsMore() {
+  void boundsTheGroupsOfSegmentsThatShareNoKeyAndOfRowsThatNoneCovers() {
+    TableBuilder table = TableBuilder.create(column("x", INT)).append(1000, 200, row -> new Object[] {row});
+    table.change(
+        dataset -> {
+          List<org.lance.index.Index> segments = new ArrayList<>();
+          for (int fragment = 0; fragment < 4; fragment++) {
+            var params = org.lance.index.IndexParams.builder().setScalarIndexParams(org.lance.index.scalar.ScalarIndexParams.create("bitmap")).build();
+            var segment = dataset.createIndex(
+                org.lance.index.IndexOptions.builder(List.of("x"), org.lance.index.IndexType.BITMAP, params).withIndexName("x_idx").withFragmentIds(List.of(fragment)).build());
+            dataset.mergeIndexMetadata(segment.uuid().toString(), org.lance.index.IndexType.BITMAP, Optional.empty());
+            segments.add(segment);
+          }
+          dataset.commitExistingIndexSegments("x_idx", "x", segments);
+        });
+
+    assertThat(planner(table.path(), IndexUse.BY_COST, 1 << 30).plan(DISTINCT).mostPartialRows()).isEqualTo(1000);
+    table.delete("x >= 800");
+    assertThat(planner(table.path(), IndexUse.BY_COST, 1 << 30).distinctValues(X)).hasValue(800);
+  }
+
+  @Test
+  void boundsTheKeysOfABtreeWhosePagesEachHoldOneValue() {
+    Path table = TableBuilder.create(column("x", INT)).append(640, 640, row -> new Object[] {row / 64 * 1000}).btree("x").path();
+
+    assertThat(planner(table, IndexUse.BY_COST, 1 << 30).plan(DISTINCT).mostPartialRows()).isEqualTo(10);
+  }
+
+  @Test
+  void decodesABitmapOnceItsValuesAreCountedAgain() {
+    Path table = TableBuilder.create(column("x", INT)).append(1000, 500, row -> new Object[] {row % 50}).bitmap("x").path();
+    AggregateQuery sum = AggregateQuery.of(Optional.empty(), List.of(Aggregate.Kind.SUM.of(X)));
+    Planner planner = planner(table, IndexUse.BY_COST, 1 << 30);
+
+    assertThat(planner.plan(sum).tasks().indexes()).hasToString("[x_idx by postings (checked)]");
+    assertThat(planner.plan(sum).tasks().indexes()).hasToString("[x_idx by ordinals (checked)]");
+    assertThat(planner.plan(DISTINCT).tasks().indexes()).hasToString("[x_idx by postings (checked)]");
+  }
+
+@Test void readsTheColumnWhereALargeIndexCostsMore() {
     Path table =
         TableBuilder.create(column("x", INT))
             .append(2_400_000, 600_000, row -> new Object[] {row})
@@ -81,14 +124,14 @@ class PlannerTest {
             .path();
     Filter point = new ValueTest.Compare(X, Operator.EQUAL, Value.of(5));
     AggregateQuery lookup =
-        AggregateQuery.of(Optional.of(point), List.of(new Aggregate.CountRows()));
+        AggregateQuery.of(Optional.of(point), List.of(Aggregate.COUNT_ROWS));
 
-    QueryPlan byCost = planner(table, IndexUse.BY_COST, 1 << 30).plan(DISTINCT).plan();
+    QueryPlan byCost = planner(table, IndexUse.BY_COST, 1 << 30).plan(DISTINCT).tasks();
     assertThat(byCost.routes()).containsOnlyKeys(Route.SCAN);
     assertThat(byCost.notes()).singleElement().asString().contains("cost_based");
-    assertThat(planner(table, IndexUse.BY_COST, 1 << 30).plan(lookup).plan().routes())
+    assertThat(planner(table, IndexUse.BY_COST, 1 << 30).plan(lookup).tasks().routes())
         .containsOnlyKeys(Route.INDEX);
-    assertThat(planner(table, IndexUse.ALWAYS, 1 << 30).plan(DISTINCT).plan().routes())
+    assertThat(planner(table, IndexUse.ALWAYS, 1 << 30).plan(DISTINCT).tasks().routes())
         .containsOnlyKeys(Route.INDEX);
   }
 }

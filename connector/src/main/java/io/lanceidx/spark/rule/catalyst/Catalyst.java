@@ -1,0 +1,155 @@
+package io.lanceidx.spark.rule.catalyst;
+
+import org.apache.spark.sql.catalyst.expressions.And;
+import java.util.ArrayList;
+import java.util.HashMap;
+import org.apache.spark.sql.catalyst.expressions.NamedExpression;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
+
+import java.io.Serializable;
+import java.util.ArrayDeque;
+import java.util.Arrays;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import org.apache.spark.sql.catalyst.expressions.Alias;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.Cast;
+import org.apache.spark.sql.catalyst.expressions.Coalesce;
+import org.apache.spark.sql.catalyst.expressions.ExprId;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.If;
+import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.expressions.PlanExpression;
+import org.apache.spark.sql.catalyst.expressions.Unevaluable;
+import org.apache.spark.sql.catalyst.expressions.aggregate.Sum;
+import org.apache.spark.sql.catalyst.expressions.aggregate.V2Aggregator;
+import org.apache.spark.sql.catalyst.trees.TreeNode;
+import org.apache.spark.sql.connector.catalog.functions.AggregateFunction;
+import org.apache.spark.sql.internal.SQLConf;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import scala.Option;
+import scala.collection.JavaConverters;
+
+/** Catalyst's trees from Java, in ways that hold on Spark 3.5 to 4.3 and Scala 2.12 and 2.13. */
+@SuppressWarnings("deprecation") // JavaConverters is the only converter in both Scala versions.
+public final class Catalyst {
+  private Catalyst() {}
+
+  public static <T> List<T> list(scala.collection.Seq<T> items) {
+    return JavaConverters.seqAsJavaList(items);
+  }
+
+  public static <T> scala.collection.immutable.List<T> seq(List<T> items) {
+    return JavaConverters.asScalaBuffer(items).toList();
+  }
+
+  
+
+  /** Replaces the topmost parts for which there is a replacement, and does not look inside them. */
+  public static Expression replace(Expression tree, Function<Expression, Optional<Expression>> by) {
+    return by.apply(tree).orElseGet(() -> tree.mapChildren(child -> replace(child, by)));
+  }
+
+  /** Replaces the attributes that have a definition. */
+  public static Expression substitute(Expression tree, Map<ExprId, Expression> definitions) {
+    return definitions.isEmpty()
+        ? tree
+        : replace(
+            tree,
+            part ->
+                part instanceof Attribute attribute
+                    ? Optional.ofNullable(definitions.get(attribute.exprId()))
+                    : Optional.empty());
+  }
+
+  /** Visits the tree from the top, going into a part only if the visitor returns true. */
+  public static void walk(Expression tree, Predicate<Expression> visitor) {
+    Deque<Expression> left = new ArrayDeque<>(List.of(tree));
+    while (!left.isEmpty()) {
+      Expression next = left.pop();
+      if (visitor.test(next)) {
+        List<Expression> children = list(next.children());
+        for (int i = children.size() - 1; i >= 0; i--) {
+          left.push(children.get(i));
+        }
+      }
+    }
+  }
+
+  /** The operands of a chain of ANDs, from left to right. */
+  public static List<Expression> conjuncts(Expression condition) {
+    List<Expression> conjuncts = new ArrayList<>();
+    walk(condition, part -> part instanceof And || !conjuncts.add(part));
+    return conjuncts;
+  }
+
+  /** What each alias of a projection stands for. */
+  public static Map<ExprId, Expression> aliases(Project project) {
+    Map<ExprId, Expression> aliases = new HashMap<>();
+    for (NamedExpression column : list(project.projectList())) {
+      if (column instanceof Alias alias) {
+        aliases.put(alias.exprId(), alias.child());
+      }
+    }
+    return aliases;
+  }
+
+/** Whether its result depends on nothing but its columns, and a JVM can work it out. */
+  public static boolean isPure(Expression tree) {
+    return tree.deterministic()
+        && !tree.exists(
+            part ->
+                part instanceof PlanExpression<?>
+                    || (part instanceof Unevaluable && !(part instanceof Attribute)));
+  }
+
+  /** The expression under the attribute's name and id, so that the plan above still finds it. */
+  public static Alias as(Expression expression, Attribute attribute) {
+    return new Alias(
+        expression,
+        attribute.name(),
+        attribute.exprId(),
+        attribute.qualifier(),
+        Option.apply(attribute.metadata()),
+        seq(List.<String>of()));
+  }
+
+  public static Expression literal(long value) {
+    return new Literal(value, DataTypes.LongType);
+  }
+
+  /** The value where the condition is true, and NULL elsewhere. It is not evaluated there. */
+  public static Expression when(Expression condition, Expression value) {
+    if (condition instanceof If test
+        && test.equals(when(test.predicate(), Literal.TrueLiteral()))) {
+      return when(test.predicate(), value);
+    }
+    return condition.equals(Literal.TrueLiteral())
+        ? value
+        : new If(condition, value, new Literal(null, value.dataType()));
+  }
+
+  public static Expression cast(Expression value, DataType type) {
+    return value.dataType().equals(type)
+        ? value
+        : new Cast(value, type, Option.apply(SQLConf.get().sessionLocalTimeZone()));
+  }
+
+  public static Expression sum(Expression value) {
+    return new Sum(value).toAggregateExpression();
+  }
+
+  public static Expression orZero(Expression count) {
+    return new Coalesce(seq(List.of(count, literal(0))));
+  }
+
+  public static <S extends Serializable, R> Expression aggregate(
+      AggregateFunction<S, R> function, Expression value, Expression weight) {
+    return new V2Aggregator<>(function, seq(List.of(value, weight)), 0, 0).toAggregateExpression();
+  }
+}

@@ -1,0 +1,58 @@
+package io.lanceidx.spark.rule.weighted;
+
+import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
+import io.lanceidx.spark.rule.catalyst.Catalyst;
+import org.apache.spark.sql.catalyst.expressions.ExprId;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import java.util.List;
+import java.util.Map;
+import io.lanceidx.core.Outcome;
+import java.util.Set;
+import java.util.stream.Stream;
+import java.util.function.UnaryOperator;
+
+/**
+ * What an aggregate needs of the node below it, in terms of that node's output.
+ *
+ * @param groups the expressions that its groups are made from
+ * @param calls its aggregate functions
+ * @param conjuncts the conditions that rows must meet, in the order in which Spark would test them
+ * @param given attributes that a node further up supplies, and that stay as they are
+ */
+public record Demand(List<Expression> groups, List<AggregateExpression> calls, List<Expression> conjuncts, Set<ExprId> given, Shape shape) {
+  /** A chain of withColumn that uses each result twice doubles with every step. */
+  private static final int MOST_NODES_ADDED = 10_000;
+
+  /** What the scan may assume about the aggregate. */
+  public enum Shape {
+    /** It has no GROUP BY, and sees each row once. */
+    UNGROUPED,
+    /** It groups by exactly the {@code groups}, and sees each row once. */
+    GROUPED,
+    /** Nothing. Spark's own V2 pushdown must not be left to take it. */
+    OTHER
+  }
+
+  /** The demand with each attribute that has a definition replaced by it. */
+  Outcome<Demand> substituting(Map<ExprId, Expression> definitions) {
+    UnaryOperator<Expression> substitute = expression -> Catalyst.substitute(expression, definitions);
+    Demand inlined =
+        new Demand(
+            groups.stream().map(substitute).toList(),
+            calls.stream().map(call -> (AggregateExpression) substitute.apply(call)).toList(),
+            conjuncts.stream().map(substitute).toList(),
+            given,
+            shape);
+    return Outcome.accepted(inlined).require(any -> definitions.isEmpty() || inlined.nodes() <= nodes() + MOST_NODES_ADDED, "its expressions are too large");
+  }
+
+  Stream<Expression> expressions() {
+    return Stream.<List<? extends Expression>>of(groups, calls, conjuncts).flatMap(List::stream);
+  }
+
+  private long nodes() {
+    long[] nodes = {0};
+    expressions().forEach(expression -> Catalyst.walk(expression, part -> ++nodes[0] > 0));
+    return nodes[0];
+  }
+}

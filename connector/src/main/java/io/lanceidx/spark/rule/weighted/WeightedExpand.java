@@ -1,0 +1,70 @@
+package io.lanceidx.spark.rule.weighted;
+
+import java.util.ArrayList;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import io.lanceidx.spark.rule.catalyst.Catalyst;
+import org.apache.spark.sql.catalyst.plans.logical.Expand;
+import org.apache.spark.sql.catalyst.expressions.ExprId;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import io.lanceidx.core.Outcome;
+import io.lanceidx.spark.rule.catalyst.PlanCopies;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * ROLLUP, CUBE and GROUPING SETS repeat each row once a set, and repeat a weighted row just as well. A
+ * column that is the same in every set is folded into the demand. For one that varies, the child
+ * groups by what it is in each set.
+ */
+record WeightedExpand(Expand expand, WeightedRelation child) implements WeightedRelation {
+  @Override
+  public Outcome<WeightedRows> rowsFor(Demand demand) {
+    Map<ExprId, Expression> constant = new HashMap<>();
+    Map<Attribute, List<Expression>> varying = new LinkedHashMap<>();
+    List<Attribute> output = Catalyst.list(expand.output());
+    for (int column = 0; column < output.size(); column++) {
+      List<Expression> inSets = inSets(column);
+      if (inSets.stream().distinct().count() == 1) {
+        constant.put(output.get(column).exprId(), inSets.get(0));
+      } else {
+        varying.put(output.get(column), inSets);
+      }
+    }
+    Set<ExprId> given = new HashSet<>(demand.given());
+    varying.keySet().forEach(attribute -> given.add(attribute.exprId()));
+    return demand
+        .substituting(constant)
+        .flatMap(
+            inlined -> {
+              List<Expression> groups =
+                  Stream.concat(inlined.groups().stream(), varying.values().stream().flatMap(List::stream).distinct()).toList();
+              return child
+                  .rowsFor(new Demand(groups, inlined.calls(), inlined.conjuncts(), given, Demand.Shape.OTHER))
+                  .map(rows -> repeat(rows, varying, groups, demand.groups().size()));
+            });
+  }
+
+  private List<Expression> inSets(int column) {
+    return Catalyst.list(expand.projections()).stream().map(set -> set.apply(column)).toList();
+  }
+
+  /** {@code asked} are the child's groups, of which the first {@code kept} were demanded from above. */
+  private WeightedRows repeat(WeightedRows rows, Map<Attribute, List<Expression>> varying, List<Expression> asked, int kept) {
+    List<Attribute> passed = Catalyst.list(rows.plan().output());
+    List<List<Expression>> sets = new ArrayList<>();
+    for (int set = 0; set < expand.projections().size(); set++) {
+      List<Expression> columns = new ArrayList<>(passed);
+      for (List<Expression> inSets : varying.values()) {
+        columns.add(rows.groups().get(asked.lastIndexOf(inSets.get(set))));
+      }
+      sets.add(columns);
+    }
+    List<Attribute> output = Stream.concat(passed.stream(), varying.keySet().stream()).toList();
+    return new WeightedRows(PlanCopies.withSets(expand, sets, output, rows.plan()), rows.groups().subList(0, kept), rows.results());
+  }
+}

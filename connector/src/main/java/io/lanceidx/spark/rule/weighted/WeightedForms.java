@@ -1,0 +1,180 @@
+package io.lanceidx.spark.rule.weighted;
+
+import io.lanceidx.spark.rule.catalyst.Catalyst;
+
+import static io.lanceidx.spark.rule.catalyst.Catalyst.cast;
+import static java.util.Objects.requireNonNull;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BinaryOperator;
+import java.util.function.LongFunction;
+import org.apache.spark.sql.catalyst.expressions.Add;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.Divide;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.GreaterThan;
+import org.apache.spark.sql.catalyst.expressions.If;
+import org.apache.spark.sql.catalyst.expressions.IsNotNull;
+import org.apache.spark.sql.catalyst.expressions.LessThan;
+import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.expressions.Multiply;
+import org.apache.spark.sql.catalyst.expressions.UnscaledValue;
+import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateFunction;
+import org.apache.spark.sql.catalyst.expressions.aggregate.Average;
+import org.apache.spark.sql.catalyst.expressions.aggregate.DeclarativeAggregate;
+import org.apache.spark.sql.catalyst.expressions.aggregate.Mode;
+import org.apache.spark.sql.catalyst.expressions.aggregate.Percentile;
+import org.apache.spark.sql.catalyst.expressions.aggregate.StddevPop;
+import org.apache.spark.sql.catalyst.expressions.aggregate.StddevSamp;
+import org.apache.spark.sql.catalyst.expressions.aggregate.Sum;
+import org.apache.spark.sql.catalyst.expressions.aggregate.VariancePop;
+import org.apache.spark.sql.catalyst.expressions.aggregate.VarianceSamp;
+import org.apache.spark.sql.internal.SQLConf;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.Decimal;
+import org.apache.spark.sql.types.DecimalType;
+import org.apache.spark.sql.types.NumericType;
+
+/** Spark's one-argument aggregates as functions of a value and its weight, with the same types. */
+final class WeightedForms {
+  /** A partial row stands for fewer rows than this many digits hold. */
+  private static final int WEIGHT_DIGITS = 11;
+
+  private static final int MOST_DIGITS = 38;
+
+  /**
+   * Spark's optimizer averages decimals as doubles when the result has at most this many digits.
+   */
+  private static final int DOUBLE_DIGITS = 15;
+
+  private WeightedForms() {}
+
+  static Optional<BinaryOperator<Expression>> of(AggregateFunction function) {
+    // Being equal to a new instance means having the session's overflow mode, as try_sum does not.
+    if (function instanceof Sum sum && isNumber(sum.child()) && sum.equals(new Sum(sum.child()))) {
+      return Optional.of((value, weight) -> sum(sum.dataType(), value, weight));
+    }
+    if (function instanceof Average mean
+        && isNumber(mean.child())
+        && mean.equals(new Average(mean.child()))) {
+      return Optional.of((value, weight) -> average(mean, value, weight));
+    }
+    if (function instanceof StddevSamp
+        || function instanceof StddevPop
+        || function instanceof VarianceSamp
+        || function instanceof VariancePop) {
+      return Optional.of((value, weight) -> spread((DeclarativeAggregate) function, value, weight));
+    }
+    if (function instanceof Percentile percentile
+        && percentile.frequencyExpression().equals(Catalyst.literal(1))) {
+      return Optional.of((value, weight) -> percentile(percentile, value, weight));
+    }
+    if (function instanceof Mode mode
+        && WeightedMode.takes(mode.dataType())
+        && breaksTiesFreely(mode)) {
+      return Optional.of(
+          (value, weight) -> Catalyst.aggregate(new WeightedMode(mode.dataType()), value, weight));
+    }
+    return Optional.empty();
+  }
+
+  private static boolean isNumber(Expression value) {
+    return value.dataType() instanceof NumericType;
+  }
+
+  private static boolean breaksTiesFreely(Mode mode) {
+    return mode.equals(new Mode(mode.child()));
+  }
+
+  static Expression countWhere(Expression condition, Expression weight) {
+    return Catalyst.orZero(Catalyst.sum(Catalyst.when(condition, weight)));
+  }
+
+  private static Expression sum(DataType result, Expression value, Expression weight) {
+    if (result instanceof DecimalType) {
+      return cast(exactSum(value, weight), result);
+    }
+    boolean longs = result.equals(DataTypes.LongType) && value.dataType().equals(result);
+    if (longs && SQLConf.get().ansiEnabled()) {
+      // One value times its count can overflow where the total does not.
+      return toLongOrFail(exactSum(cast(value, DataTypes.createDecimalType(20, 0)), weight));
+    }
+    return Catalyst.sum(new Multiply(cast(value, result), cast(weight, result)));
+  }
+
+  private static Expression exactSum(Expression decimal, Expression weight) {
+    DecimalType type = (DecimalType) decimal.dataType();
+    if (type.precision() + WEIGHT_DIGITS < MOST_DIGITS) {
+      DataType weights = DataTypes.createDecimalType(WEIGHT_DIGITS, 0);
+      return Catalyst.sum(new Multiply(decimal, cast(weight, weights)));
+    }
+    // Spark's product would give up decimal places to stay within 38 digits.
+    return Catalyst.aggregate(
+        new WeightedDecimalSum(type, SQLConf.get().ansiEnabled()), decimal, weight);
+  }
+
+  /**
+   * Steps past the end of the range, so that the error is the arithmetic overflow of Spark's sum.
+   */
+  private static Expression toLongOrFail(Expression total) {
+    DecimalType type = (DecimalType) total.dataType();
+    LongFunction<Expression> bound =
+        end -> new Literal(Decimal.apply(end, type.precision(), 0), type);
+    Expression above = new GreaterThan(total, bound.apply(Long.MAX_VALUE));
+    Expression below = new LessThan(total, bound.apply(Long.MIN_VALUE));
+    Expression clamped =
+        new If(
+            above,
+            Catalyst.literal(Long.MAX_VALUE),
+            new If(below, Catalyst.literal(Long.MIN_VALUE), cast(total, DataTypes.LongType)));
+    Expression step =
+        new If(
+            above, Catalyst.literal(1), new If(below, Catalyst.literal(-1), Catalyst.literal(0)));
+    return new Add(clamped, step);
+  }
+
+  private static Expression average(Average mean, Expression value, Expression weight) {
+    if (mean.dataType() instanceof DecimalType result && result.precision() <= DOUBLE_DIGITS) {
+      Expression unscaled = new UnscaledValue(value);
+      double unit = Math.pow(10, ((DecimalType) value.dataType()).scale());
+      Expression quotient =
+          new Divide(
+              average(new Average(unscaled), unscaled, weight),
+              new Literal(unit, DataTypes.DoubleType));
+      return cast(quotient, result);
+    }
+    DataType sumType = mean.aggBufferAttributes().head().dataType();
+    return finish(
+        mean,
+        Map.of(
+            "sum", sum(sumType, value, weight), "count", countWhere(new IsNotNull(value), weight)));
+  }
+
+  private static Expression spread(
+      DeclarativeAggregate function, Expression value, Expression weight) {
+    Expression rows = cast(countWhere(new IsNotNull(value), weight), DataTypes.DoubleType);
+    return finish(
+        function,
+        Map.of("n", rows, "m2", Catalyst.aggregate(new WeightedSquares(), value, weight)));
+  }
+
+  /** The function's own last step, on these stand-ins for its buffer. */
+  private static Expression finish(DeclarativeAggregate function, Map<String, Expression> buffer) {
+    return Catalyst.replace(
+        function.evaluateExpression(),
+        part ->
+            part instanceof Attribute field
+                ? Optional.of(requireNonNull(buffer.get(field.name()), field.name()))
+                : Optional.empty());
+  }
+
+  private static Expression percentile(Percentile percentile, Expression value, Expression weight) {
+    List<Expression> arguments =
+        List.of(value, percentile.percentageExpression(), Catalyst.orZero(weight));
+    return ((AggregateFunction) percentile.withNewChildren(Catalyst.seq(arguments)))
+        .toAggregateExpression();
+  }
+}

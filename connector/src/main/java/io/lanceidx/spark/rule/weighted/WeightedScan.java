@@ -1,0 +1,115 @@
+package io.lanceidx.spark.rule.weighted;
+
+import io.lanceidx.core.plan.AggregatePlan;
+import io.lanceidx.spark.read.AggregatePushdown;
+import io.lanceidx.core.query.AggregateQuery;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import io.lanceidx.spark.rule.catalyst.Catalyst;
+import java.util.Collections;
+import io.lanceidx.spark.rule.translate.Conditions;
+import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
+import io.lanceidx.core.query.Filter;
+import io.lanceidx.core.query.GroupKey;
+import io.lanceidx.core.query.Grouping;
+import io.lanceidx.spark.rule.translate.KeyFinder;
+import io.lanceidx.spark.read.LanceTable;
+import java.util.List;
+import org.apache.spark.sql.catalyst.plans.logical.LocalRelation;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import io.lanceidx.core.Outcome;
+import io.lanceidx.spark.rule.catalyst.PlanCopies;
+import io.lanceidx.spark.options.PushdownMode;
+import org.apache.spark.sql.catalyst.plans.logical.Repartition;
+import org.apache.spark.sql.RowFactory;
+import io.lanceidx.spark.read.TableRead;
+import io.lanceidx.spark.read.ValueCountsTable;
+
+/**
+ * A Lance table as the source of weighted rows. This is where a query is planned, once, and where its
+ * form is chosen:
+ *
+ * <ol>
+ *   <li>A bare row count is a constant from the manifest.
+ *   <li>What Spark's V2 API can express stays an aggregate on the table. The plan is put in the table,
+ *       where the scan builder finds it when Spark offers that aggregate.
+ *   <li>Everything else reads the table's {@link ValueCounts}.
+ * </ol>
+ */
+record WeightedScan(DataSourceV2Relation relation, LanceTable table) implements WeightedRelation {
+  @Override
+  public Outcome<WeightedRows> rowsFor(Demand demand) {
+    TableRead read = table.read(relation.options());
+    if (read.options().pushdown() == PushdownMode.OFF) {
+      return Outcome.declined(PushdownMode.OFF_NOTE);
+    }
+    Conditions conditions = new Conditions(relation, read.columns());
+    return Outcome.all(demand.conjuncts(), conditions::translate)
+        .flatMap(
+            conjuncts -> {
+              Filter filter = read.filterWith(conjuncts);
+              Optional<Grouping> plain = plainGrouping(demand, conditions);
+              if (filter == null && plain.filter(grouping -> isRowCount(grouping, read)).isPresent()) {
+                return Outcome.accepted(rowCount(read, demand));
+              }
+              return ValueCounts.of(new KeyFinder(conditions, demand.given()), demand)
+                  .flatMap(counts -> plan(read, filter, counts, plain, demand));
+            });
+  }
+
+  /** The demand as plain columns and the engine's own aggregates, if it is nothing more. */
+  private static Optional<Grouping> plainGrouping(Demand demand, Conditions conditions) {
+    List<GroupKey> keys =
+        demand.groups().stream()
+            .flatMap(group -> conditions.columnOf(group).stream())
+            .filter(column -> column.type().isOrdered())
+            .<GroupKey>map(GroupKey.ByValue::new)
+            .toList();
+    List<io.lanceidx.core.query.Aggregate> aggregates = demand.calls().stream().flatMap(call -> conditions.aggregateOf(call).stream()).toList();
+    return demand.shape() != Demand.Shape.OTHER && keys.size() == demand.groups().size() && aggregates.size() == demand.calls().size()
+        ? Optional.of(new Grouping(keys, aggregates))
+        : Optional.empty();
+  }
+
+  /** A table with a MemWAL keeps its scan, which is where EXPLAIN says so. */
+  private static boolean isRowCount(Grouping grouping, TableRead read) {
+    return read.options().pushdown() == PushdownMode.AUTO
+        && !read.snapshot().hasMemWal()
+        && grouping.keys().isEmpty()
+        && grouping.aggregates().stream().allMatch(io.lanceidx.core.query.Aggregate.COUNT_ROWS::equals);
+  }
+
+  private static WeightedRows rowCount(TableRead read, Demand demand) {
+    LogicalPlan oneRow = LocalRelation.fromExternalRows(Catalyst.seq(List.<Attribute>of()), Catalyst.seq(List.of(RowFactory.create())));
+    return new WeightedRows(oneRow, List.of(), Collections.nCopies(demand.calls().size(), Catalyst.literal(read.snapshot().liveRows())));
+  }
+
+  /** Both forms use the same columns in the same detail, so one plan serves either. */
+  private Outcome<WeightedRows> plan(TableRead read, @Nullable Filter filter, ValueCounts counts, Optional<Grouping> plain, Demand demand) {
+    AggregateQuery query = new AggregateQuery(filter, counts.groupings(), AggregateQuery.OnNoRows.NOTHING);
+    AggregatePlan plan = read.planner().plan(query);
+    if (!plan.tasks().servesFromIndexes(Conditions.columnsBeyondV2(filter))) {
+      return Outcome.declined("no index answers a part of the filter " + filter);
+    }
+    Optional<AggregatePushdown> offered =
+        plain.flatMap(grouping -> AggregatePushdown.of(read, new AggregateQuery(filter, List.of(grouping)), plan).toOptional());
+    if (offered.isPresent()) {
+      return Outcome.accepted(new WeightedRows(PlanCopies.withTable(relation, table.answering(offered.get())), demand.groups(), List.copyOf(demand.calls())));
+    }
+    if (plan.whyRowsAreBetter().isPresent()) {
+      return Outcome.declined(plan.whyRowsAreBetter().get());
+    }
+    AggregatePushdown pushdown = new AggregatePushdown(read, query, plan, AggregatePushdown.Output.PARTIAL);
+    LogicalPlan scan = PlanCopies.withTable(relation, new ValueCountsTable(pushdown, counts.layout()), counts.output());
+    return Outcome.accepted(counts.over(gathered(scan, plan)));
+  }
+
+  /**
+   * Few rows go to one task, where Spark needs no further shuffle for any grouping or DISTINCT, whatever
+   * {@code spark.sql.shuffle.partitions} says.
+   */
+  private static LogicalPlan gathered(LogicalPlan scan, AggregatePlan plan) {
+    return plan.shape() == AggregatePlan.Shape.SHUFFLED ? scan : new Repartition(1, plan.tasks().partitions().size() > 1, scan);
+  }
+}

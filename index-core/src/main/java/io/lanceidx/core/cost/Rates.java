@@ -1,0 +1,57 @@
+package io.lanceidx.core.cost;
+
+/**
+ * What work costs, in nanoseconds of one core. The measurements are from the benchmark's corpus of 50
+ * million rows, on the machine of {@code docs/performance.md}. Only their ratios matter.
+ */
+final class Rates {
+  /** Reading the postings of a 455 MB bitmap took 500 ms. */
+  static final double INDEX_READ_PER_BYTE = 1.1;
+
+  /** Reading and checking a 69 MB bitmap of 21 keys took 164 ms, 76 ms of it for the reading. */
+  static final double DENSE_CHECK_PER_ROW = 1.8;
+
+  /** Decoding a bitmap of 1,000 keys took 550 ms. */
+  static final double DENSE_DECODE_PER_ROW = 11;
+
+  /** Decoding one of 100,000 keys, whose rows lie far apart, took 3,100 ms after the reading. */
+  static final double SCATTERED_WALK_PER_ROW = 62;
+
+  /** 10 million distinct values took 37 s longer from an index than from their column. */
+  static final double DECODE_PER_KEY = 3_700;
+
+  /** Counting 200 cached postings under a dense mask took 22 ms. */
+  static final double CACHED_INDEX_PER_ROW = 0.5;
+
+  /** Counting the 21 x 1,000 groups of two decoded columns took 206 ms, with their 1 ns a row. */
+  static final double JOINT_COUNT_PER_ROW = 3;
+
+  /** A filtered count on 10,000 tiny fragments took 50 to 100 ms longer than on 50. */
+  static final double CACHED_INDEX_PER_FRAGMENT = 5e3;
+
+  /** Spark's distinct count of a scanned int column took 1,311 ms. */
+  static final double STORED_PER_ROW = 25;
+
+  /** Lance scanned 12 million strings of about 15 bytes in 200 ms. */
+  static final double STORED_PER_BYTE = 1;
+
+  /** Summing a column of 10,000 tiny fragments took 2.7 s on two cores. Rounded up. */
+  static final double STORED_PER_FRAGMENT = 1e6;
+
+  /** Taking one int in 100 from 12 million took 196 ms. Wider rows share pages, so this is low. */
+  static final double TAKE_PER_VALUE = 256;
+
+  /** A partial aggregate with its shuffle took 69 to 112 ms on 200 rows. */
+  static final double SHUFFLE = 100e6;
+
+  /** Spark generates code to merge each aggregate. Chosen so that 200 counts stay in one task. */
+  static final double MERGE_PER_AGGREGATE = 3e6;
+
+  /** Chosen, not measured: one task merges a million partial rows in the time of a shuffle. */
+  static final double MERGE_PER_ROW = 100;
+
+  /** A query of one task took 27 ms, and each of 100 more tasks 2 ms. Rounded up. */
+  static final double TASK = 10e6;
+
+  private Rates() {}
+}

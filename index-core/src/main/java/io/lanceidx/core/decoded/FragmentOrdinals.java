@@ -1,0 +1,18 @@
+package io.lanceidx.core.decoded;
+
+import java.util.List;
+import io.lanceidx.core.value.Value;
+
+/**
+ * One fragment of a column as a dictionary and an ordinal a row.
+ *
+ * @param keys stored values, so -0.0 and 0.0 are two
+ * @param end only offsets below this have ordinals; the keys of more would not fit in memory
+ */
+public record FragmentOrdinals(List<Value> keys, Ordinals ordinals, Scope scope, int end) {
+  /** What shares the dictionary. */
+  public enum Scope {
+    ONE_FRAGMENT,
+    ALL_FRAGMENTS
+  }
+}

@@ -1,0 +1,103 @@
+package io.lanceidx.core.exec;
+
+import io.lanceidx.core.cache.ReadMetrics.Counter;
+import io.lanceidx.core.column.ColumnSource;
+import io.lanceidx.core.column.FallbackColumn;
+import io.lanceidx.core.column.StoredColumn;
+import io.lanceidx.core.index.IndexWarnings;
+import io.lanceidx.core.io.UnusableFileException;
+import io.lanceidx.core.plan.Route;
+import io.lanceidx.core.query.Filter;
+import io.lanceidx.core.query.Probe;
+import io.lanceidx.core.query.Truth;
+import io.lanceidx.core.mask.FragmentMasks;
+import io.lanceidx.core.task.ReadContext;
+import io.lanceidx.core.mask.RowSelection;
+import io.lanceidx.core.table.Column;
+import io.lanceidx.core.table.Fragment;
+import io.lanceidx.core.table.IndexBinding;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Fragments that have the same indexes, with their columns open. They are answered together, so a
+ * posting is walked once for all of them and a key can stop at its first hit in any.
+ */
+final class FragmentGroup {
+  private final List<Fragment> fragments;
+  private final ReadContext context;
+  private final Map<Column, ColumnSource> sources = new HashMap<>();
+  private Route route;
+
+  /** {@code indexes} have passed verification; every other column is read from storage. */
+  FragmentGroup(
+      List<Fragment> fragments,
+      Map<IndexBinding, ColumnSource> indexes,
+      Route route,
+      ReadContext context) {
+    this.fragments = fragments;
+    this.context = context;
+    this.route = route;
+    indexes.forEach(
+        (binding, index) ->
+            sources.put(binding.column(), new FallbackColumn(index, d -> fallBack(binding, d))));
+    count(1);
+  }
+
+  List<Fragment> fragments() {
+    return fragments;
+  }
+
+  ColumnSource source(Column column) {
+    return sources.computeIfAbsent(column, any -> new StoredColumn(column, fragments, context));
+  }
+
+  /** The live rows on which the filter, if there is one, is true. */
+  FragmentMasks rowsWhere(@Nullable Filter filter) {
+    FragmentMasks live = FragmentMasks.live(fragments, context);
+    return filter == null ? live : live.select(selection(filter, Truth.TRUE));
+  }
+
+  RowSelection selection(Filter filter, Truth wanted) {
+    return Probe.decompose(
+        filter,
+        wanted,
+        new Probe.Combiner<RowSelection>() {
+          @Override
+          public RowSelection probe(Probe probe) {
+            return source(probe.column()).rowsWhere(probe);
+          }
+
+          @Override
+          public RowSelection allOf(List<RowSelection> parts) {
+            return RowSelection.allOf(parts);
+          }
+
+          @Override
+          public RowSelection anyOf(List<RowSelection> parts) {
+            return RowSelection.anyOf(parts);
+          }
+        });
+  }
+
+  private ColumnSource fallBack(IndexBinding binding, UnusableFileException damage) {
+    context.data().requireVersionExists();
+    IndexWarnings.unusable(context.table(), binding, damage);
+    count(-1);
+    route = Route.SCAN;
+    count(1);
+    return new StoredColumn(binding.column(), fragments, context);
+  }
+
+  private void count(long sign) {
+    Counter counter =
+        switch (route) {
+          case METADATA -> Counter.METADATA_FRAGMENTS;
+          case INDEX -> Counter.INDEX_FRAGMENTS;
+          case SCAN -> Counter.SCAN_FRAGMENTS;
+        };
+    context.metrics().add(counter, sign * fragments.size());
+  }
+}

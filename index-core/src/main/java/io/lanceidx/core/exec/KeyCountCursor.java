@@ -1,0 +1,98 @@
+package io.lanceidx.core.exec;
+
+import io.lanceidx.core.group.ValueCountCursor;
+import io.lanceidx.core.column.ColumnSource;
+import io.lanceidx.core.query.NeededDetail;
+import io.lanceidx.core.query.Filter;
+import io.lanceidx.core.query.GroupKey;
+import io.lanceidx.core.query.Truth;
+import io.lanceidx.core.query.ValueTest;
+import io.lanceidx.core.mask.FragmentMasks;
+import io.lanceidx.core.mask.RowSelection;
+import io.lanceidx.core.value.Value;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * The combinations of some keys in the selected rows of some fragments. Keys that are conditions split the rows
+ * into parts, by bitmap operations; the columns of the other keys are then tallied in each part.
+ */
+final class KeyCountCursor implements ValueCountCursor {
+  private record Part(List<Value> truths, FragmentMasks rows) {}
+
+  private final List<ColumnSource> columns = new ArrayList<>();
+  private final NeededDetail detail;
+  private final Iterator<Part> parts;
+  private final boolean[] isTruth;
+
+  /** For each key, its position among the columns or among the truths. */
+  private final int[] positions;
+
+  private List<Value> truths = List.of();
+  private ValueCountCursor counts = ValueCountCursor.ofRows(0);
+
+  KeyCountCursor(FragmentGroup fragments, FragmentMasks rows, List<GroupKey> keys, NeededDetail detail) {
+    this.detail = detail;
+    this.isTruth = new boolean[keys.size()];
+    this.positions = new int[keys.size()];
+    List<Part> split = List.of(new Part(List.of(), rows));
+    for (int key = 0; key < keys.size(); key++) {
+      if (keys.get(key) instanceof GroupKey.ByValue value) {
+        positions[key] = columns.size();
+        columns.add(fragments.source(value.column()));
+      } else {
+        isTruth[key] = true;
+        positions[key] = key - columns.size();
+        split = split(split, ((GroupKey.ByTruth) keys.get(key)).condition(), fragments);
+      }
+    }
+    this.parts = split.iterator();
+  }
+
+  private static List<Part> split(List<Part> parts, Filter condition, FragmentGroup fragments) {
+    RowSelection isTrue = fragments.selection(condition, Truth.TRUE);
+    boolean twoValued = condition.tests().allMatch(ValueTest.IsNull.class::isInstance);
+    RowSelection isFalse = twoValued ? (slot, rest) -> rest : fragments.selection(condition, Truth.FALSE);
+    List<Part> split = new ArrayList<>();
+    for (Part part : parts) {
+      FragmentMasks trueRows = part.rows().select(isTrue);
+      FragmentMasks rest = part.rows().minus(trueRows);
+      FragmentMasks falseRows = rest.select(isFalse);
+      split.add(with(part, Value.of(true), trueRows));
+      split.add(with(part, Value.of(false), falseRows));
+      if (!twoValued) {
+        split.add(with(part, Value.ofNull(), rest.minus(falseRows)));
+      }
+    }
+    return split.stream().filter(part -> part.rows().count() > 0).toList();
+  }
+
+  private static Part with(Part part, Value truth, FragmentMasks rows) {
+    return new Part(Stream.concat(part.truths().stream(), Stream.of(truth)).toList(), rows);
+  }
+
+  @Override
+  public boolean next() {
+    while (!counts.next()) {
+      if (!parts.hasNext()) {
+        return false;
+      }
+      Part part = parts.next();
+      truths = part.truths();
+      counts = ColumnSource.combinations(columns, part.rows(), detail);
+    }
+    return true;
+  }
+
+  @Override
+  public Value key(int key) {
+    return isTruth[key] ? truths.get(positions[key]) : counts.key(positions[key]);
+  }
+
+  @Override
+  public long rows() {
+    return counts.rows();
+  }
+}

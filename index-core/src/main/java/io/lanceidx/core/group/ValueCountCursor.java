@@ -1,0 +1,22 @@
+package io.lanceidx.core.group;
+
+import io.lanceidx.core.query.NeededDetail;
+import io.lanceidx.core.value.Value;
+import java.util.List;
+
+/** A cursor over combinations of values. One may come more than once; its counts then add up. */
+public interface ValueCountCursor {
+  boolean next();
+
+  Value key(int column);
+
+  /** How many rows hold the combination. Only {@link NeededDetail#COUNTS} makes it more than "some". */
+  long rows();
+
+  
+
+  /** Of no columns: the one empty combination, if there are rows. */
+  static ValueCountCursor ofRows(long rows) {
+    return new DenseCountTable(List.of(), new long[] {rows});
+  }
+}

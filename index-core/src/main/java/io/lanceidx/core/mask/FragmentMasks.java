@@ -1,0 +1,96 @@
+package io.lanceidx.core.mask;
+
+import io.lanceidx.core.task.ReadContext;
+
+import io.lanceidx.core.table.Fragment;
+import java.util.List;
+import java.util.function.IntFunction;
+import java.util.function.IntToLongFunction;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
+
+/**
+ * A set of offsets for each of some fragments, which are numbered by their slot in the list. A mask
+ * is worked out when it is first asked for, so a walk that stops early pays for few.
+ */
+public final class FragmentMasks {
+  private final List<Fragment> fragments;
+  private final IntFunction<ImmutableRoaringBitmap> compute;
+
+  /** Counts a mask without making it, where that is cheaper. */
+  private final @Nullable IntToLongFunction counter;
+
+  private final @Nullable ImmutableRoaringBitmap[] masks;
+  private final long[] @Nullable [] words;
+
+  public FragmentMasks(List<Fragment> fragments, IntFunction<ImmutableRoaringBitmap> compute) {
+    this(fragments, compute, null);
+  }
+
+  private FragmentMasks(
+      List<Fragment> fragments,
+      IntFunction<ImmutableRoaringBitmap> compute,
+      @Nullable IntToLongFunction counter) {
+    this.counter = counter;
+    this.fragments = fragments;
+    this.compute = compute;
+    this.masks = new ImmutableRoaringBitmap[fragments.size()];
+    this.words = new long[fragments.size()][];
+  }
+
+  /** The rows that are not deleted. */
+  public static FragmentMasks live(List<Fragment> fragments, ReadContext context) {
+    return new FragmentMasks(fragments, slot -> LiveRows.of(fragments.get(slot), context));
+  }
+
+  public int size() {
+    return fragments.size();
+  }
+
+  public Fragment fragment(int slot) {
+    return fragments.get(slot);
+  }
+
+  public ImmutableRoaringBitmap get(int slot) {
+    ImmutableRoaringBitmap mask = masks[slot];
+    if (mask == null) {
+      mask = compute.apply(slot);
+      masks[slot] = mask;
+    }
+    return mask;
+  }
+
+  /** The mask as {@link BitWords}, which must not be changed. */
+  public long[] words(int slot) {
+    long[] dense = words[slot];
+    if (dense == null) {
+      dense = BitWords.of(fragment(slot), get(slot));
+      words[slot] = dense;
+    }
+    return dense;
+  }
+
+  /** How many rows there are. It makes no mask that it can count without. */
+  public long count() {
+    return IntStream.range(0, size()).mapToLong(this::count).sum();
+  }
+
+  private long count(int slot) {
+    return counter == null || masks[slot] != null
+        ? get(slot).getLongCardinality()
+        : counter.applyAsLong(slot);
+  }
+
+  /** Those of these rows that the selection picks. */
+  public FragmentMasks select(RowSelection selection) {
+    return new FragmentMasks(
+        fragments,
+        slot -> get(slot).isEmpty() ? get(slot) : selection.among(slot, get(slot)),
+        slot -> get(slot).isEmpty() ? 0 : selection.countAmong(slot, get(slot)));
+  }
+
+  public FragmentMasks minus(FragmentMasks others) {
+    return select((slot, rows) -> ImmutableRoaringBitmap.andNot(rows, others.get(slot)));
+  }
+}

@@ -1,0 +1,82 @@
+package io.lanceidx.core.plan;
+
+import io.lanceidx.core.cost.CheckDepth;
+import io.lanceidx.core.aggregate.ColumnUse;
+import io.lanceidx.core.cost.CostModel;
+import io.lanceidx.core.io.DamagedFileException;
+import io.lanceidx.core.table.Fragment;
+import io.lanceidx.core.index.Index;
+import io.lanceidx.core.table.IndexBinding;
+import io.lanceidx.core.cache.IndexCache;
+import io.lanceidx.core.cost.IndexFacts;
+import io.lanceidx.core.table.IndexSegment;
+import io.lanceidx.core.index.IndexWarnings;
+import io.lanceidx.core.cost.Kernel;
+import java.util.Optional;
+import io.lanceidx.core.Outcome;
+import io.lanceidx.core.verify.Provenance;
+import io.lanceidx.core.cache.ReadMetrics;
+import java.util.Set;
+import io.lanceidx.core.table.Snapshot;
+import java.util.UUID;
+import io.lanceidx.core.io.UnusableFileException;
+import io.lanceidx.core.cost.ValueNeed;
+
+/**
+ * An index segment that a query will use, and how.
+ *
+ * @param doubtful the fragments whose present values it may not have seen
+ */
+record SegmentChoice(IndexSegment segment, IndexFacts facts, IndexAccess access, Set<Integer> doubtful) {
+  /** Remembers, on the driver, that a query has counted the values of a segment. */
+  private record CountedKey(UUID segment) implements IndexCache.Key<Boolean> {
+    @Override
+    public long heapBytes(Boolean counted) {
+      return 0;
+    }
+  }
+
+  /** Reads the segment's footers and perhaps its keys, and asks the cost model. */
+  static Outcome<SegmentChoice> of(IndexSegment segment, ColumnUse use, Snapshot snapshot, PlanOptions options) {
+    return segment
+        .binding()
+        .flatMap(
+            binding -> {
+              Optional<String> refusal = use.refusal(binding.kind());
+              try {
+                return refusal.isPresent() ? Outcome.declined(refusal.get()) : choose(segment, binding, use, snapshot, options);
+              } catch (UnusableFileException problem) {
+                IndexWarnings.unusable(snapshot.table(), binding, problem);
+                return Outcome.declined(problem.getMessage() + (problem instanceof DamagedFileException ? "; create_index rebuilds it" : ""));
+              }
+            });
+  }
+
+  private static Outcome<SegmentChoice> choose(
+      IndexSegment segment, IndexBinding binding, ColumnUse use, Snapshot snapshot, PlanOptions options) {
+    Index index = Index.open(snapshot.table().location(), binding, IndexCache.shared(), new ReadMetrics());
+    boolean weighed = options.indexUse() == PlanOptions.IndexUse.BY_COST && !CostModel.isAlwaysUsed(index.bytes());
+    ValueNeed need = use.need();
+    double probed = weighed && need == ValueNeed.FEW_KEYS ? Math.min(1, use.probes().stream().mapToDouble(index::shareRead).sum()) : 1;
+    IndexFacts facts = new IndexFacts(binding, index.bytes(), index.keyCount(), index.keyBytes(), probed);
+    Kernel kernel = options.costs().kernelFor(facts, need, need == ValueNeed.COUNTS && wasCountedBefore(segment));
+    CheckDepth check = options.verification().depthFor(facts, need);
+    if (weighed && !options.costs().prefersIndex(facts, need, kernel, check)) {
+      return Outcome.declined("reading the column costs less (see cost_based)");
+    }
+    Set<Integer> doubtful = options.verification() == Verification.NEVER ? Set.of() : Provenance.doubtfulFragments(snapshot, segment);
+    return Outcome.accepted(new SegmentChoice(segment, facts, new IndexAccess(binding, kernel, check), doubtful));
+  }
+
+  private static boolean wasCountedBefore(IndexSegment segment) {
+    CountedKey key = new CountedKey(segment.uuid());
+    boolean before = IndexCache.shared().find(key, new ReadMetrics()) != null;
+    IndexCache.shared().put(key, true);
+    return before;
+  }
+
+  /** For a fragment that the segment covers. */
+  IndexAccess accessTo(Fragment fragment) {
+    return doubtful.contains(fragment.id()) ? new IndexAccess(access.binding(), access.kernel(), CheckDepth.VALUES) : access;
+  }
+}
