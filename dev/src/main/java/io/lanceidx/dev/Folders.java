@@ -19,12 +19,21 @@ public final class Folders {
     return dev().resolve("target");
   }
 
+  public static Path workloads() {
+    return dev().resolve("workloads");
+  }
+
   /** Where generated tables are kept between runs. */
   public static Path corpus() {
     String chosen = System.getenv("LANCE_IDX_CORPUS");
     return chosen == null || chosen.isBlank()
         ? target().resolve("corpus")
         : Path.of(chosen).toAbsolutePath();
+  }
+
+  /** Where the archive of real flights is unpacked, in a folder of tables. */
+  public static Path flightsIn(Path corpus) {
+    return corpus.resolve("flights");
   }
 
   /** Removes a folder with all that it holds, if it exists. */

@@ -21,8 +21,8 @@ final class ClassPaths {
     String harness = Folders.target().resolve("classes").toString();
     return switch (contender) {
       case LANCE_IDX, PARTIAL, OFF -> own();
-      case PARQUET, FLOOR -> withoutConnector();
-      case DUCKDB -> join(withoutConnector(), peer("duckdb"));
+      case PARQUET, SPARK_CACHED, FLOOR -> withoutConnector();
+      case DUCKDB, DUCKDB_LOADED -> join(withoutConnector(), peer("duckdb"));
       // Its own Arrow has to come before Spark's.
       case LANCE_SPARK -> join(harness, peer("lance-spark"), peer("spark-3.5"));
     };

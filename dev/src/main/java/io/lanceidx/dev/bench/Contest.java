@@ -1,92 +1,104 @@
 package io.lanceidx.dev.bench;
 
+import io.lanceidx.dev.DevException;
 import io.lanceidx.dev.engine.Contender;
-import io.lanceidx.dev.report.Agreement;
 import io.lanceidx.dev.report.Results;
 import io.lanceidx.dev.report.Run;
+import io.lanceidx.dev.workload.Query;
+import io.lanceidx.dev.workload.Workload;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
-import java.util.Set;
 import java.util.TreeMap;
 
 /**
- * Gives contenders their turns, one fresh JVM after another. A peer's run is kept beside the
- * corpus, and stands in when a later contest under the same conditions leaves that peer out.
+ * Gives contenders their turns at one workload, one fresh JVM after another.
  *
- * @param name the table's name
+ * @param name names the report's file
+ * @param queries those of the workload's that are to run
  */
 record Contest(
-    String name, List<Suite> suites, String heap, Map<String, String> settings, Options options) {
-  /** Runs the contenders, and fails as soon as two answers differ. */
-  Results hold(Set<Contender> contenders) throws IOException, InterruptedException {
-    List<Run> runs = new ArrayList<>();
-    for (Contender absent : Contender.values()) {
-      if (!contenders.contains(absent) && absent.isPeer() && Files.exists(kept(absent))) {
-        System.err.println(absent.title() + ": using its last run");
-        runs.add(ObjectFile.read(kept(absent), Run.class));
-      }
+    String name,
+    Workload workload,
+    List<Query> queries,
+    List<Contender> contenders,
+    String heap,
+    Options options) {
+  /** Applies the command line to a workload, and fails if that leaves nothing to run. */
+  static Contest of(Options.Choice choice, Workload workload, Options options) {
+    List<Query> queries =
+        workload.queries().stream()
+            .filter(
+                query -> options.queries().isEmpty() || options.queries().contains(query.name()))
+            .toList();
+    List<Contender> usual =
+        workload.contenders().isEmpty()
+            ? List.of(Contender.values())
+            : workload.contenders().stream().map(Contender::named).toList();
+    List<Contender> contenders =
+        (options.only().isEmpty() ? usual : options.only())
+            .stream().filter(contender -> contender.canRun(workload)).toList();
+    if (queries.isEmpty() || contenders.isEmpty()) {
+      throw new DevException(
+          "--queries and --only leave nothing of %s to run. Its queries are %s."
+              .formatted(choice.workload(), workload.queries().stream().map(Query::name).toList()));
     }
-    int turn = 0;
-    for (Contender contender : contenders) {
-      System.err.printf("[%d/%d] %s%n", ++turn, contenders.size(), contender.title());
-      Run run = run(contender);
-      runs.add(run);
-      if (contender.isPeer()) {
-        Files.createDirectories(kept(contender).getParent());
-        ObjectFile.write(kept(contender), run);
-      }
-      Agreement.check(new Results(runs));
-    }
-    return new Results(runs);
+    String heap = choice.heap().or(options::heap).orElse(workload.heap());
+    String name = choice.workload() + (workload.rows() == 0 ? "" : "-" + workload.rows());
+    return new Contest(name + "-" + heap, workload, queries, contenders, heap, options);
   }
 
-  /** The conditions, as a sentence for the report. */
-  String conditions() {
+  /** A contender whose JVM fails, as for lack of heap, is listed as failed and the rest go on. */
+  Results hold() throws IOException, InterruptedException {
+    Generation.ensure(workload.tables());
+    Map<String, String> settings = new TreeMap<>(workload.settings());
+    settings.putAll(options.settings());
+    List<String> jvmOptions = new ArrayList<>(List.of("-Xmx" + heap));
+    jvmOptions.addAll(options.jvmOptions());
+
+    List<Run> runs = new ArrayList<>();
+    List<Contender> failed = new ArrayList<>();
+    for (Contender contender : contenders) {
+      int turn = contenders.indexOf(contender) + 1;
+      System.err.printf("%s [%d/%d] %s%n", name, turn, contenders.size(), contender.title());
+      ChildJvm jvm =
+          new ChildJvm(
+              contender.title(),
+              ClassPaths.of(contender),
+              jvmOptions,
+              contender == Contender.LANCE_SPARK ? ChildJvm.TWO_LANCE_THREADS : Map.of());
+      Trial trial =
+          new Trial(contender, workload, queries, settings, options.warmUp(), options.runs());
+      try {
+        runs.add(jvm.call(trial, Run.class));
+      } catch (DevException e) {
+        System.err.println(e.getMessage());
+        failed.add(contender);
+      }
+    }
+    return new Results(title(), conditions(settings), runs, failed);
+  }
+
+  private String title() {
+    String rows = String.format(Locale.ROOT, "; %,d rows", workload.rows());
+    return workload.title() + (workload.rows() == 0 ? "" : rows) + "; " + heap + " heap";
+  }
+
+  private String conditions(Map<String, String> settings) {
     return String.format(
         Locale.ROOT,
-        "Times in ms. local[2], a heap of %s, a warm-up of %.1f s a query%s. Java %s, %s %s, %d cores.",
-        heap,
+        "Times in ms. %d of %d queries, local[2], a warm-up of %.1f s a query%s."
+            + " Java %s, %s %s, %d cores. Tables: %s.",
+        queries.size(),
+        workload.queries().size(),
         options.warmUp().toMillis() / 1e3,
         settings.isEmpty() ? "" : ", " + settings,
         System.getProperty("java.version"),
         System.getProperty("os.name"),
         System.getProperty("os.arch"),
-        Runtime.getRuntime().availableProcessors());
-  }
-
-  private Run run(Contender contender) throws IOException, InterruptedException {
-    List<String> jvmOptions = new ArrayList<>(List.of("-Xmx" + heap));
-    jvmOptions.addAll(options.jvmOptions());
-    ChildJvm jvm =
-        new ChildJvm(
-            contender.title(),
-            ClassPaths.of(contender),
-            jvmOptions,
-            contender == Contender.LANCE_SPARK ? ChildJvm.TWO_LANCE_THREADS : Map.of());
-    return jvm.call(
-        new Trial(contender, suitesOf(contender), settings, options.warmUp()), Run.class);
-  }
-
-  private List<Suite> suitesOf(Contender contender) {
-    return suites.stream().filter(suite -> suite.contenders().contains(contender)).toList();
-  }
-
-  /** The connector's own settings mean nothing to a peer, so they don't tell its runs apart. */
-  private Path kept(Contender peer) {
-    Map<String, String> felt = new TreeMap<>(settings);
-    felt.keySet().removeIf(key -> key.startsWith("spark.lance_idx."));
-    List<List<Query>> queries = suitesOf(peer).stream().map(Suite::queries).toList();
-    int conditions =
-        Objects.hash(heap, felt, options.jvmOptions(), options.warmUp(), queries.toString());
-    return options
-        .corpus()
-        .resolve("runs")
-        .resolve(name + "-" + peer.key() + "-" + Integer.toHexString(conditions));
+        Runtime.getRuntime().availableProcessors(),
+        String.join(", ", workload.tables().stream().map(table -> table.lance()).toList()));
   }
 }

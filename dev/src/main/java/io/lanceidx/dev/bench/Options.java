@@ -3,6 +3,7 @@ package io.lanceidx.dev.bench;
 import io.lanceidx.dev.DevException;
 import io.lanceidx.dev.Folders;
 import io.lanceidx.dev.engine.Contender;
+import io.lanceidx.dev.workload.WorkloadReader;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -10,56 +11,62 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Deque;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.function.Function;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 /**
  * The command line of dev/bench.
  *
- * @param words the arguments that are no flags
- * @param only the chosen contenders; none means the benchmark's own choice
+ * @param only the chosen contenders; none means each workload's own choice
+ * @param queries the names of the chosen queries; none means all
+ * @param runs the least number of timed runs of a query
  */
 record Options(
-    List<String> words,
+    List<Choice> workloads,
+    OptionalLong rows,
     Set<Contender> only,
+    List<String> queries,
     Optional<String> heap,
     Map<String, String> settings,
     List<String> jvmOptions,
     Duration warmUp,
+    int runs,
     Path corpus,
     Path flights,
     Path out) {
-  static final String DEFAULT_HEAP = "8g";
   static final String USAGE =
       """
-      dev/bench [ROWS] [FLAGS]        The main benchmark. ROWS is 50M by default; also 5M, 500k.
-      dev/bench scale NAME [FLAGS]    One scenario, against Spark on Parquet:
-          fragments   10,000 small fragments: planning time, tasks and query time
-          nulls       a null profile of 200 indexed columns
-          distinct    a distinct count of 10M values, with a 1 GB heap and a 64 MB cache
+      dev/bench [WORKLOAD[@HEAP]...] [ROWS] [FLAGS]
 
-        --only A,B         Of lance-idx, partial, off, parquet, lance-spark, duckdb and floor.
-                           Peers left out show their last run with the same flags, if any.
-        --heap SIZE        Each JVM's heap (8g).
+        WORKLOAD           A folder of dev/workloads (corpus). With @1g, it runs in that heap.
+        ROWS               Another size for the generated tables, such as 5M or 500k.
+        --only A,B         Of lance-idx, partial, off, parquet, spark-cached, lance-spark, duckdb,
+                           duckdb-loaded and floor.
+        --queries A,B      Only the queries of these names.
+        --heap SIZE        Each JVM's heap (8g, unless the workload names one).
+        --warm-up SECONDS  Each query's warm-up (2). It is then timed for half as long.
+        --runs COUNT       The least number of timed runs (3), rounded up to use each constant alike.
         --conf KEY=VALUE   A setting for every Spark contender. May be repeated.
         --jvm OPTION       An option for every contender's JVM, such as a profiler. May be repeated.
-        --warm-up SECONDS  Each query's warm-up (2). It is then timed for half as long.
         --corpus FOLDER    Where tables are kept ($LANCE_IDX_CORPUS, or dev/target/corpus).
         --flights ZIP      The flights table (../shared/flights.zip, beside the repository).
-        --out FOLDER       Where the report and the chart go (dev/target/bench).
+        --out FOLDER       Where the reports and the chart go (dev/target/bench).
       """;
 
-  private static final Pattern ROWS = Pattern.compile("([1-9]\\d{0,8})([km]?)");
+  private static final String HEAP = "[1-9]\\d*[mMgG]";
+
+  /** A workload that the user named, and the heap given for it alone. */
+  record Choice(String workload, Optional<String> heap) {}
 
   static Options parse(List<String> arguments) {
-    List<String> words = new ArrayList<>();
+    List<Choice> workloads = new ArrayList<>();
+    OptionalLong rows = OptionalLong.empty();
+    List<String> queries = new ArrayList<>();
+    int runs = 3;
     Set<Contender> only = new TreeSet<>();
     Optional<String> heap = Optional.empty();
     Map<String, String> settings = new TreeMap<>();
@@ -75,8 +82,10 @@ record Options(
       switch (word) {
         case "--only" ->
             Arrays.stream(value(word, rest, ".+", "lance-idx,parquet").split(",", -1))
-                .forEach(key -> only.add(choose(key, Contender.values(), Contender::key)));
-        case "--heap" -> heap = Optional.of(value(word, rest, "[1-9]\\d*[mMgG]", "1g"));
+                .forEach(key -> only.add(Contender.named(key)));
+        case "--queries" -> queries.addAll(List.of(value(word, rest, "[^-].*", "2,7").split(",")));
+        case "--runs" -> runs = Integer.parseInt(value(word, rest, "[1-9]\\d{0,5}", "3"));
+        case "--heap" -> heap = Optional.of(value(word, rest, HEAP, "1g"));
         case "--conf" -> {
           String[] setting = value(word, rest, "[^=]+=.*", "KEY=VALUE").split("=", 2);
           settings.put(setting[0], setting[1]);
@@ -89,38 +98,37 @@ record Options(
         case "--corpus" -> corpus = path(word, rest);
         case "--flights" -> flights = path(word, rest);
         case "--out" -> out = path(word, rest);
+        // "scale NAME" is another way to name a workload.
+        case "scale" ->
+            workloads.add(new Choice(value(word, rest, "\\w+", "nulls"), Optional.empty()));
         default -> {
-          if (word.startsWith("-")) {
-            throw new DevException("Unknown flag " + word + ".\n\n" + USAGE);
+          if (word.matches("\\d.*")) {
+            rows = OptionalLong.of(WorkloadReader.rowCount(word));
+          } else if (word.matches("\\w[\\w-]*(@" + HEAP + ")?")) {
+            String[] parts = word.split("@", 2);
+            workloads.add(new Choice(parts[0], Arrays.stream(parts).skip(1).findFirst()));
+          } else {
+            throw new DevException("Unknown argument " + word + ".\n\n" + USAGE);
           }
-          words.add(word);
         }
       }
     }
-    return new Options(words, only, heap, settings, jvmOptions, warmUp, corpus, flights, out);
-  }
-
-  /** A count such as 50M, 500k or 1200. */
-  static long rows(String text) {
-    Matcher matcher = ROWS.matcher(text.toLowerCase(Locale.ROOT));
-    if (!matcher.matches()) {
-      throw new DevException("'" + text + "' is no number of rows. Write it like 50M or 500k.");
+    if (workloads.isEmpty()) {
+      workloads.add(new Choice("corpus", Optional.empty()));
     }
-    long unit =
-        switch (matcher.group(2)) {
-          case "m" -> 1_000_000;
-          case "k" -> 1_000;
-          default -> 1;
-        };
-    return Long.parseLong(matcher.group(1)) * unit;
-  }
-
-  static <T> T choose(String key, T[] choices, Function<T, String> keyOf) {
-    List<String> keys = Arrays.stream(choices).map(keyOf).toList();
-    if (!keys.contains(key)) {
-      throw new DevException("'" + key + "' is none of " + String.join(", ", keys) + ".");
-    }
-    return choices[keys.indexOf(key)];
+    return new Options(
+        workloads,
+        rows,
+        only,
+        queries,
+        heap,
+        settings,
+        jvmOptions,
+        warmUp,
+        runs,
+        corpus,
+        flights,
+        out);
   }
 
   private static Path path(String flag, Deque<String> rest) {

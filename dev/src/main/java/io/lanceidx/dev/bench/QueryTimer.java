@@ -1,11 +1,13 @@
 package io.lanceidx.dev.bench;
 
 import io.lanceidx.dev.DevException;
-import io.lanceidx.dev.bench.Suite.Sink;
+import io.lanceidx.dev.engine.Answer;
 import io.lanceidx.dev.engine.Engine;
 import io.lanceidx.dev.engine.Execution;
 import io.lanceidx.dev.report.Measurement;
 import io.lanceidx.dev.report.Measurement.Time;
+import io.lanceidx.dev.workload.Query;
+import io.lanceidx.dev.workload.Workload.Sink;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -16,14 +18,14 @@ import java.util.function.ToDoubleFunction;
 
 /**
  * Times one query by the rule that holds for every engine: a first run; then warm-up runs, at least
- * one, until a budget is spent; then whole cycles of the literals, at least one, until half that
- * budget is spent. So every engine's median is over the same literals in the same shares.
+ * one, until a budget is spent; then whole cycles of the constants, at least one, until half that
+ * budget is spent. So every engine's median is over the same constants in the same shares.
  */
 final class QueryTimer {
   private final Engine engine;
   private final Query query;
   private final Sink sink;
-  private final Map<String, List<String>> answers = new HashMap<>();
+  private final Map<String, Answer> answers = new HashMap<>();
   private final Time first;
   private final long tasks;
   private int runs;
@@ -53,16 +55,20 @@ final class QueryTimer {
     } while (System.nanoTime() - start < budget.toNanos());
   }
 
-  Measurement measure(Duration budget, String route) throws SQLException {
+  Measurement measure(Duration budget, int leastRuns, String route) throws SQLException {
     List<Time> times = new ArrayList<>();
     long start = System.nanoTime();
     do {
       times.add(runOnce());
-    } while (times.size() % Query.CYCLE != 0 || System.nanoTime() - start < budget.toNanos() / 2);
+    } while (times.size() < leastRuns
+        || times.size() % query.variants().size() != 0
+        || System.nanoTime() - start < budget.toNanos() / 2);
 
     if (sink == Sink.NOOP) {
-      String checksum = "SELECT COUNT(*), SUM(hash(*)) FROM (" + query.sql(0) + ")";
-      remember(checksum, engine.collect(checksum));
+      for (String sql : query.variants()) {
+        String checksum = "SELECT COUNT(*), SUM(hash(*)) FROM (" + sql + ")";
+        remember(checksum, engine.collect(checksum));
+      }
     }
     Time warm = new Time(median(times, Time::millis), median(times, Time::planMillis));
     return new Measurement(query.label(), first, warm, tasks, route, answers);
@@ -76,9 +82,9 @@ final class QueryTimer {
   }
 
   private void remember(String sql, Execution execution) {
-    List<String> answer = execution.answer();
-    List<String> earlier = answers.putIfAbsent(sql, answer);
-    if (earlier != null && !earlier.equals(answer)) {
+    Answer answer = execution.answer();
+    Answer earlier = answers.putIfAbsent(sql, answer);
+    if (earlier != null && earlier.differenceFrom(answer).isPresent()) {
       throw new DevException("The answer changed between runs of " + sql);
     }
   }

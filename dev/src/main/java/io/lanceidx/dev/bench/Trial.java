@@ -6,6 +6,9 @@ import io.lanceidx.dev.engine.Engine;
 import io.lanceidx.dev.engine.Execution;
 import io.lanceidx.dev.report.Measurement;
 import io.lanceidx.dev.report.Run;
+import io.lanceidx.dev.workload.Query;
+import io.lanceidx.dev.workload.Table;
+import io.lanceidx.dev.workload.Workload;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.lang.management.MemoryMXBean;
@@ -13,36 +16,38 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
-/** One contender's turn at its suites, meant for a fresh JVM. */
-record Trial(Contender contender, List<Suite> suites, Map<String, String> settings, Duration warmUp)
+/** One contender's turn at some of a workload's queries, meant for a fresh JVM. */
+record Trial(
+    Contender contender,
+    Workload workload,
+    List<Query> queries,
+    Map<String, String> settings,
+    Duration warmUp,
+    int leastRuns)
     implements ChildJvm.Job<Run> {
   @Override
   public Run call() throws IOException, SQLException {
-    List<Measurement> measurements = new ArrayList<>();
-    List<Double> openMillis = new ArrayList<>();
     try (Engine engine = contender.start(settings)) {
-      for (Suite suite : suites) {
-        long start = System.nanoTime();
-        engine.open(suite.table());
-        openMillis.add(Execution.millisSince(start));
-        measurements.addAll(measure(engine, suite));
+      long start = System.nanoTime();
+      for (Table table : workload.tables()) {
+        engine.open(table);
       }
-      return new Run(
-          contender, Instant.now(), openMillis.get(0), liveHeap(), peakResident(), measurements);
+      double openMillis = Execution.millisSince(start);
+      List<Measurement> measurements = measure(engine);
+      return new Run(contender, openMillis, liveHeap(), peakResident(), measurements);
     }
   }
 
   /** All queries warm up before any is timed: they share most of the code that the JIT compiles. */
-  private List<Measurement> measure(Engine engine, Suite suite) throws SQLException {
+  private List<Measurement> measure(Engine engine) throws SQLException {
     List<QueryTimer> timers = new ArrayList<>();
-    System.err.print("  " + suite.title() + ", first runs:");
-    for (Query query : suite.queries()) {
-      QueryTimer timer = new QueryTimer(engine, query, suite.sink());
+    System.err.print("  first runs:");
+    for (Query query : queries) {
+      QueryTimer timer = new QueryTimer(engine, query, workload.sink());
       System.err.print(" " + TextTable.number(timer.first().millis()));
       timers.add(timer);
     }
@@ -55,7 +60,7 @@ record Trial(Contender contender, List<Suite> suites, Map<String, String> settin
     List<Measurement> measurements = new ArrayList<>();
     for (QueryTimer timer : timers) {
       String route = contender.isPeer() ? "" : engine.route(timer.query().sql(0));
-      Measurement measured = timer.measure(warmUp, route);
+      Measurement measured = timer.measure(warmUp, leastRuns, route);
       String line = measured.query() + "  " + measured.route();
       System.err.printf("  %8s ms  %s%n", TextTable.number(measured.warm().millis()), line.strip());
       measurements.add(measured);

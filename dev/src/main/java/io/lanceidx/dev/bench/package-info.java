@@ -1,4 +1,4 @@
-/** The benchmark: its workloads, the timing rule and a fresh JVM for each contender. */
+/** The benchmark: its command line, the timing rule and a fresh JVM for each contender. */
 @NullMarked
 package io.lanceidx.dev.bench;
 

@@ -93,9 +93,8 @@ final class Comparison {
     if (one.rows().size() == FETCHED_ROWS) {
       return "";
     }
-    return one.answer().equals(other.answer())
+    return one.answer().differenceFrom(other.answer()).isEmpty()
         ? ", same result"
-        : ", A DIFFERENT RESULT (expected only if the query leaves the choice of rows or the"
-            + " order of floating-point sums open)";
+        : ", A DIFFERENT RESULT (expected only if the query leaves the choice of rows open)";
   }
 }

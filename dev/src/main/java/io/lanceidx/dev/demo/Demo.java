@@ -4,15 +4,15 @@ import io.lanceidx.dev.DevException;
 import io.lanceidx.dev.Folders;
 import io.lanceidx.dev.Launcher;
 import io.lanceidx.dev.LocalSpark;
-import io.lanceidx.dev.corpus.LanceTable;
-import io.lanceidx.dev.corpus.Recipe;
-import io.lanceidx.dev.corpus.Recipes;
+import io.lanceidx.dev.tables.TableWriter;
+import io.lanceidx.dev.workload.Table;
+import io.lanceidx.dev.workload.Workload;
+import io.lanceidx.dev.workload.WorkloadReader;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.OptionalLong;
 import org.apache.spark.sql.SparkSession;
 
 /** The command dev/demo. */
@@ -23,13 +23,6 @@ public final class Demo {
       dev/demo TABLE "SQL"  Does the same for your query on your Lance table, which is the view t:
                             dev/demo flights.lance "SELECT COUNT(DISTINCT origin) FROM t"\
       """;
-  private static final List<String> QUERIES =
-      List.of(
-          "SELECT COUNT(*) FROM t",
-          "SELECT COUNT(*) FROM t WHERE lang = 'de'",
-          "SELECT COUNT(*), COUNT(DISTINCT source) FROM t WHERE lang = 'de' AND score >= 80",
-          "SELECT split, COUNT(*), COUNT(lang) FROM t GROUP BY split ORDER BY split",
-          "SELECT MIN(score), MAX(score), SUM(score) FROM t WHERE day >= DATE '2024-07-01'");
 
   private Demo() {}
 
@@ -41,30 +34,27 @@ public final class Demo {
     if (arguments.contains("--help") || arguments.contains("-h")) {
       System.out.println(USAGE);
     } else if (arguments.isEmpty()) {
-      show(demoTable(), QUERIES);
+      showDemoWorkload();
     } else if (arguments.size() == 2) {
-      show(arguments.get(0), List.of(arguments.get(1)));
+      show(LocalSpark.start(Map.of()), arguments.get(0), List.of(arguments.get(1)));
     } else {
       throw new DevException(USAGE);
     }
   }
 
-  private static String demoTable() throws IOException {
-    Recipe recipe = Recipes.demo();
-    String table = recipe.in(Files.createDirectories(Folders.corpus())).lance();
-    LanceTable.ensure(recipe, Path.of(table));
+  private static void showDemoWorkload() throws IOException {
+    Workload demo =
+        new WorkloadReader(Folders.workloads(), Folders.corpus())
+            .read("demo", OptionalLong.empty());
+    Table table = demo.tables().get(0);
+    SparkSession spark = LocalSpark.start(Map.of());
+    new TableWriter(spark).ensureLance(table);
     System.out.printf(
-        Locale.ROOT,
-        "t is %s:%n%,d rows with a bitmap index on every column but id, then %,d appended"
-            + " without one,%nthen one row in a hundred deleted.%n",
-        table,
-        recipe.indexedRows(),
-        recipe.appendedRows());
-    return table;
+        Locale.ROOT, "t is %s, of %,d rows.%n%s.%n", table.lance(), demo.rows(), demo.title());
+    show(spark, table.lance(), demo.queries().stream().map(query -> query.sql(0)).toList());
   }
 
-  private static void show(String table, List<String> queries) {
-    SparkSession spark = LocalSpark.start(Map.of());
+  private static void show(SparkSession spark, String table, List<String> queries) {
     try {
       Comparison comparison = new Comparison(spark, table);
       queries.forEach(comparison::show);

@@ -1,11 +1,14 @@
 package io.lanceidx.dev.engine;
 
+import io.lanceidx.dev.DevException;
+import io.lanceidx.dev.engine.Engine.Residence;
+import io.lanceidx.dev.workload.Workload;
 import java.sql.SQLException;
+import java.util.Arrays;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
-import org.apache.spark.sql.Dataset;
-import org.apache.spark.sql.Row;
-import org.apache.spark.sql.SparkSession;
+import java.util.Objects;
 
 /** What the benchmark times, each with its best settings. */
 public enum Contender {
@@ -13,9 +16,11 @@ public enum Contender {
   PARTIAL("partial", "lance-idx, partial"),
   OFF("off", "lance-idx, pushdown off"),
   PARQUET("parquet", "Spark on Parquet"),
+  SPARK_CACHED("spark-cached", "Spark, CACHE TABLE"),
   LANCE_SPARK("lance-spark", "lance-spark"),
   DUCKDB("duckdb", "DuckDB on Parquet"),
-  /** The same plan shapes over 200 rows, which is all that Spark itself costs. */
+  DUCKDB_LOADED("duckdb-loaded", "DuckDB, tables loaded"),
+  /** The same plan shapes over a few rows, which is all that Spark itself costs. */
   FLOOR("floor", "Spark's floor");
 
   private static final String PUSHDOWN = "spark.lance_idx.aggregate_pushdown";
@@ -28,9 +33,13 @@ public enum Contender {
     this.title = title;
   }
 
-  /** Its name on the command line. */
-  public String key() {
-    return key;
+  /** The contender of a name on the command line. */
+  public static Contender named(String key) {
+    List<String> keys = Arrays.stream(values()).map(contender -> contender.key).toList();
+    if (!keys.contains(key)) {
+      throw new DevException("'" + key + "' is none of " + String.join(", ", keys) + ".");
+    }
+    return values()[keys.indexOf(key)];
   }
 
   public String title() {
@@ -42,37 +51,44 @@ public enum Contender {
     return this != LANCE_IDX && this != PARTIAL && this != OFF;
   }
 
+  /** The floor needs a stand-in for each table, and DuckDB has no sink that drops rows. */
+  public boolean canRun(Workload workload) {
+    return switch (this) {
+      case FLOOR -> workload.tables().stream().allMatch(table -> table.floor() != null);
+      case DUCKDB, DUCKDB_LOADED -> workload.sink() == Workload.Sink.COLLECT;
+      default -> true;
+    };
+  }
+
   /** Starts the engine. The given Spark settings win over the contender's own. */
   public Engine start(Map<String, String> settings) throws SQLException {
     return switch (this) {
       case LANCE_IDX -> lance("lance-idx", settings);
       case PARTIAL -> lance("lance-idx", merge(Map.of(PUSHDOWN, "partial"), settings));
       case OFF -> lance("lance-idx", merge(Map.of(PUSHDOWN, "off"), settings));
-      case PARQUET ->
-          new SparkEngine(settings, (spark, table) -> spark.read().parquet(table.parquet()));
+      case PARQUET -> parquet(Residence.FILES, settings);
+      case SPARK_CACHED -> parquet(Residence.MEMORY, settings);
       case LANCE_SPARK -> lance("lance", settings);
-      case DUCKDB -> new DuckDbEngine();
-      case FLOOR -> new SparkEngine(settings, (spark, table) -> almostNoData(spark));
+      case DUCKDB -> new DuckDbEngine(Residence.FILES);
+      case DUCKDB_LOADED -> new DuckDbEngine(Residence.MEMORY);
+      case FLOOR ->
+          new SparkEngine(
+              settings,
+              Residence.FILES,
+              (spark, table) -> spark.sql(Objects.requireNonNull(table.floor())));
     };
   }
 
   private static Engine lance(String format, Map<String, String> settings) {
     return new SparkEngine(
-        settings, (spark, table) -> spark.read().format(format).load(table.lance()));
+        settings,
+        Residence.FILES,
+        (spark, table) -> spark.read().format(format).load(table.lance()));
   }
 
-  private static Dataset<Row> almostNoData(SparkSession spark) {
-    return spark
-        .range(0, 200, 1, 2)
-        .selectExpr(
-            "id",
-            "elt(int(id % 4) + 1, 'en', 'zh', 'de', 'es') AS lang",
-            "string(id) AS source",
-            "if(id % 5 = 0, 'test', 'train') AS split",
-            "int(id) AS label",
-            "int(id % 101) AS score",
-            "int(id) AS user_id",
-            "date_from_unix_date(int(id) + 19800) AS day");
+  private static Engine parquet(Residence residence, Map<String, String> settings) {
+    return new SparkEngine(
+        settings, residence, (spark, table) -> spark.read().parquet(table.parquet()));
   }
 
   private static Map<String, String> merge(Map<String, String> own, Map<String, String> given) {

@@ -1,6 +1,6 @@
 package io.lanceidx.dev.engine;
 
-import io.lanceidx.dev.corpus.Twins;
+import io.lanceidx.dev.workload.Table;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -8,6 +8,7 @@ import java.sql.DriverManager;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.sql.Timestamp;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -15,19 +16,28 @@ import java.util.Objects;
 /** DuckDB over the Parquet twin, on two threads, with the files' footers cached. */
 final class DuckDbEngine implements Engine {
   private final Connection connection;
+  private final Residence residence;
 
-  DuckDbEngine() throws SQLException {
+  DuckDbEngine(Residence residence) throws SQLException {
+    this.residence = residence;
     connection = DriverManager.getConnection("jdbc:duckdb:");
     execute("SET autoinstall_known_extensions = false");
     execute("SET threads = 2");
     execute("SET parquet_metadata_cache = true");
+    // Spark's name for it, so that both engines run the same text.
+    execute("CREATE MACRO explode(list) AS unnest(list)");
   }
 
   @Override
-  public void open(Twins table) throws SQLException {
+  public void open(Table table) throws SQLException {
     String files =
         table.parquet() + (Files.isDirectory(Path.of(table.parquet())) ? "/*.parquet" : "");
-    execute("CREATE OR REPLACE VIEW t AS FROM read_parquet('" + files.replace("'", "''") + "')");
+    execute(
+        "CREATE %s %s AS FROM read_parquet('%s')"
+            .formatted(
+                residence == Residence.MEMORY ? "TABLE" : "VIEW",
+                table.name(),
+                files.replace("'", "''")));
   }
 
   @Override
@@ -40,7 +50,10 @@ final class DuckDbEngine implements Engine {
       while (result.next()) {
         List<String> row = new ArrayList<>();
         for (int column = 1; column <= columns; column++) {
-          row.add(Objects.toString(result.getObject(column), "NULL"));
+          Object value = result.getObject(column);
+          row.add(
+              Objects.toString(
+                  value instanceof Timestamp time ? time.toLocalDateTime() : value, "NULL"));
         }
         rows.add(row);
       }

@@ -1,12 +1,18 @@
 package io.lanceidx.dev.engine;
 
-import io.lanceidx.dev.corpus.Twins;
+import io.lanceidx.dev.workload.Table;
 import java.sql.SQLException;
 
 /** A started query engine. */
 public interface Engine extends AutoCloseable {
-  /** Makes a table, in the format that this engine reads, the view {@code t}. */
-  void open(Twins table) throws SQLException;
+  /** Whether queries read a table's files, or a copy that was loaded when the table was opened. */
+  enum Residence {
+    FILES,
+    MEMORY
+  }
+
+  /** Makes a table, in the format that this engine reads, a view of its name. */
+  void open(Table table) throws SQLException;
 
   /** Runs a query and collects its rows. */
   Execution collect(String sql) throws SQLException;
@@ -14,7 +20,7 @@ public interface Engine extends AutoCloseable {
   /** Runs a query, reads every value of every row, and keeps none. */
   Execution drain(String sql) throws SQLException;
 
-  /** The route of a query, where {@code t} is read through lance-idx. */
+  /** The route of a query, where its tables are read through lance-idx. */
   default String route(String sql) {
     return "";
   }

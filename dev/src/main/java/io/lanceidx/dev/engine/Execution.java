@@ -18,8 +18,7 @@ public record Execution(List<List<String>> rows, double millis, double planMilli
     return (System.nanoTime() - startNanos) / 1e6;
   }
 
-  /** The rows in an order of their own, so that equal results give equal lists. */
-  public List<String> answer() {
-    return rows.stream().map(List::toString).sorted().toList();
+  public Answer answer() {
+    return new Answer(rows);
   }
 }

@@ -1,7 +1,7 @@
 package io.lanceidx.dev.engine;
 
 import io.lanceidx.dev.LocalSpark;
-import io.lanceidx.dev.corpus.Twins;
+import io.lanceidx.dev.workload.Table;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
@@ -19,11 +19,16 @@ import org.apache.spark.sql.SparkSession;
 /** Spark over some source. It calls only what is binary compatible in Spark 3.5 and 4. */
 public final class SparkEngine implements Engine {
   private final SparkSession spark;
-  private final BiFunction<SparkSession, Twins, Dataset<Row>> source;
+  private final BiFunction<SparkSession, Table, Dataset<Row>> source;
+  private final Residence residence;
   private final AtomicLong tasks = new AtomicLong();
 
-  SparkEngine(Map<String, String> settings, BiFunction<SparkSession, Twins, Dataset<Row>> source) {
+  SparkEngine(
+      Map<String, String> settings,
+      Residence residence,
+      BiFunction<SparkSession, Table, Dataset<Row>> source) {
     this.spark = LocalSpark.start(settings);
+    this.residence = residence;
     this.source = source;
     spark
         .sparkContext()
@@ -48,8 +53,11 @@ public final class SparkEngine implements Engine {
   }
 
   @Override
-  public void open(Twins table) {
-    source.apply(spark, table).createOrReplaceTempView("t");
+  public void open(Table table) {
+    source.apply(spark, table).createOrReplaceTempView(table.name());
+    if (residence == Residence.MEMORY) {
+      spark.sql("CACHE TABLE " + table.name());
+    }
   }
 
   @Override

@@ -1,27 +1,22 @@
 package io.lanceidx.dev.report;
 
 import io.lanceidx.dev.engine.Contender;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 
-/** The runs of one benchmark, in the contenders' order. */
-public record Results(List<Run> runs) {
+/**
+ * What one workload's contenders measured. Every run holds the same queries in the same order.
+ *
+ * @param conditions sentences on the settings and the machine
+ * @param failed the contenders that ended without a run
+ */
+public record Results(String title, String conditions, List<Run> runs, List<Contender> failed) {
   public Results {
-    runs = runs.stream().sorted(Comparator.comparing(Run::contender)).toList();
+    runs = List.copyOf(runs);
+    failed = List.copyOf(failed);
   }
 
-  public Optional<Measurement> of(Contender contender, String query) {
-    return runs.stream()
-        .filter(run -> run.contender() == contender)
-        .findFirst()
-        .flatMap(run -> run.of(query));
-  }
-
-  /** The runs that measured every one of the queries. */
-  public List<Run> covering(List<String> queries) {
-    return runs.stream()
-        .filter(run -> queries.stream().allMatch(query -> run.of(query).isPresent()))
-        .toList();
+  Optional<Run> of(Contender contender) {
+    return runs.stream().filter(run -> run.contender() == contender).findFirst();
   }
 }

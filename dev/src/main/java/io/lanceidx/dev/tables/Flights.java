@@ -1,4 +1,4 @@
-package io.lanceidx.dev.corpus;
+package io.lanceidx.dev.tables;
 
 import io.lanceidx.dev.DevException;
 import io.lanceidx.dev.Folders;
@@ -12,19 +12,18 @@ import java.util.zip.ZipInputStream;
 public final class Flights {
   private Flights() {}
 
-  /** Unpacks the archive into the corpus folder, unless it has been. */
-  public static Twins unpack(Path archive, Path corpus) throws IOException {
-    Path folder = corpus.resolve("flights");
+  /** Unpacks the archive as the given folder, unless that exists. */
+  public static void unpack(Path archive, Path folder) throws IOException {
     if (!Files.exists(folder)) {
-      Path draft = corpus.resolve("flights.draft").normalize();
+      Path draft = Path.of(folder + ".draft").normalize();
       Folders.delete(draft);
       unzip(archive, draft);
-      if (!Twins.in(draft, "flights").exist()) {
+      if (!Files.exists(draft.resolve("flights.lance"))
+          || !Files.exists(draft.resolve("flights.parquet"))) {
         throw new DevException(archive + " does not hold flights.lance and flights.parquet.");
       }
       Files.move(draft, folder);
     }
-    return Twins.in(folder, "flights");
   }
 
   private static void unzip(Path archive, Path folder) throws IOException {

@@ -1,0 +1,5 @@
+-- @include corpus
+-- @rows 4050k
+
+-- @table t
+-- @append id >= ${rows} - 50000
