@@ -19,7 +19,6 @@ import org.apache.spark.sql.types.StructType;
  */
 record PartitionWrite(WriteTarget target, StructType given, NameRule names, int mostRowsPerFile)
     implements FlatMapFunction<Iterator<InternalRow>, StagedFragments> {
-  private static final int BATCH_ROWS = 8192;
   private static final long BATCH_BYTES = 8 << 20;
 
   /** Throws a {@link ColumnRefusal} if the DataFrame's columns don't fit the table. */
@@ -35,13 +34,14 @@ record PartitionWrite(WriteTarget target, StructType given, NameRule names, int 
   private StagedFragments write(Iterator<InternalRow> rows) {
     RowEncoder encoder = encoder();
     Schema schema = target.schema();
+    int mostRows = target.mostRowsPerBatch();
     try (FragmentWriter writer = new FragmentWriter(target, mostRowsPerFile)) {
       while (rows.hasNext()) {
         TaskContext.get().killTaskIfInterrupted();
         try (VectorSchemaRoot batch = VectorSchemaRoot.create(schema, LanceRuntime.allocator())) {
           batch.allocateNew();
           int size = 0;
-          for (long bytes = 0; size < BATCH_ROWS && bytes < BATCH_BYTES && rows.hasNext(); size++) {
+          for (long bytes = 0; size < mostRows && bytes < BATCH_BYTES && rows.hasNext(); size++) {
             bytes += encoder.write(rows.next(), batch, size);
           }
           batch.setRowCount(size);

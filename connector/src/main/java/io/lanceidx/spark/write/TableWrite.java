@@ -14,6 +14,7 @@ import io.lanceidx.spark.options.WriteOptions;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SaveMode;
+import org.slf4j.LoggerFactory;
 
 /** One {@code save} of a DataFrame, on the driver. Readers see all of its rows or none. */
 public final class TableWrite {
@@ -67,12 +68,24 @@ public final class TableWrite {
     return WriteTarget.replacing(location, NewSchema.of(data.schema(), format), format);
   }
 
+  /** Computes the DataFrame again if Lance has spoiled a column that another layout may keep. */
   private StagedFragments stage(WriteTarget target) {
     PartitionWrite task =
         new PartitionWrite(
             target, data.schema(), NameRule.of(data.sparkSession()), options.mostRowsPerFile());
     task.encoder(); // Refuses a mismatch before any task runs.
-    return StagedFragments.concat(
-        data.queryExecution().toRdd().toJavaRDD().mapPartitions(task).collect());
+    StagedFragments staged =
+        StagedFragments.concat(
+            data.queryExecution().toRdd().toJavaRDD().mapPartitions(task).collect());
+    if (staged.spoiledColumns().isEmpty()) {
+      return staged;
+    }
+    WriteTarget next = target.withNextLayouts(staged.spoiledColumns());
+    LoggerFactory.getLogger(TableWrite.class)
+        .warn(
+            "Lance did not read the columns {} of {} back as they were written. The rows are written again, in another layout.",
+            staged.spoiledColumns(),
+            location);
+    return stage(next);
   }
 }

@@ -14,6 +14,7 @@ import org.apache.arrow.vector.types.pojo.Field;
 /** The type that Spark sees for each Arrow type. {@link ArrowValues} converts the values. */
 public final class ArrowTypes {
   private static final int MOST_DIGITS = 38;
+  private static final String STORED_JSON = "lance.json";
 
   /** Finds the field of a dictionary's values. */
   public interface Dictionaries {
@@ -23,7 +24,15 @@ public final class ArrowTypes {
   private ArrowTypes() {}
 
   public static ColumnType.Struct table(List<Field> fields, Dictionaries dictionaries) {
-    return struct(fields, field -> isBlob(field) ? Scalar.BLOB : of(field, dictionaries));
+    return struct(fields, field -> ofColumn(field, dictionaries));
+  }
+
+  /** lance-core converts blobs and JSON only where they are columns of their own. */
+  public static ColumnType ofColumn(Field field, Dictionaries dictionaries) {
+    if (isBlob(field)) {
+      return Scalar.BLOB;
+    }
+    return isJson(field) ? Scalar.STRING : of(field, dictionaries);
   }
 
   public static boolean holdsBlob(Field field) {
@@ -37,7 +46,7 @@ public final class ArrowTypes {
 
   /** A schema declares it as binary, and a scan gives it as text. */
   public static boolean isJson(Field field) {
-    return extensionOf(field).equals("lance.json") || extensionOf(field).equals(StorageHints.JSON);
+    return extensionOf(field).equals(STORED_JSON) || extensionOf(field).equals(StorageHints.JSON);
   }
 
   /** The type of a field that is not dictionary-encoded. */
@@ -79,8 +88,8 @@ public final class ArrowTypes {
     if (isBlob(field)) {
       return new ColumnType.Unreadable("a blob inside another column");
     }
-    if (isJson(field)) {
-      return Scalar.STRING;
+    if (extensionOf(field).equals(STORED_JSON)) {
+      return new ColumnType.Unreadable("Lance's binary JSON inside another column");
     }
     ArrowType type = HalfFloats.typeOf(field);
     List<Field> children = field.getChildren();

@@ -76,7 +76,7 @@ public final class Commits {
     if (landed.hasFieldsOf(planned)) {
       return;
     }
-    Set<String> files = staged.dataFiles();
+    Set<String> files = Set.copyOf(staged.dataFiles());
     List<Long> ours =
         landed.fragments().values().stream()
             .filter(

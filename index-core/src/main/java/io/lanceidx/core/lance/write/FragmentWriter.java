@@ -1,35 +1,45 @@
 package io.lanceidx.core.lance.write;
 
+import io.lanceidx.core.io.FailedReadException;
 import io.lanceidx.core.io.S3Settings;
 import io.lanceidx.core.lance.Datasets;
 import io.lanceidx.core.lance.LanceRuntime;
 import io.lanceidx.core.lance.arrow.HalfFloats;
 import io.lanceidx.core.table.TableLocation;
-import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.jspecify.annotations.Nullable;
 import org.lance.file.LanceFileReader;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
- * Writes batches into data files that can be read back, and commits nothing. It starts a new file
- * wherever {@link ListHazards} says that Lance would otherwise spoil a list column.
+ * Writes batches into data files, and commits nothing. It starts a new file wherever {@link
+ * ListHazards} says that Lance would otherwise spoil a list column. Lance spoils some in ways that
+ * can't be foreseen, so each such column is also read back and compared with what was written.
  */
 public final class FragmentWriter implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(FragmentWriter.class);
   private static final int READ_BACK_ROWS = 1024;
 
   private final WriteTarget target;
   private final int mostRowsPerFile;
   private final ListHazards lists;
   private final List<StagedFragments> written = new ArrayList<>();
+
+  /** Of the columns at risk, since the stream began. */
+  private final Map<String, ColumnDigest> digests = new HashMap<>();
+
   private @Nullable StreamWrite stream;
 
   public FragmentWriter(WriteTarget target, int mostRowsPerFile) {
     this.target = target;
     this.mostRowsPerFile = mostRowsPerFile;
-    this.lists = new ListHazards(target.schema(), target.format());
+    this.lists = new ListHazards(target);
   }
 
   /** Waits for room. The caller may close the batch afterwards, but must not change it. */
@@ -39,6 +49,9 @@ public final class FragmentWriter implements AutoCloseable {
     }
     if (stream == null) {
       stream = new StreamWrite(target, lists.fileSchema(), mostRowsPerFile);
+    }
+    for (String column : lists.columns()) {
+      digests.computeIfAbsent(column, name -> new ColumnDigest()).add(batch.getVector(column));
     }
     stream.write(batch);
   }
@@ -62,40 +75,41 @@ public final class FragmentWriter implements AutoCloseable {
       stream = null;
       if (ending != null) {
         StagedFragments files = ending.finish();
-        files.dataFiles().forEach(this::readBack);
-        written.add(files);
+        digests.entrySet().removeIf(column -> readsBack(files, column.getKey(), column.getValue()));
+        written.add(files.withSpoiled(digests.keySet()));
+        digests.clear();
       }
     }
   }
 
-  /** The last line of defence, for a hazard that is not known yet. */
-  private void readBack(String file) {
-    List<String> columns = lists.columns().stream().map(name -> "`" + name + "`").toList();
-    if (columns.isEmpty()) {
-      return;
-    }
+  private boolean readsBack(StagedFragments files, String column, ColumnDigest expected) {
     TableLocation table = target.location();
-    Datasets.call(
-        "Can't write to Lance table %s, as Lance can't read back the columns %s. Nothing was committed. Try file_format_version 2.0"
-            .formatted(table, lists.columns()),
-        table,
-        () -> {
-          try (LanceFileReader reader =
-                  LanceFileReader.open(
-                      table.resolve("data/" + file),
-                      S3Settings.lanceOptions(table),
-                      LanceRuntime.allocator());
-              ArrowReader batches =
-                  HalfFloats.enable(reader.readAll(columns, null, READ_BACK_ROWS))) {
-            long rows = 0;
-            while (batches.loadNextBatch()) {
-              rows += batches.getVectorSchemaRoot().getRowCount();
-            }
-            if (rows != reader.numRows()) {
-              throw new IOException("it found %d of %d rows".formatted(rows, reader.numRows()));
-            }
-            return rows;
-          }
-        });
+    ColumnDigest found = new ColumnDigest();
+    for (String file : files.dataFiles()) {
+      try (LanceFileReader reader =
+              LanceFileReader.open(
+                  table.resolve("data/" + file),
+                  S3Settings.lanceOptions(table),
+                  LanceRuntime.allocator());
+          ArrowReader batches =
+              HalfFloats.enable(
+                  reader.readAll(List.of("`" + column + "`"), null, READ_BACK_ROWS))) {
+        while (batches.loadNextBatch()) {
+          found.add(batches.getVectorSchemaRoot().getVector(0));
+        }
+      } catch (Exception error) { // Native code throws IOException without declaring it.
+        if (Datasets.fileProblem(table, error) instanceof FailedReadException) {
+          throw Datasets.failure(
+              "Can't check what was written to Lance table " + table, table, error);
+        }
+        LOG.info(
+            "Column {} of {} can't be read back: {}",
+            column,
+            file,
+            Datasets.describe(table, error));
+        return false;
+      }
+    }
+    return found.matches(expected);
   }
 }

@@ -8,7 +8,11 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.IntUnaryOperator;
+import java.util.stream.IntStream;
 import org.apache.arrow.memory.ArrowBuf;
+import org.apache.arrow.vector.BaseLargeVariableWidthVector;
+import org.apache.arrow.vector.BaseVariableWidthVector;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.complex.LargeListVector;
@@ -51,6 +55,12 @@ final class ListHazards {
           "lance-encoding:dict-divisor",
           "1000000000000");
 
+  private static final Map<String, String> IN_CHUNKS =
+      Map.of("lance-encoding:structural-encoding", "miniblock");
+
+  /** A chunk must hold two elements, and has room for 32 KB. */
+  private static final int MOST_CHUNKED_ELEMENT_BYTES = 4096;
+
   /** What one batch has added to an innermost column. */
   private record Stretch(long elements, long emptyLists) {}
 
@@ -60,6 +70,10 @@ final class ListHazards {
     private final Deque<Stretch> open = new ArrayDeque<>();
 
     private long nestedBytes;
+
+    boolean startsOrEndsRun(Stretch batch) {
+      return !open.isEmpty() && (open.getFirst().elements() == 0) != (batch.elements() == 0);
+    }
 
     /** Adds a batch, and returns how many empty lists a chunk that reaches into it may hold. */
     long add(Stretch batch) {
@@ -73,6 +87,7 @@ final class ListHazards {
     }
   }
 
+  private final WriteTarget target;
   private final Schema schema;
   private final List<String> columns;
   private final Set<String> withoutChunks = new HashSet<>();
@@ -82,15 +97,22 @@ final class ListHazards {
 
   private int nextLeaf;
 
-  ListHazards(Schema schema, FileFormat format) {
-    this.schema = schema;
+  /** Whether a column that is kept in short files needs a new one for the newest batch. */
+  private boolean runEndsFile;
+
+  ListHazards(WriteTarget target) {
+    this.target = target;
+    this.schema = target.schema();
     this.columns =
-        format == FileFormat.V2_0
+        target.format() == FileFormat.V2_0
             ? List.of()
             : schema.getFields().stream()
                 .filter(ListHazards::holdsList)
                 .map(Field::getName)
                 .toList();
+    columns.stream()
+        .filter(column -> target.layoutOf(column) == ListLayout.WITHOUT_CHUNKS)
+        .forEach(withoutChunks::add);
   }
 
   /** The top-level columns that are at risk. */
@@ -104,21 +126,35 @@ final class ListHazards {
    */
   boolean needNewFileFor(VectorSchemaRoot batch) {
     boolean pageIsFull = leaves.stream().anyMatch(leaf -> leaf.nestedBytes > MOST_NESTED_BYTES);
-    if (pageIsFull) {
-      leaves.clear();
-    }
     int before = withoutChunks.size();
-    nextLeaf = 0;
-    columns.forEach(column -> walk(column, batch.getVector(column), 0, 0));
-    return pageIsFull || withoutChunks.size() > before;
+    walk(batch);
+    boolean endsFile = pageIsFull || runEndsFile || withoutChunks.size() > before;
+    if (endsFile) {
+      leaves.clear();
+      walk(batch);
+    }
+    return endsFile;
   }
 
   /** The schema to write the next file with. */
   Schema fileSchema() {
     return new Schema(
         schema.getFields().stream()
-            .map(field -> withoutChunks.contains(field.getName()) ? withoutChunks(field) : field)
+            .map(field -> hinted(field, hintsFor(field.getName())))
             .toList());
+  }
+
+  private Map<String, String> hintsFor(String column) {
+    if (withoutChunks.contains(column)) {
+      return WITHOUT_CHUNKS;
+    }
+    return target.layoutOf(column) == ListLayout.SHORT_FILES ? IN_CHUNKS : Map.of();
+  }
+
+  private void walk(VectorSchemaRoot batch) {
+    nextLeaf = 0;
+    runEndsFile = false;
+    columns.forEach(column -> walk(column, batch.getVector(column), 0, 0));
   }
 
   private void walk(String column, FieldVector vector, int depth, long emptyLists) {
@@ -136,12 +172,41 @@ final class ListHazards {
       }
       Leaf leaf = leaves.get(nextLeaf++);
       leaf.nestedBytes += depth > 1 ? vector.getBufferSize() + BATCH_OVERHEAD_BYTES : 0;
-      if (!withoutChunks.contains(column)
-          && leaf.add(new Stretch(vector.getValueCount(), emptyLists))
-              > MOST_EMPTY_LISTS_PER_CHUNK) {
-        withoutChunks.add(column);
+      if (!withoutChunks.contains(column)) {
+        watchRuns(column, leaf, vector, emptyLists);
       }
     }
+  }
+
+  private void watchRuns(String column, Leaf leaf, FieldVector elements, long emptyLists) {
+    Stretch batch = new Stretch(elements.getValueCount(), emptyLists);
+    boolean atEdge = leaf.startsOrEndsRun(batch);
+    boolean tooLong = leaf.add(batch) > MOST_EMPTY_LISTS_PER_CHUNK;
+    if (target.layoutOf(column) != ListLayout.SHORT_FILES) {
+      if (tooLong) {
+        withoutChunks.add(column);
+      }
+    } else if (emptyLists > MOST_EMPTY_LISTS_PER_CHUNK || !fitsChunks(elements)) {
+      withoutChunks.add(column);
+    } else {
+      // Lance gives up chunks by itself for a page that is mostly a run, so runs get their own
+      // files.
+      runEndsFile |= tooLong || atEdge;
+    }
+  }
+
+  private static boolean fitsChunks(FieldVector elements) {
+    IntUnaryOperator bytes;
+    if (elements instanceof BaseVariableWidthVector values) {
+      bytes = values::getValueLength;
+    } else if (elements instanceof BaseLargeVariableWidthVector values) {
+      bytes = values::getValueLength;
+    } else {
+      bytes = index -> elements.getBufferSize() / elements.getValueCount();
+    }
+    return IntStream.range(0, elements.getValueCount())
+        .map(bytes)
+        .allMatch(size -> size <= MOST_CHUNKED_ELEMENT_BYTES);
   }
 
   /** A NULL list has no elements either. */
@@ -170,12 +235,12 @@ final class ListHazards {
     return isList(field) || field.getChildren().stream().anyMatch(ListHazards::holdsList);
   }
 
-  private static Field withoutChunks(Field field) {
+  private static Field hinted(Field field, Map<String, String> hints) {
     Map<String, String> metadata = new HashMap<>(field.getMetadata());
-    metadata.putAll(WITHOUT_CHUNKS);
+    metadata.putAll(hints);
     return new Field(
         field.getName(),
         new FieldType(field.isNullable(), field.getType(), null, metadata),
-        field.getChildren().stream().map(ListHazards::withoutChunks).toList());
+        field.getChildren().stream().map(child -> hinted(child, hints)).toList());
   }
 }

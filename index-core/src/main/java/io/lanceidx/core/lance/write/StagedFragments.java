@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.lance.FragmentMetadata;
+import org.lance.fragment.DataFile;
 
 /** Fragments whose files are written, and which are part of no table until they are committed. */
 public final class StagedFragments implements Serializable {
@@ -13,23 +14,45 @@ public final class StagedFragments implements Serializable {
   public static final StagedFragments NONE = new StagedFragments(List.of());
 
   private final List<FragmentMetadata> fragments;
+  private final Set<String> spoiledColumns;
 
   StagedFragments(List<FragmentMetadata> fragments) {
+    this(fragments, Set.of());
+  }
+
+  private StagedFragments(List<FragmentMetadata> fragments, Set<String> spoiledColumns) {
     this.fragments = List.copyOf(fragments);
+    this.spoiledColumns = Set.copyOf(spoiledColumns);
   }
 
   public static StagedFragments concat(List<StagedFragments> parts) {
-    return new StagedFragments(parts.stream().flatMap(part -> part.fragments.stream()).toList());
+    return new StagedFragments(
+        parts.stream().flatMap(part -> part.fragments.stream()).toList(),
+        parts.stream().flatMap(part -> part.spoiledColumns.stream()).collect(Collectors.toSet()));
   }
 
+  /** The columns that did not read back as they were written. With any, there is no commit. */
+  public Set<String> spoiledColumns() {
+    return spoiledColumns;
+  }
+
+  StagedFragments withSpoiled(Set<String> columns) {
+    return new StagedFragments(fragments, columns);
+  }
+
+  /** What to commit. */
   List<FragmentMetadata> fragments() {
+    if (!spoiledColumns.isEmpty()) {
+      throw new IllegalStateException("The files don't hold the columns " + spoiledColumns);
+    }
     return fragments;
   }
 
-  Set<String> dataFiles() {
+  /** In the order of their rows. */
+  List<String> dataFiles() {
     return fragments.stream()
         .flatMap(fragment -> fragment.getFiles().stream())
-        .map(org.lance.fragment.DataFile::getPath)
-        .collect(Collectors.toSet());
+        .map(DataFile::getPath)
+        .toList();
   }
 }

@@ -16,6 +16,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
@@ -29,15 +30,17 @@ import org.lance.schema.LanceField;
  *
  * @param schemaJson the Arrow schema, which is not serializable itself. Each field has its id, so a
  *     task writes the same files whatever happens to the table meanwhile.
+ * @param layouts by column, for the list columns that the usual layout has spoiled
  */
-public record WriteTarget(TableLocation location, String schemaJson, FileFormat format)
+public record WriteTarget(
+    TableLocation location, String schemaJson, FileFormat format, Map<String, ListLayout> layouts)
     implements Serializable {
   private static final String FIELD_ID = "lance:field_id";
 
   /** For rows that make a new table, or replace all of an old one. */
   public static WriteTarget replacing(TableLocation location, Schema schema, FileFormat format) {
     Schema numbered = new Schema(numbered(schema.getFields(), new AtomicInteger()));
-    return new WriteTarget(location, numbered.toJson(), format);
+    return new WriteTarget(location, numbered.toJson(), format, Map.of());
   }
 
   /** Throws if the table, its format or one of its columns can't be written. */
@@ -64,8 +67,37 @@ public record WriteTarget(TableLocation location, String schemaJson, FileFormat 
       }
       Schema numbered =
           new Schema(withIdsOf(dataset.getLanceSchema().fields(), schema.getFields()));
-      return new WriteTarget(table.location(), numbered.toJson(), format);
+      return new WriteTarget(table.location(), numbered.toJson(), format, Map.of());
     }
+  }
+
+  /**
+   * The same table, with the next layout for each of these columns. Throws if one has none left.
+   */
+  public WriteTarget withNextLayouts(Set<String> spoiledColumns) {
+    Map<String, ListLayout> next = new HashMap<>(layouts);
+    for (String column : spoiledColumns) {
+      next.put(
+          column,
+          switch (layoutOf(column)) {
+            case USUAL -> ListLayout.WITHOUT_CHUNKS;
+            case WITHOUT_CHUNKS -> ListLayout.SHORT_FILES;
+            case SHORT_FILES ->
+                throw new LanceIdxException(
+                    "Can't write to Lance table %s: in file format %s, Lance does not read column '%s' back as it was written. Nothing was committed. Save a table with file_format_version 2.0, or write to_json of the column."
+                        .formatted(location, format, column));
+          });
+    }
+    return new WriteTarget(location, schemaJson, format, Map.copyOf(next));
+  }
+
+  /** Files can end only between batches, so short files need short batches. */
+  public int mostRowsPerBatch() {
+    return layouts.containsValue(ListLayout.SHORT_FILES) ? 1024 : 8192;
+  }
+
+  ListLayout layoutOf(String column) {
+    return layouts.getOrDefault(column, ListLayout.USUAL);
   }
 
   public Schema schema() {
@@ -78,7 +110,7 @@ public record WriteTarget(TableLocation location, String schemaJson, FileFormat 
 
   /** The column type that a reader sees in a field. */
   public static ColumnType typeOf(Field field) {
-    return ArrowTypes.isBlob(field) ? ColumnType.Scalar.BLOB : ArrowTypes.of(field);
+    return ArrowTypes.ofColumn(field, id -> Optional.empty());
   }
 
   /**
