@@ -72,16 +72,17 @@ final class NewSchema {
     }
     List<Field> fields = fields(columns, "");
     for (int position = 0; position < fields.size(); position++) {
-      // Format 2.2 has another kind of blob, which is not written. The bytes are then stored
-      // inline.
-      if (format != FileFormat.V2_2 && isBlob(columns.fields()[position])) {
+      StructField column = columns.fields()[position];
+      // Format 2.2 has another kind of blob, which is not written. It gets a plain binary column.
+      if (format != FileFormat.V2_2 && isBlob(column)) {
+        fields.set(
+            position,
+            marked(column.name(), ArrowType.LargeBinary.INSTANCE, StorageHints.BLOB, "true"));
+      } else if (isJson(column)) {
         fields.set(
             position,
             marked(
-                fields.get(position).getName(),
-                ArrowType.LargeBinary.INSTANCE,
-                StorageHints.BLOB,
-                "true"));
+                column.name(), ArrowType.Utf8.INSTANCE, StorageHints.EXTENSION, StorageHints.JSON));
       }
     }
     return new Schema(fields);
@@ -122,6 +123,12 @@ final class NewSchema {
   private static boolean isBlob(StructField column) {
     return column.dataType().equals(DataTypes.BinaryType)
         && "true".equals(SparkTypes.hintsOf(column).get(StorageHints.BLOB));
+  }
+
+  /** Lance converts JSON only in a column of its own. Deeper down, it stays a string. */
+  private static boolean isJson(StructField column) {
+    return plain(column.dataType()).equals(DataTypes.StringType)
+        && StorageHints.JSON.equals(SparkTypes.hintsOf(column).get(StorageHints.EXTENSION));
   }
 
   private static Field marked(String name, ArrowType type, String key, String value) {
@@ -166,10 +173,6 @@ final class NewSchema {
     }
     if (type instanceof ArrayType array) {
       return list(name, array, hints, path);
-    }
-    if (type.equals(DataTypes.StringType)
-        && StorageHints.JSON.equals(hints.get(StorageHints.EXTENSION))) {
-      return marked(name, ArrowType.Utf8.INSTANCE, StorageHints.EXTENSION, StorageHints.JSON);
     }
     if (type instanceof MapType map) {
       Field key = required(field("key", map.keyType(), Map.of(), path));

@@ -26,8 +26,11 @@ final class StoredForms {
   /** The same, if rows can't be appended to it. */
   static Optional<String> unwritable(Schema schema, Column column) {
     Field field = fieldOf(schema, column);
-    if (ArrowTypes.isBlob(field) && field.getChildren().isEmpty()) {
+    if ((ArrowTypes.isBlob(field) || ArrowTypes.isJson(field)) && field.getChildren().isEmpty()) {
       return Optional.empty();
+    }
+    if (holds(field, ArrowTypes::isJson)) {
+      return Optional.of("holds nested JSON"); // Lance would store its text unconverted.
     }
     if (holds(field, ArrowTypes::isBlob)) {
       return Optional.of("holds blobs that are nested or of Lance's newer kind");
