@@ -6,6 +6,7 @@ import io.lanceidx.core.format.ManifestFile;
 import io.lanceidx.core.format.Proto;
 import io.lanceidx.core.table.TableLocation;
 import java.util.ArrayDeque;
+import java.util.Collections;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -13,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 
 /**
@@ -27,11 +29,18 @@ public final class LateAppends {
   /** Each suspect costs a search through the history, so only the newest are looked into. */
   private static final int MOST_SUSPECTS = 8;
 
+  /** A late append looks like a sound one before it, so this many in a row are looked into. */
+  private static final int MOST_APPENDS_PER_SUSPECT = 3;
+
+  /** What the commit that added a fragment has spoiled in it, and that commit's last fragment. */
+  private record Verdict(Set<Integer> fieldIds, int lastFragment) {}
+
   private record Key(String table, List<Proto.DataFileEntry> files)
-      implements IndexCache.Key<Set<Integer>> {
+      implements IndexCache.Key<Verdict> {
     @Override
-    public long heapBytes(Set<Integer> fieldIds) {
-      return 64L * (fieldIds.size() + files.size()) + 4L * files.get(0).getFieldIdsCount();
+    public long heapBytes(Verdict verdict) {
+      return 64L * (verdict.fieldIds().size() + files.size())
+          + 4L * files.get(0).getFieldIdsCount();
     }
   }
 
@@ -44,27 +53,52 @@ public final class LateAppends {
     Deque<Proto.FragmentEntry> suspects = new ArrayDeque<>();
     List<List<Integer>> previous = List.of();
     for (Proto.FragmentEntry fragment : manifest.fragments().values()) {
-      List<List<Integer>> layout =
-          fragment.getFilesList().stream().map(Proto.DataFileEntry::getFieldIdsList).toList();
+      List<List<Integer>> layout = layoutOf(fragment);
       if (!layout.equals(previous)) {
-        lacksRequired(manifest, fragment)
-            .forEach(id -> fragmentOfField.put(id, (int) fragment.getId()));
+        lacking(manifest, fragment).stream()
+            .filter(field -> !field.getNullable())
+            .forEach(field -> fragmentOfField.put(field.getId(), (int) fragment.getId()));
         // A schema change adds a file to each fragment that it sees, or none. It missed a late one.
-        if (!layout.isEmpty() && layout.size() <= previous.size()) {
+        if (previous.isEmpty()
+            ? mayHaveMissedACast(manifest, fragment)
+            : !layout.isEmpty() && layout.size() <= previous.size()) {
           suspects.push(fragment);
         }
       }
       previous = layout;
     }
     for (Proto.FragmentEntry suspect : suspects.stream().limit(MOST_SUSPECTS).toList()) {
-      IndexCache.shared()
-          .get(
-              new Key(table.identity(), suspect.getFilesList()),
-              new ReadMetrics(),
-              () -> spoiledOnArrival(history, manifest, suspect))
-          .forEach(id -> fragmentOfField.put(id, (int) suspect.getId()));
+      Optional<Proto.FragmentEntry> next = Optional.of(suspect);
+      for (int append = 0; append < MOST_APPENDS_PER_SUSPECT && next.isPresent(); append++) {
+        Proto.FragmentEntry fragment = next.get();
+        Verdict verdict =
+            IndexCache.shared()
+                .get(
+                    new Key(table.identity(), fragment.getFilesList()),
+                    new ReadMetrics(),
+                    () -> judge(history, manifest, fragment));
+        verdict.fieldIds().forEach(id -> fragmentOfField.put(id, (int) fragment.getId()));
+        next =
+            manifest.fragments().values().stream()
+                .filter(later -> later.getId() > verdict.lastFragment())
+                .findFirst()
+                .filter(later -> layoutOf(later).equals(layoutOf(suspect)));
+      }
     }
     return byColumn(manifest, fragmentOfField);
+  }
+
+  /** The field ids in each of the fragment's data files. */
+  private static List<List<Integer>> layoutOf(Proto.FragmentEntry fragment) {
+    return fragment.getFilesList().stream().map(Proto.DataFileEntry::getFieldIdsList).toList();
+  }
+
+  /** Whether the fragment lacks one of the table's fields, and holds one that the table lacks. */
+  private static boolean mayHaveMissedACast(ManifestFile manifest, Proto.FragmentEntry fragment) {
+    Set<Integer> ids =
+        manifest.fields().stream().map(Proto.SchemaField::getId).collect(Collectors.toSet());
+    return !layoutOf(fragment).stream().allMatch(ids::containsAll)
+        && !lacking(manifest, fragment).isEmpty();
   }
 
   private static Map<String, Integer> byColumn(
@@ -81,59 +115,77 @@ public final class LateAppends {
     return columns;
   }
 
-  /** The fields that forbid NULL, and that the fragment lacks although it has one beside them. */
-  private static List<Integer> lacksRequired(ManifestFile manifest, Proto.FragmentEntry fragment) {
-    Set<Integer> stored = new HashSet<>();
-    fragment.getFilesList().forEach(file -> stored.addAll(file.getFieldIdsList()));
-    Set<Integer> parents = new HashSet<>();
-    List<Proto.SchemaField> fields = manifest.fields();
-    for (int i = fields.size() - 1; i >= 0; i--) {
-      if (stored.contains(fields.get(i).getId()) || parents.contains(fields.get(i).getId())) {
-        stored.add(fields.get(i).getId());
-        parents.add(fields.get(i).getParentId());
-      }
-    }
-    return fields.stream()
-        .filter(field -> !field.getNullable() && !stored.contains(field.getId()))
+  /** The outermost fields of which the fragment stores nothing. */
+  private static List<Proto.SchemaField> lacking(
+      ManifestFile manifest, Proto.FragmentEntry fragment) {
+    Set<Integer> stored = storedIds(manifest, fragment);
+    Set<Integer> parents =
+        manifest.fields().stream()
+            .filter(field -> stored.contains(field.getId()))
+            .map(Proto.SchemaField::getParentId)
+            .collect(Collectors.toSet());
+    return manifest.fields().stream()
+        .filter(field -> !stored.contains(field.getId()))
         .filter(field -> field.getParentId() < 0 || parents.contains(field.getParentId()))
-        .map(Proto.SchemaField::getId)
         .toList();
   }
 
-  /**
-   * The fields that were wrong when the fragment was committed, and have not been rewritten since.
-   */
-  private static Set<Integer> spoiledOnArrival(
+  /** A data file may list just the innermost fields. This adds those around them. */
+  private static Set<Integer> storedIds(ManifestFile manifest, Proto.FragmentEntry fragment) {
+    Set<Integer> stored = new HashSet<>();
+    layoutOf(fragment).forEach(stored::addAll);
+    List<Proto.SchemaField> fields = manifest.fields();
+    for (int i = fields.size() - 1; i >= 0; i--) {
+      if (stored.contains(fields.get(i).getId())) {
+        stored.add(fields.get(i).getParentId());
+      }
+    }
+    return stored;
+  }
+
+  /** Finds the fields that were wrong on arrival, and have not been rewritten since. */
+  private static Verdict judge(
       ManifestHistory history, ManifestFile now, Proto.FragmentEntry fragment) {
     int id = (int) fragment.getId();
     String firstFile = fragment.getFiles(0).getPath();
-    Set<Integer> firstFields = Set.copyOf(fragment.getFiles(0).getFieldIdsList());
     ManifestFile landed =
         history
-            .arrival(
-                0, now.version(), past -> past.filesHolding(id, firstFields).contains(firstFile))
+            .arrival(0, now.version(), past -> hasFile(past, id, firstFile))
             .map(ManifestHistory.Arrival::after)
             .orElse(null);
     if (landed == null) {
-      return Set.of();
+      return new Verdict(Set.of(), Integer.MAX_VALUE);
     }
     // The change that made the version says which version its writer had read.
-    List<Proto.SchemaField> planned =
+    ManifestFile read =
         history
             .transactionOf(landed)
             .filter(Proto.TransactionRecord::hasAppend)
             .flatMap(append -> history.at(append.getReadVersion()))
-            .orElse(landed)
-            .fields();
+            .orElse(landed);
+    int last = Collections.max(landed.fragments().keySet());
+    if (read.hasFieldsOf(landed)) {
+      return new Verdict(Set.of(), last);
+    }
+    Set<Integer> written = storedIds(read, landed.fragments().getOrDefault(id, fragment));
+    List<Proto.SchemaField> planned =
+        read.fields().stream().filter(field -> written.contains(field.getId())).toList();
     Set<Integer> spoiled = new HashSet<>();
     for (Proto.SchemaField field : landed.fields()) {
-      Set<Integer> ids = landed.idsWithin(field.getId());
-      if (wasReplaced(field, planned, history, landed)
-          && landed.filesHolding(id, ids).equals(now.filesHolding(id, ids))) {
-        spoiled.add(field.getId());
+      if (wasReplaced(field, planned, history, landed)) {
+        Set<Integer> ids = landed.idsWithin(field.getId());
+        if (landed.filesHolding(id, ids).equals(now.filesHolding(id, ids))) {
+          spoiled.add(field.getId());
+        }
       }
     }
-    return spoiled;
+    return new Verdict(spoiled, last);
+  }
+
+  private static boolean hasFile(ManifestFile manifest, int fragmentId, String path) {
+    Proto.FragmentEntry fragment = manifest.fragments().get(fragmentId);
+    return fragment != null
+        && fragment.getFilesList().stream().anyMatch(file -> file.getPath().equals(path));
   }
 
   /** Whether the writer knew the field's name by another id, or its id as another field. */
