@@ -80,6 +80,11 @@ final class S3Server implements AutoCloseable {
     return bucket.getFileName() + "/" + name;
   }
 
+  /** Where the server keeps what has this path, which starts with the bucket's name. */
+  Path fileOf(String path) {
+    return bucket.resolveSibling(path);
+  }
+
   /** The requests that the work makes, as the server logs them. */
   List<String> requestsOf(Runnable work) throws IOException {
     int before = requests().size();

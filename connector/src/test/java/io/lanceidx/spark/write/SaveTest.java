@@ -109,6 +109,20 @@ class SaveTest {
   }
 
   @Test
+  void manyConcurrentAppendsEachLandOnce() throws Exception {
+    save(ids(0, 0), "default", table);
+    IntConsumer appendFour =
+        writer -> {
+          for (long id = 4L * writer; id < 4L * writer + 4; id++) {
+            save(ids(id, id + 1), "append", table);
+          }
+        };
+    assertThat(race(appendFour)).isEmpty();
+    assertHolds(table, ids(0, 24));
+    assertThat(latest(table).table().version()).isEqualTo(25);
+  }
+
+  @Test
   void oneOfConcurrentCreatesWins() throws Exception {
     assertThat(race(writer -> save(ids(0, 10), "default", table)))
         .hasSize(5)

@@ -24,6 +24,7 @@ import org.apache.arrow.vector.LargeVarBinaryVector;
 import org.apache.arrow.vector.TimeStampVector;
 import org.apache.arrow.vector.VarCharVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.complex.ListVector;
 import org.apache.arrow.vector.complex.MapVector;
 import org.apache.arrow.vector.complex.StructVector;
 import org.apache.arrow.vector.ipc.ArrowStreamReader;
@@ -255,6 +256,12 @@ public final class TableBuilder {
       binaries.setSafe(row, value.toString().getBytes(UTF_8));
     } else if (vector instanceof MapVector maps) {
       setMap(maps, row, (Map<?, ?>) value);
+    } else if (vector instanceof ListVector lists) {
+      int at = lists.startNewValue(row);
+      for (Object element : (List<?>) value) {
+        set(lists.getDataVector(), at++, element);
+      }
+      lists.endValue(row, ((List<?>) value).size());
     } else {
       ((VarCharVector) vector).setSafe(row, value.toString().getBytes(UTF_8));
     }

@@ -2,6 +2,8 @@ package io.lanceidx.core.lance.write;
 
 import io.lanceidx.core.LanceIdxException;
 import io.lanceidx.core.format.ManifestFile;
+import io.lanceidx.core.format.Proto;
+import io.lanceidx.core.history.ManifestHistory;
 import io.lanceidx.core.lance.Datasets;
 import io.lanceidx.core.table.Column;
 import io.lanceidx.core.table.IndexKind;
@@ -9,6 +11,7 @@ import io.lanceidx.core.table.TableLocation;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.UUID;
 import org.lance.Dataset;
 import org.lance.index.Index;
 import org.lance.index.IndexOptions;
@@ -41,42 +44,74 @@ record IndexBuilder(TableLocation table, String name, Column column, IndexKind k
   }
 
   private void buildAndCommit() {
+    UUID id = UUID.randomUUID();
     try (Dataset source = Datasets.openLatest(table)) {
       ManifestFile read = CommitGuard.requireSafe(table, source, name::equals);
       // Given fragments, Lance builds and leaves the commit to us. It takes none for a label list.
-      boolean staged = kind != IndexKind.LABEL_LIST && !read.fragments().isEmpty();
-      Index index = build(source, staged ? List.copyOf(read.fragments().keySet()) : List.of());
-      Set<Integer> fieldIds = read.idsWithin(index.fields().get(0));
-      long version = source.version(); // A commit by Lance has moved it on.
-      if (staged) {
-        version =
-            new Committer(table)
-                .commit(
-                    latest -> {
-                      requireSameData(read, CommitGuard.manifestOf(table, latest), fieldIds);
-                      return IndexChanges.replacing(table, latest, name, List.of(index));
-                    });
+      if (kind == IndexKind.LABEL_LIST || read.fragments().isEmpty()) {
+        buildWithLancesCommit(source, id);
+      } else {
+        Index index = build(source, id, List.copyOf(read.fragments().keySet()));
+        new Committer(table)
+            .commit(
+                latest -> {
+                  if (!hasSameData(read, CommitGuard.manifestOf(table, latest), index.fields())) {
+                    throw new Overtaken();
+                  }
+                  return IndexChanges.replacing(table, latest, name, List.of(index));
+                });
       }
-      if (version > read.version() + 1) {
-        requireSameData(read, CommitGuard.historyOf(table, source).existing(version), fieldIds);
+      takeBackIfLate(read, id);
+    }
+  }
+
+  /** If the store's reply is lost, Lance takes its own commit for a rival's. */
+  private void buildWithLancesCommit(Dataset source, UUID id) {
+    try {
+      build(source, id, List.of());
+    } catch (Overtaken | LanceIdxException failure) {
+      try (Dataset latest = Datasets.openLatest(table)) {
+        if (entryOf(id, CommitGuard.manifestOf(table, latest)).isEmpty()) {
+          throw failure;
+        }
       }
     }
   }
 
-  private static void requireSameData(
-      ManifestFile read, ManifestFile later, Set<Integer> fieldIds) {
-    for (int fragment : read.fragments().keySet()) {
-      if (!read.filesHolding(fragment, fieldIds).equals(later.filesHolding(fragment, fieldIds))) {
-        throw new Overtaken();
+  /** Lance moves a commit past any that it finds, so the version that it landed in is checked. */
+  private void takeBackIfLate(ManifestFile read, UUID id) {
+    try (Dataset latest = Datasets.openLatest(table)) {
+      ManifestHistory history = CommitGuard.historyOf(table, latest);
+      for (long version = read.version() + 1; version <= latest.version(); version++) {
+        ManifestFile landed = history.at(version).orElse(read);
+        Proto.IndexEntry entry = entryOf(id, landed).orElse(null);
+        if (entry != null) {
+          if (hasSameData(read, landed, entry.getFieldIdsList())) {
+            return;
+          }
+          IndexChanges.drop(table, name);
+          throw new Overtaken();
+        }
       }
-    }
-    if (later.fields().stream().filter(field -> fieldIds.contains(field.getId())).count()
-        < fieldIds.size()) {
-      throw new Overtaken();
     }
   }
 
-  private Index build(Dataset source, List<Integer> fragments) {
+  private static Optional<Proto.IndexEntry> entryOf(UUID id, ManifestFile manifest) {
+    return manifest.indexes().stream()
+        .filter(index -> ManifestFile.uuidOf(index).equals(id))
+        .findAny();
+  }
+
+  /** Whether the later version still has the indexed field, in the files that the build read. */
+  private static boolean hasSameData(ManifestFile read, ManifestFile later, List<Integer> indexed) {
+    Set<Integer> ids = read.idsWithin(indexed.get(0));
+    return later.fields().stream().filter(field -> ids.contains(field.getId())).count()
+            == ids.size()
+        && read.fragments().keySet().stream()
+            .allMatch(id -> read.filesHolding(id, ids).equals(later.filesHolding(id, ids)));
+  }
+
+  private Index build(Dataset source, UUID id, List<Integer> fragments) {
     IndexType type = IndexType.valueOf(kind.name());
     String settings = kind == IndexKind.BITMAP && !fragments.isEmpty() ? "{\"shard_id\": 0}" : "{}";
     IndexParams params =
@@ -87,6 +122,7 @@ record IndexBuilder(TableLocation table, String name, Column column, IndexKind k
     IndexOptions.Builder options =
         IndexOptions.builder(List.of(column.toString()), type, params)
             .withIndexName(name)
+            .withIndexUUID(id.toString())
             .replace(true);
     try {
       return Datasets.call(
@@ -110,7 +146,7 @@ record IndexBuilder(TableLocation table, String name, Column column, IndexKind k
     return String.valueOf(failure.getMessage()).contains("Resources exhausted")
         ? new LanceIdxException(
             failed()
-                + ": its values are too long for Lance to sort in the 100 MB that it allows itself, which is enough for values of about 1 KB. Index a hash or a prefix of the column instead. Or set the environment variable LANCE_MEM_POOL_SIZE, in bytes, to 100,000 times the longest value: with spark.executorEnv.LANCE_MEM_POOL_SIZE on a cluster, or before starting a local Spark.")
+                + ": its values are too long for Lance to sort in the memory that it allows itself, which is enough for values of about 2 KB. Index a hash or a prefix of the column instead. Or set the environment variable LANCE_MEM_POOL_SIZE, in bytes, to 100,000 times the length of the longest value: with spark.executorEnv.LANCE_MEM_POOL_SIZE on a cluster, or before starting a local Spark.")
         : failure;
   }
 
