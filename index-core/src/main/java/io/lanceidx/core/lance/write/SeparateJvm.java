@@ -17,6 +17,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 
 /**
@@ -45,6 +46,7 @@ public record SeparateJvm(Map<String, String> environment, Duration mostIdle) {
       Path folder = Files.createTempDirectory("lance-idx");
       Process child = start(folder);
       try (ObjectOutputStream input = new ObjectOutputStream(child.getOutputStream())) {
+        input.writeUTF(failed);
         input.writeObject(work);
         input.flush();
         await(child, failed, checkCancelled);
@@ -103,7 +105,7 @@ public record SeparateJvm(Map<String, String> environment, Duration mostIdle) {
       throws InterruptedException {
     Duration used = Duration.ZERO;
     long since = System.nanoTime();
-    while (!child.waitFor(POLL_MILLIS, java.util.concurrent.TimeUnit.MILLISECONDS)) {
+    while (!child.waitFor(POLL_MILLIS, TimeUnit.MILLISECONDS)) {
       checkCancelled.run();
       if (System.nanoTime() - since > mostIdle.toNanos()) {
         Duration total = child.info().totalCpuDuration().orElse(used.plus(mostIdle));
@@ -120,16 +122,18 @@ public record SeparateJvm(Map<String, String> environment, Duration mostIdle) {
 
   /** The child. Its input stays open for as long as the parent waits for it. */
   public static void main(String[] arguments) throws IOException, ClassNotFoundException {
-    Work work = (Work) new ObjectInputStream(System.in).readObject();
+    ObjectInputStream input = new ObjectInputStream(System.in);
+    String failed = input.readUTF();
+    Work work = (Work) input.readObject();
     Thread orphanWatch = new Thread(SeparateJvm::haltAtEndOfInput);
     orphanWatch.setDaemon(true);
     orphanWatch.start();
     try {
       work.run();
-    } catch (RuntimeException error) {
+    } catch (RuntimeException | Error error) {
       Files.writeString(
           Path.of(System.getProperty("java.io.tmpdir"), FAILURE_FILE),
-          String.valueOf(error.getMessage()));
+          error instanceof LanceIdxException ? error.getMessage() : failed + ": " + error);
       Runtime.getRuntime().halt(1);
     }
     Runtime.getRuntime().halt(0);
