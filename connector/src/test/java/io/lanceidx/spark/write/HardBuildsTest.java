@@ -6,10 +6,13 @@ import static io.lanceidx.spark.write.Saves.save;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.lanceidx.core.lance.write.SeparateJvm;
 import io.lanceidx.core.testing.TableBuilder;
 import io.lanceidx.spark.LanceIndexes;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.Dataset;
@@ -30,16 +33,11 @@ class HardBuildsTest {
   @Test
   void extendsALargeFullTextIndex() {
     save(texts(0, 250_000), "default", table);
-    IndexParams params =
-        IndexParams.builder()
-            .setScalarIndexParams(
-                InvertedIndexParams.builder().baseTokenizer("simple").language("English").build())
-            .build();
-    new TableBuilder(table)
-        .change(
-            saved ->
-                saved.createIndex(
-                    IndexOptions.builder(List.of("text"), IndexType.INVERTED, params).build()));
+    String path = table.toString();
+    // In this JVM, Lance may have just one compute thread, and then the first build hangs too.
+    new SeparateJvm(
+            Map.of("LANCE_CPU_THREADS", "2", "LANCE_FTS_NUM_SHARDS", "1"), Duration.ofMinutes(1))
+        .run("Can't build", () -> indexText(path), () -> {});
     save(texts(250_000, 260_000), "append", table);
 
     Row report = indexes.refreshIndexes(table.toString()).first();
@@ -57,6 +55,17 @@ class HardBuildsTest {
     assertThatThrownBy(() -> indexes.createIndex(table.toString(), "text", "btree"))
         .hasMessageContainingAll("values are too long", "LANCE_MEM_POOL_SIZE");
     assertThat(indexes.history(table.toString()).count()).isOne();
+  }
+
+  private static void indexText(String path) {
+    IndexParams params =
+        IndexParams.builder()
+            .setScalarIndexParams(
+                InvertedIndexParams.builder().baseTokenizer("simple").language("English").build())
+            .build();
+    IndexOptions options =
+        IndexOptions.builder(List.of("text"), IndexType.INVERTED, params).build();
+    new TableBuilder(Path.of(path)).change(saved -> saved.createIndex(options));
   }
 
   /** Nine words a row, of 5,000. */
