@@ -92,6 +92,14 @@ class LongListsTest {
     assertThat(table.resolve("_versions")).doesNotExist();
   }
 
+  @Test
+  void refusesWhatWouldAbortTheJvmWhenReadBack() {
+    String sparse =
+        "IF(id % 2 > 0, NULL, IF(id > 77131, array(), array(IF(id % 11 > 0, NULL, struct(IF(id % 217 > 0, NULL, array(7)) AS l)))))";
+    assertThatThrownBy(() -> save(rows(100_000, sparse + " AS c"), "default", table))
+        .hasMessageContaining("does not read column 'c' back");
+  }
+
   /** NULL structs, NULL lists and empty lists, around strings of 32 bytes times the width. */
   private static String everyKindOfGap(String empty, int width) {
     return "array(IF(id %% 3 = 1, NULL, struct(IF(id %% 2 = 1, NULL, IF(%s, array(), array(repeat(md5(STRING(id)), %d)))) AS l)))"

@@ -83,6 +83,9 @@ public final class FragmentWriter implements AutoCloseable {
   }
 
   private boolean readsBack(StagedFragments files, String column, ColumnDigest expected) {
+    if (lists.isBeyondReading(column)) {
+      return false;
+    }
     TableLocation table = target.location();
     ColumnDigest found = new ColumnDigest();
     for (String file : files.dataFiles()) {

@@ -40,6 +40,8 @@ final class ListHazards {
   /** With the elements, that leaves a chunk well within its count and its 32 KB. */
   private static final int MOST_EMPTY_LISTS_PER_CHUNK = 16_384;
 
+  private static final int SPARSE_EMPTY_LISTS_PER_ELEMENT = 64;
+
   private static final long MOST_NESTED_BYTES = 6 << 20;
 
   /** What Lance counts for a batch besides its buffers, rounded up. */
@@ -62,7 +64,12 @@ final class ListHazards {
   private static final int MOST_CHUNKED_ELEMENT_BYTES = 4096;
 
   /** What one batch has added to an innermost column. */
-  private record Stretch(long elements, long emptyLists) {}
+  private record Stretch(long elements, long emptyLists) {
+    /** Lance gives up chunks for a page of such batches, whatever it is asked. */
+    boolean isSparse() {
+      return elements > 0 && emptyLists > SPARSE_EMPTY_LISTS_PER_ELEMENT * elements;
+    }
+  }
 
   /** The elements at the bottom of a list column: a struct inside it has several such columns. */
   private static final class Leaf {
@@ -91,6 +98,7 @@ final class ListHazards {
   private final Schema schema;
   private final List<String> columns;
   private final Set<String> withoutChunks = new HashSet<>();
+  private final Set<String> withNullStructsBetweenLists = new HashSet<>();
 
   /** In the order in which a walk over a batch meets them. */
   private final List<Leaf> leaves = new ArrayList<>();
@@ -136,6 +144,14 @@ final class ListHazards {
     return endsFile;
   }
 
+  /**
+   * Whether the column is of a kind that the layout without chunks spoils, and has that layout. To
+   * read it back could abort the JVM.
+   */
+  boolean isBeyondReading(String column) {
+    return withoutChunks.contains(column) && withNullStructsBetweenLists.contains(column);
+  }
+
   /** The schema to write the next file with. */
   Schema fileSchema() {
     return new Schema(
@@ -165,6 +181,9 @@ final class ListHazards {
           depth + 1,
           emptyLists + countEmpty(vector));
     } else if (vector instanceof StructVector || holdsList(vector.getField())) {
+      if (depth > 0 && holdsList(vector.getField()) && vector.getNullCount() > 0) {
+        withNullStructsBetweenLists.add(column);
+      }
       vector.getChildrenFromFields().forEach(child -> walk(column, child, depth, emptyLists));
     } else {
       if (nextLeaf == leaves.size()) {
@@ -186,7 +205,9 @@ final class ListHazards {
       if (tooLong) {
         withoutChunks.add(column);
       }
-    } else if (emptyLists > MOST_EMPTY_LISTS_PER_CHUNK || !fitsChunks(elements)) {
+    } else if (emptyLists > MOST_EMPTY_LISTS_PER_CHUNK
+        || batch.isSparse()
+        || !fitsChunks(elements)) {
       withoutChunks.add(column);
     } else {
       // Lance gives up chunks by itself for a page that is mostly a run, so runs get their own
