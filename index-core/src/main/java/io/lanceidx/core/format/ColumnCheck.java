@@ -4,10 +4,13 @@ import static io.lanceidx.core.io.DamagedFileException.check;
 
 import com.google.protobuf.ByteString;
 import com.google.protobuf.InvalidProtocolBufferException;
+import com.google.protobuf.MessageLite;
 import io.lanceidx.core.io.DamagedFileException;
+import io.lanceidx.core.io.UnsupportedFileException;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.regex.Pattern;
 
 /**
  * Checks that the metadata of one column of an index file is complete, and agrees with the column's
@@ -35,6 +38,7 @@ final class ColumnCheck {
   /** The width, in place of a number of bits, of strings and binaries. */
   private static final int VARIABLE = 0;
 
+  private static final Pattern UNKNOWN_FIELD = Pattern.compile("(?m)^ *\\d");
   private static final List<Integer> NO_NULLS = List.of(1);
   private static final List<Integer> NULLABLE = List.of(3);
   private static final Set<Long> INTEGER_BITS = Set.of(8L, 16L, 32L, 64L);
@@ -49,8 +53,8 @@ final class ColumnCheck {
           "u?int32|float|date32:day", 32,
           "u?int64|double|date64:ms|duration:[mun]?s|timestamp:[mun]?s:([^:]+|[+-]\\d\\d:\\d\\d)",
               64,
-          "decimal:128:\\d\\d?:\\d\\d?", 128,
-          "decimal:256:\\d\\d?:\\d\\d?", 256);
+          "decimal:128:\\d\\d?:-?\\d\\d?", 128,
+          "decimal:256:\\d\\d?:-?\\d\\d?", 256);
 
   private final Proto.SchemaField field;
   private final long bits;
@@ -65,6 +69,8 @@ final class ColumnCheck {
   }
 
   private static long bitsOf(String type) {
+    UnsupportedFileException.require(
+        !type.startsWith("dict:"), "its keys are dictionary-encoded, a layout that is not read");
     if (type.matches("fixed_size_binary:[1-9]\\d{0,7}")) {
       return Byte.SIZE * Long.parseLong(type.substring(type.indexOf(':') + 1));
     }
@@ -88,8 +94,9 @@ final class ColumnCheck {
       switch (format) {
         case V2_0 ->
             check(
-                bitsOf(Proto.ArrayLayout.parseFrom(layout), page, page.getRows()) == bits, DAMAGED);
-        case V2_1 -> verify(Proto.PageLayout.parseFrom(layout), page);
+                bitsOf(known(Proto.ArrayLayout.parseFrom(layout)), page, page.getRows()) == bits,
+                DAMAGED);
+        case V2_1 -> verify(known(Proto.PageLayout.parseFrom(layout)), page);
       }
       framing.verifyPadding(page);
     }
@@ -102,8 +109,17 @@ final class ColumnCheck {
     return typed.getMessage();
   }
 
+  /**
+   * Java's parser keeps a field of an unknown number or of the wrong wire type aside, where Lance's
+   * may panic. Only a message's text shows such fields: it lists them by number, not by name.
+   */
+  private static <M extends MessageLite> M known(M layout) {
+    UnsupportedFileException.require(
+        !UNKNOWN_FIELD.matcher(layout.toString()).find(), "a page in it has an unknown layout");
+    return layout;
+  }
+
   private void verifyBuffers(Proto.ColumnOutline.Page page) {
-    check(page.getBufferPositionsCount() == page.getBufferSizesCount(), DAMAGED);
     for (int buffer = 0; buffer < page.getBufferSizesCount(); buffer++) {
       long position = page.getBufferPositions(buffer);
       long size = page.getBufferSizes(buffer);
@@ -116,7 +132,7 @@ final class ColumnCheck {
     switch (layout.getKindCase()) {
       case CHUNKED -> verify(layout.getChunked(), page);
       case ZIPPED -> verify(layout.getZipped(), page);
-      case CONSTANT -> holdsNulls(layout.getConstant().getLayersList());
+      case CONSTANT -> verify(layout.getConstant(), page);
       case KIND_NOT_SET -> throw new DamagedFileException(DAMAGED);
     }
   }
@@ -159,6 +175,14 @@ final class ColumnCheck {
     }
   }
 
+  /** A page without a value and without buffers is all NULL. */
+  private void verify(Proto.PageLayout.Constant layout, Proto.ColumnOutline.Page page) {
+    boolean allNull = !layout.hasValue() && page.getBufferSizesCount() == 0;
+    check(holdsNulls(layout.getLayersList()) || !allNull, DAMAGED);
+    check(!layout.hasValue() || layout.getValue().size() == (bits + 7) / 8, DAMAGED);
+    check(!layout.hasDefinition() || bitsOf(layout.getDefinition()) == Short.SIZE, DAMAGED);
+  }
+
   private boolean holdsNulls(List<Integer> layers) {
     check(layers.equals(NO_NULLS) || (layers.equals(NULLABLE) && field.getNullable()), DAMAGED);
     return layers.equals(NULLABLE);
@@ -168,14 +192,14 @@ final class ColumnCheck {
   private static long bitsOf(Proto.Compression compression) {
     return switch (compression.getKindCase()) {
       case FLAT -> positive(compression.getFlat().getBits());
-      case PACKED_INLINE -> positive(compression.getPackedInline().getBits());
+      case PACKED_INLINE -> integer(compression.getPackedInline().getBits());
       case PACKED -> {
         Proto.Compression.Packed packed = compression.getPacked();
         check(
             packed.getInner().hasFlat()
                 && packed.getInner().getFlat().getBits() <= packed.getBits(),
             DAMAGED);
-        yield positive(packed.getBits());
+        yield integer(packed.getBits());
       }
       case VARIABLE -> {
         long offsets = compression.getVariable().getInner().getFlat().getBits();
@@ -204,22 +228,21 @@ final class ColumnCheck {
         int buffer = flat.getBuffer().getNumber();
         check(flat.hasBuffer() && flat.getBuffer().getOwner() == 0, DAMAGED);
         check(buffer >= 0 && buffer < page.getBufferSizesCount(), DAMAGED);
-        check(
-            count < 0 || (count * flat.getBits() + 7) / 8 <= page.getBufferSizes(buffer), DAMAGED);
+        long spare = page.getBufferSizes(buffer) - (count * flat.getBits() + 7) / 8;
+        check(count < 0 || spare == 0 || (spare > 0 && flat.getBits() == 1), DAMAGED);
         yield positive(flat.getBits());
       }
       case NULLABLE -> bitsOf(layout.getNullable(), page, count);
       case BINARY -> {
-        check(bitsOf(layout.getBinary().getFirst(), page, count) == Long.SIZE, DAMAGED);
-        check(bitsOf(layout.getBinary().getSecond(), page, -1) == Byte.SIZE, DAMAGED);
+        check(bitsOf(layout.getBinary().getOffsets(), page, count) == Long.SIZE, DAMAGED);
+        check(bitsOf(layout.getBinary().getBytes(), page, -1) == Byte.SIZE, DAMAGED);
         yield VARIABLE;
       }
       case DICTIONARY -> {
-        check(
-            INTEGER_BITS.contains(bitsOf(layout.getDictionary().getFirst(), page, count)), DAMAGED);
-        yield bitsOf(layout.getDictionary().getSecond(), page, -1);
+        Proto.ArrayLayout.Dictionary dictionary = layout.getDictionary();
+        check(INTEGER_BITS.contains(bitsOf(dictionary.getCodes(), page, count)), DAMAGED);
+        yield bitsOf(dictionary.getValues(), page, Integer.toUnsignedLong(dictionary.getSize()));
       }
-      case SYMBOLS -> bitsOf(layout.getSymbols().getValues(), page, count);
       case KIND_NOT_SET -> throw new DamagedFileException(DAMAGED);
     };
   }
@@ -236,6 +259,11 @@ final class ColumnCheck {
       case ALL_NULLS -> bits;
       case KIND_NOT_SET -> throw new DamagedFileException(DAMAGED);
     };
+  }
+
+  private static long integer(long bits) {
+    check(INTEGER_BITS.contains(bits), DAMAGED);
+    return bits;
   }
 
   private static long positive(long bits) {

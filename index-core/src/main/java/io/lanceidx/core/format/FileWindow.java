@@ -13,6 +13,7 @@ final class FileWindow {
   private final long size;
   private byte[] window = {};
   private long windowAt;
+  private long loneReadCost;
 
   FileWindow(TableFiles files, String path, long size) {
     this.files = files;
@@ -40,9 +41,16 @@ final class FileWindow {
   /** One byte, far from any other that will be read. It leaves the window where it is. */
   byte lone(long position) {
     requireWithin(position, 1);
-    return holds(position, 1)
-        ? window[(int) (position - windowAt)]
-        : files.read(path, position, 1)[0];
+    if (holds(position, 1)) {
+      return window[(int) (position - windowAt)];
+    }
+    loneReadCost += files.cheapReadBytes();
+    return files.read(path, position, 1)[0];
+  }
+
+  /** How many bytes could have been read in the time that {@link #lone} has taken. */
+  long loneReadCost() {
+    return loneReadCost;
   }
 
   private void requireWithin(long position, int length) {

@@ -9,7 +9,11 @@ import io.lanceidx.core.io.UnsupportedFileException;
 import io.lanceidx.core.io.UnusableFileException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
 
 /**
  * Checks the metadata of an index's Lance file before lance-core opens it. Lance trusts that
@@ -50,8 +54,10 @@ public final class LanceFileCheck {
         TRUNCATED);
     check(buffers > 0 && buffers + columns < 1 << 16, DAMAGED);
     try {
-      for (long buffer = 1; buffer < buffers; buffer++) {
-        locate(file, bufferTable + buffer * TABLE_ENTRY_BYTES, 0, metadata);
+      Map<Long, Long> globalSizes = new HashMap<>();
+      for (long buffer = 0; buffer < buffers; buffer++) {
+        ByteBuffer place = locate(file, bufferTable + buffer * TABLE_ENTRY_BYTES, 0, metadata);
+        globalSizes.put(place.getLong(0), place.getLong(Long.BYTES));
       }
       Proto.FileOutline outline =
           Proto.FileOutline.parseFrom(section(file, bufferTable, 0, metadata));
@@ -72,6 +78,7 @@ public final class LanceFileCheck {
           next == columnTable
               && fields.stream().map(Proto.SchemaField::getName).distinct().count() == columns,
           DAMAGED);
+      requireApart(outlines, globalSizes);
       for (int column = 0; column < columns; column++) {
         Proto.SchemaField field = fields.get(column);
         check(field.getId() == column && field.getParentId() == -1, DAMAGED);
@@ -83,6 +90,28 @@ public final class LanceFileCheck {
       }
     } catch (InvalidProtocolBufferException malformed) {
       throw new DamagedFileException(DAMAGED);
+    }
+  }
+
+  /**
+   * The buffers lie side by side, so one with a wrong position or size runs into another. Lance
+   * would decode that one's bytes, and can hang on them.
+   */
+  private static void requireApart(List<Proto.ColumnOutline> columns, Map<Long, Long> globalSizes) {
+    NavigableMap<Long, Long> sizes = new TreeMap<>(globalSizes);
+    for (Proto.ColumnOutline column : columns) {
+      for (Proto.ColumnOutline.Page page : column.getPagesList()) {
+        check(page.getBufferPositionsCount() == page.getBufferSizesCount(), DAMAGED);
+        for (int buffer = 0; buffer < page.getBufferSizesCount(); buffer++) {
+          long size = page.getBufferSizes(buffer);
+          check(size == 0 || sizes.put(page.getBufferPositions(buffer), size) == null, DAMAGED);
+        }
+      }
+    }
+    long end = 0;
+    for (Map.Entry<Long, Long> buffer : sizes.entrySet()) {
+      check(buffer.getKey() >= end, DAMAGED);
+      end = buffer.getKey() + buffer.getValue();
     }
   }
 

@@ -15,14 +15,22 @@ record PageFraming(FileWindow file) {
 
   private static final String DAMAGED = "a page in it is damaged";
   private static final int CHUNK_ALIGNMENT = 8;
+  private static final byte PADDING = 'H';
+  private static final int PACKED_VALUES = 1024;
 
   /** The pages of larger files are not walked: that would touch all of the file for a lookup. */
   private static final long MOST_WALKED_BYTES = 128 << 20;
 
+  /**
+   * This also shows a buffer whose recorded size is too small. It stops once its single reads have
+   * taken as long as the longest walk.
+   */
   void verifyPadding(Proto.ColumnOutline.Page page) {
-    for (int buffer = 0; buffer < page.getBufferSizesCount(); buffer++) {
+    for (int buffer = 0;
+        buffer < page.getBufferSizesCount() && file.loneReadCost() < MOST_WALKED_BYTES;
+        buffer++) {
       long end = endOf(page, buffer);
-      check(end % BUFFER_ALIGNMENT == 0 || file.lone(end) != 0, DAMAGED);
+      check(end % BUFFER_ALIGNMENT == 0 || file.lone(end) == PADDING, DAMAGED);
     }
   }
 
@@ -61,16 +69,44 @@ record PageFraming(FileWindow file) {
     long values = 0;
     while (words.hasRemaining()) {
       long word = unsigned(words, width);
+      // The last chunk has the rest of the values.
+      long count = words.hasRemaining() ? 1L << (word & 0xf) : layout.getValueCount() - values;
+      check(count > 0, DAMAGED);
       ByteBuffer header = file.read(at, headerBytes).position(Short.BYTES);
       long size = aligned(headerBytes);
       for (int buffer = 0; header.hasRemaining(); buffer++) {
-        size += aligned(unsigned(header, buffer < levelBuffers ? Short.BYTES : width));
+        boolean levels = buffer < levelBuffers;
+        long bytes = unsigned(header, levels ? Short.BYTES : width);
+        check(
+            fits(levels ? layout.getDefinition() : layout.getValues(), count, at + size, bytes),
+            DAMAGED);
+        size += aligned(bytes);
       }
       check(size == ((word >>> 4) + 1) * CHUNK_ALIGNMENT, DAMAGED);
       at += size;
-      values += words.hasRemaining() ? 1L << (word & 0xf) : 1; // The last chunk has the rest.
+      values += count;
     }
-    check(at == endOf(page, 1) && values <= layout.getValueCount(), DAMAGED);
+    check(at == endOf(page, 1) && values == layout.getValueCount(), DAMAGED);
+  }
+
+  /** Whether a buffer of a chunk has a size that the compression can give for that many values. */
+  private boolean fits(Proto.Compression compression, long count, long position, long bytes) {
+    if (compression.hasPackedInline()) {
+      // One value that gives the packed width, and then 1,024 values of that width.
+      long bits = compression.getPackedInline().getBits();
+      ByteBuffer first = file.read(position, (int) bits / Byte.SIZE);
+      long width = ByteBuffer.allocate(Long.BYTES).order(first.order()).put(first).getLong(0);
+      return count <= PACKED_VALUES
+          && Long.compareUnsigned(width, bits) <= 0
+          && Byte.SIZE * bytes == bits + PACKED_VALUES * width;
+    }
+    if (compression.hasPacked()) {
+      // Blocks of 1,024 values. Those that are left over fill one more, or are not packed.
+      long block = PACKED_VALUES * compression.getPacked().getInner().getFlat().getBits();
+      long rest = Byte.SIZE * bytes - count / PACKED_VALUES * block;
+      return rest == block || rest == count % PACKED_VALUES * compression.getPacked().getBits();
+    }
+    return !compression.hasFlat() || count * compression.getFlat().getBits() <= Byte.SIZE * bytes;
   }
 
   private static long endOf(Proto.ColumnOutline.Page page, int buffer) {

@@ -12,9 +12,7 @@ import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipInputStream;
 
-/**
- * The tables of {@code tables.zip}, unpacked once a JVM. {@code tables.md} gives their histories.
- */
+/** The stored test tables, unpacked once a JVM. {@code tables.md} gives their histories. */
 public final class TestTables {
   /** Those whose indexes list rows under two keys. */
   public static final List<String> STALE =
@@ -25,9 +23,13 @@ public final class TestTables {
 
   private static final Path SCRATCH = scratch();
   private static final Path ROOT = unzip(TestTables.class.getResourceAsStream("/tables.zip"));
+  private static final Path FAULTS = unzip(TestTables.class.getResourceAsStream("/faults.zip"));
+  private static final Path RELEASED =
+      unzip(TestTables.class.getResourceAsStream("/released-2ef86d6.zip"));
 
   private TestTables() {}
 
+  /** The tables of {@code tables.zip}. */
   public static List<String> names() {
     try (Stream<Path> files = Files.list(ROOT.resolve("tables"))) {
       return files
@@ -48,6 +50,20 @@ public final class TestTables {
 
   public static Path parquet(String name) {
     return ROOT.resolve("tables/" + name + ".parquet");
+  }
+
+  /** A table of {@code faults.zip}. It is shared too. */
+  public static Path faultyLance(String name) {
+    return FAULTS.resolve("faults/" + name + ".lance");
+  }
+
+  public static Path faultyParquet(String name) {
+    return FAULTS.resolve("faults/" + name + ".parquet");
+  }
+
+  /** The table that an earlier release wrote in a file format, such as "2.1". */
+  public static Path released(String format) {
+    return RELEASED.resolve("format_" + format + ".lance");
   }
 
   /** An archive of the {@code shared} folder beside the checkout, unpacked, if it is there. */
