@@ -1,6 +1,9 @@
 package io.lanceidx.core.lance.arrow;
 
+import io.lanceidx.core.format.BinaryJson;
 import io.lanceidx.core.value.Values;
+import java.io.ByteArrayOutputStream;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
@@ -46,7 +49,9 @@ public final class ArrowValues {
         if (data.length > 0) {
           vector.getDataBuffer().getBytes(offset(vector, first), data);
         }
-        yield new Values.Slices(nulls, data, offsets, ends(offsets));
+        yield type instanceof ArrowType.LargeBinary && ArrowTypes.isJson(vector.getField())
+            ? jsonTexts(nulls, data, offsets)
+            : new Values.Slices(nulls, data, offsets, ends(offsets));
       }
       case List, Map, LargeList, FixedSizeList -> {
         int[] offsets = offsets(vector, first, size);
@@ -80,6 +85,19 @@ public final class ArrowValues {
     long length = offset(vector, first + size) - start;
     return bytes
         + (children.isEmpty() ? length : bytesOf(children.get(0), (int) start, (int) length));
+  }
+
+  private static Values jsonTexts(BitSet nulls, byte[] data, int[] offsets) {
+    ByteArrayOutputStream texts = new ByteArrayOutputStream();
+    int[] starts = new int[offsets.length];
+    for (int row = 0; row + 1 < offsets.length; row++) {
+      if (!nulls.get(row)) {
+        int length = offsets[row + 1] - offsets[row];
+        texts.writeBytes(BinaryJson.toText(ByteBuffer.wrap(data).slice(offsets[row], length)));
+      }
+      starts[row + 1] = texts.size();
+    }
+    return new Values.Slices(nulls, texts.toByteArray(), starts, ends(starts));
   }
 
   private static ArrowBuf fixedWidth(FieldVector vector, int first) {
