@@ -55,8 +55,7 @@ public class LanceIdxCatalog implements TableCatalog {
   public Table loadTable(Identifier table, long micros) {
     // Lance records nanoseconds, and a version's own time in microseconds must find it.
     Instant time = Instant.EPOCH.plus(micros, ChronoUnit.MICROS).plusNanos(999);
-    Options given = optionsOf(table);
-    return LanceTable.open(given, given.selectorAsOf(time));
+    return LanceTable.open(optionsOf(table).asOf(time));
   }
 
   @Override

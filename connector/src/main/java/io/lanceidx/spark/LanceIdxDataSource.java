@@ -47,7 +47,7 @@ public final class LanceIdxDataSource
       throw new IllegalArgumentException(
           "A Lance table has no partition columns or buckets. Leave out partitionBy and the like, and index those columns with create_index.");
     }
-    return LanceTable.withSchema(schema, Options.of(options).beforeSaveMode());
+    return LanceTable.withSchema(schema, Options.of(options));
   }
 
   /** Spark's V2 writers know only two of the four save modes, so every {@code save} comes here. */
@@ -59,7 +59,7 @@ public final class LanceIdxDataSource
       Dataset<Row> data) {
     Map<String, String> options = new HashMap<>();
     parameters.foreach(option -> options.put(option._1(), option._2()));
-    new TableWrite(data, Options.of(options).forSaveMode(mode.name())).save(mode);
+    new TableWrite(data, Options.of(options).requiringSaveMode(mode)).save(mode);
     return new BaseRelation() {
       @Override
       public SQLContext sqlContext() {

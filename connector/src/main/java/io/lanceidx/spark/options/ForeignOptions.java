@@ -38,11 +38,11 @@ final class ForeignOptions {
           "It does not remember writes, so a repeated append adds its rows again",
           "isolationlevel|validatefromsnapshotid",
           "An overwrite replaces whatever other writers have added",
-          "(rewritten)?(file)?scantasksetid",
+          "(rewritten)?(file)?scantasksetid|pathglobfilter|modified(before|after)",
           "It reads all of a table's files",
           "nearest|fulltextquery",
           "It does no vector or full-text search",
-          "writemode",
+          "writemode|savemode",
           "Choose the mode with mode(...)");
 
   /** The values with which such an option asks for what happens anyway. */
@@ -57,8 +57,8 @@ final class ForeignOptions {
   private static final Pattern EXPECTED =
       Pattern.compile(
           "paths|provider|location|owner|comment|external|is_managed_location|__.*|option\\..*"
-              + "|(storage\\.|aws_|azure_|google_|oss_|hf_).*|(account|client|tenant|service_account|sas|bearer|use)_?.*"
-              + "|access_key|container_name|application_credentials");
+              + "|(storage\\.|aws_|azure_|google_|oss_|hf_).*|(account|client|tenant|service_account|sas|bearer)(_.*)?"
+              + "|access_key|container_name|application_credentials|use_(emulator|azure_cli|fabric_endpoint)");
 
   private static final Set<String> WARNED = ConcurrentHashMap.newKeySet();
 

@@ -10,7 +10,9 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
+import org.apache.spark.sql.SaveMode;
 import org.apache.spark.sql.internal.SQLConf;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The options of one table, in any letter case. What is not given falls back, when it is asked for,
@@ -29,6 +31,7 @@ public final class Options {
   static final String CACHE_SIZE = "cache_size";
   static final String MAX_ROWS_PER_FILE = "max_rows_per_file";
   static final String FILE_FORMAT_VERSION = "file_format_version";
+  private static final String WRITE_MODE = "write_mode";
 
   /** Every other option is for Lance's object store. */
   private static final Set<String> OWN =
@@ -44,7 +47,8 @@ public final class Options {
           BATCH_SIZE,
           CACHE_SIZE,
           MAX_ROWS_PER_FILE,
-          FILE_FORMAT_VERSION);
+          FILE_FORMAT_VERSION,
+          WRITE_MODE);
 
   /** SQL's SET takes no hyphen without backticks, but the hyphen is what people guess. */
   private static final Pattern SETTING = Pattern.compile("(?i)spark\\.lance[_-]idx\\.(.+)");
@@ -55,13 +59,15 @@ public final class Options {
   private static final Map<String, String> ALIASES = Map.of("max_row_per_file", MAX_ROWS_PER_FILE);
 
   private final Map<String, String> given;
+  private final @Nullable Instant asOf;
 
-  private Options(Map<String, String> given) {
+  private Options(Map<String, String> given, @Nullable Instant asOf) {
+    this.asOf = asOf;
     this.given = Map.copyOf(given);
   }
 
   public static Options of(Map<String, String> given) {
-    return new Options(Map.of()).with(given);
+    return new Options(Map.of(), null).with(given);
   }
 
   /** These options, overridden by those. */
@@ -74,7 +80,7 @@ public final class Options {
             merged.put(ALIASES.getOrDefault(lower, lower), value);
           }
         });
-    return new Options(merged);
+    return new Options(merged, asOf);
   }
 
   /** The session's settings, overridden by what was given. */
@@ -138,12 +144,25 @@ public final class Options {
     return table;
   }
 
-  /** A version, tag or branch that was given wins over all three of the session's. */
+  /** These options, for the last version that was committed by a time. */
+  public Options asOf(Instant time) {
+    return new Options(given, time);
+  }
+
+  /**
+   * A version, tag or branch that was given wins over the session's version and tag. A number or a
+   * time that comes without a branch is one of the session's branch.
+   */
   public VersionSelector selector() {
     Map<String, String> options =
-        OF_VERSION.stream().anyMatch(given::containsKey) ? given : sessionDefaults();
+        asOf != null || OF_VERSION.stream().anyMatch(given::containsKey)
+            ? given
+            : sessionDefaults();
     String version = options.get(VERSION);
     String tag = options.get(TAG);
+    if (asOf != null && (version != null || tag != null)) {
+      throw new IllegalArgumentException("Give a time, a 'version' or a 'tag', not two of them.");
+    }
     if (tag != null) {
       if (version != null || options.containsKey(BRANCH)) {
         throw new IllegalArgumentException(
@@ -152,22 +171,15 @@ public final class Options {
       }
       return new VersionSelector.Tagged(tag);
     }
-    return onBranch(
-        version == null
-            ? VersionSelector.LATEST
-            : new VersionSelector.Numbered(
-                OptionValues.parse(VERSION, version, "a version number", Long::parseLong)),
-        options);
-  }
-
-  /** The last version, on the branch that is asked for, that was committed by a time. */
-  public VersionSelector selectorAsOf(Instant time) {
-    return onBranch(new VersionSelector.AsOf(time), effective());
-  }
-
-  private static VersionSelector onBranch(VersionSelector version, Map<String, String> options) {
-    String branch = options.get(BRANCH);
-    return branch == null ? version : new VersionSelector.OnBranch(branch, version);
+    VersionSelector selector =
+        asOf == null ? VersionSelector.LATEST : new VersionSelector.AsOf(asOf);
+    if (version != null) {
+      selector =
+          new VersionSelector.Numbered(
+              OptionValues.parse(VERSION, version, "a version number", Long::parseLong));
+    }
+    String branch = effective().get(BRANCH);
+    return branch == null ? selector : new VersionSelector.OnBranch(branch, selector);
   }
 
   /**
@@ -178,6 +190,11 @@ public final class Options {
     changed.entrySet().removeAll(given.entrySet());
     boolean moved = OF_VERSION.stream().anyMatch(changed::containsKey);
     changed.keySet().removeAll(OWN);
+    // Spark 4 applies these two to a catalog's table by itself, and still passes them on.
+    changed.remove("versionasof", given.getOrDefault(VERSION, given.get(TAG)));
+    if (asOf != null) {
+      changed.remove("timestampasof");
+    }
     ForeignOptions.check(changed);
     return moved;
   }
@@ -194,17 +211,16 @@ public final class Options {
     return this;
   }
 
-  /** Without lance-spark's {@code write_mode}, if that only repeats the save mode. */
-  public Options forSaveMode(String mode) {
-    Map<String, String> rest = new HashMap<>(given);
-    String repeated = mode.equalsIgnoreCase("ErrorIfExists") ? "create" : mode;
-    rest.computeIfPresent(
-        "write_mode", (name, value) -> value.equalsIgnoreCase(repeated) ? null : value);
-    return new Options(rest);
-  }
-
-  /** Without {@code write_mode}, for a table that may be about to be saved: the save judges it. */
-  public Options beforeSaveMode() {
-    return forSaveMode(given.getOrDefault("write_mode", ""));
+  /**
+   * Throws if lance-spark's {@code write_mode} is given, and does not just repeat the save mode.
+   */
+  public Options requiringSaveMode(SaveMode mode) {
+    String repeated = mode == SaveMode.ErrorIfExists ? "create" : mode.name();
+    if (!effective().getOrDefault(WRITE_MODE, repeated).trim().equalsIgnoreCase(repeated)) {
+      throw new IllegalArgumentException(
+          "The option 'write_mode' contradicts the save mode, %s. Leave it out, and choose the mode with mode(...)."
+              .formatted(mode));
+    }
+    return this;
   }
 }
