@@ -36,6 +36,7 @@ final class S3Server implements AutoCloseable {
                 "s3proxy.authorization=aws-v2-or-v4",
                 "s3proxy.identity=" + ACCESS_KEY,
                 "s3proxy.credential=" + SECRET_KEY,
+                "s3proxy.ignore-unknown-headers=true",
                 "jclouds.provider=filesystem",
                 "jclouds.identity=unused",
                 "jclouds.credential=unused",
@@ -62,6 +63,10 @@ final class S3Server implements AutoCloseable {
 
   String endpoint() {
     return "http://127.0.0.1:" + port;
+  }
+
+  int port() {
+    return port;
   }
 
   /** Lance's options for this server. */

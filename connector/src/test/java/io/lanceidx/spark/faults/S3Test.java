@@ -27,7 +27,6 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -110,15 +109,17 @@ class S3Test {
     assertReadsWith(session, "s3a://");
   }
 
-  /** The other kinds abort the JVM inside Lance, which gives no way to look at an object first. */
   @ParameterizedTest
-  @EnumSource(names = {"MISSING", "TAIL_CUT", "ZEROED", "TAIL_ZEROED"})
-  void scansInPlaceOfADamagedIndex(Damage damage) throws IOException {
-    damage.applyTo(table.lance(), "/bitmap_page_lookup.lance");
+  @MethodSource("io.lanceidx.spark.faults.DamagedFilesTest#indexFiles")
+  void scansInPlaceOfADamagedIndex(Damage damage, String file, String index) throws IOException {
+    damage.applyTo(table.lance(), file);
 
     try (CapturedLog log = CapturedLog.ofWarnings()) {
       assertAggregates(load(server.options(), server.upload(table.lance())));
-      assertThat(log.lines()).singleElement().asString().contains("'tag_idx'", "create_index");
+      assertThat(log.lines())
+          .singleElement()
+          .asString()
+          .contains("'" + index + "'", "create_index");
     }
   }
 

@@ -36,7 +36,7 @@ record HadoopFiles(TableLocation table, Configuration settings) implements Table
 
   @Override
   public long size(String path) {
-    Path file = new Path(table.resolve(path));
+    Path file = resolve(path);
     try {
       return file.getFileSystem(settings).getFileStatus(file).getLen();
     } catch (IOException | RuntimeException error) {
@@ -46,7 +46,7 @@ record HadoopFiles(TableLocation table, Configuration settings) implements Table
 
   @Override
   public byte[] read(String path, long position, int length) {
-    Path file = new Path(table.resolve(path));
+    Path file = resolve(path);
     try (FSDataInputStream input = file.getFileSystem(settings).open(file)) {
       byte[] bytes = new byte[length];
       input.readFully(position, bytes);
@@ -54,6 +54,11 @@ record HadoopFiles(TableLocation table, Configuration settings) implements Table
     } catch (IOException | RuntimeException error) {
       throw failure(error);
     }
+  }
+
+  /** Hadoop takes a path literally. */
+  private Path resolve(String path) {
+    return new Path(UriEscapes.decode(table.uri()) + "/" + path);
   }
 
   private UnusableFileException failure(Exception error) {

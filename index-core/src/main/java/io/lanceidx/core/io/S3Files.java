@@ -1,9 +1,6 @@
 package io.lanceidx.core.io;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.lanceidx.core.table.TableLocation;
-import java.net.URLDecoder;
 import java.util.function.BiFunction;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -96,7 +93,7 @@ final class S3Files implements TableFiles {
     S3Settings settings = S3Settings.of(table.storageOptions(), System.getenv());
     Matcher place = PLACE.matcher(table.uri());
     String bucket = place.replaceFirst("$1");
-    String root = unescaped(place.replaceFirst("$2"));
+    String root = UriEscapes.decode(place.replaceFirst("$2"));
     Target target =
         new Target(
             bucket,
@@ -110,11 +107,5 @@ final class S3Files implements TableFiles {
           ? new MissingFileException()
           : new FailedReadException(table.redact(String.valueOf(error.getMessage())));
     }
-  }
-
-  /** Lance reads the table's path as part of a URL, in which only a valid escape counts as one. */
-  private static String unescaped(String path) {
-    return URLDecoder.decode(
-        path.replaceAll("%(?!\\p{XDigit}{2})", "%25").replace("+", "%2B"), UTF_8);
   }
 }

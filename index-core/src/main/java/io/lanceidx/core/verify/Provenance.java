@@ -59,45 +59,59 @@ public final class Provenance {
    */
   public static Set<Integer> doubtfulFragments(Snapshot snapshot, IndexSegment segment) {
     TableVersion table = snapshot.table();
+    ManifestHistory history =
+        ManifestHistory.of(table.location(), table.committedAt()).orElse(null);
+    if (history == null) {
+      // Not cached: another session may have the file system that shows more.
+      return covered(
+          snapshot,
+          segment,
+          fragment -> updatesMayHide(table, segment) || fragment.rewrittenInPlace());
+    }
     return IndexCache.shared()
         .get(
             new Key(table.location().identity(), table.committedAt(), segment.uuid()),
             new ReadMetrics(),
-            () -> find(snapshot, segment));
+            () -> covered(snapshot, segment, doubt(history, table, segment)));
   }
 
-  private static Set<Integer> find(Snapshot snapshot, IndexSegment segment) {
-    TableVersion table = snapshot.table();
-    boolean structField = segment.column().orElseThrow().path().size() > 1;
-    // Under stable row ids, Lance 0.38 keeps an updated struct's rows in the indexes of its fields.
-    boolean updatesMayHide = table.stableRowIds() && structField;
-    Predicate<Fragment> doubtful = fragment -> updatesMayHide || fragment.rewrittenInPlace();
-    ManifestHistory history =
-        ManifestHistory.of(table.location(), table.committedAt()).orElse(null);
-    if (history != null) {
-      ManifestFile now = history.existing(table.version());
-      Set<Integer> fieldIds = now.idsWithin(segment.fieldIds().get(0));
-      Predicate<Fragment> showsRisk =
-          fragment ->
-              updatesMayHide
-                  || (fragment.rewrittenInPlace()
-                      && !now.filesHolding(fragment.id(), fieldIds)
-                          .equals(fragment.dataFiles().subList(0, 1)));
-      doubtful = showsRisk;
-      ManifestFile builtFrom =
-          segment.builtFrom() <= table.version()
-              ? history.at(segment.builtFrom()).orElse(null)
-              : null;
-      if (builtFrom != null) {
-        Provenance provenance = new Provenance(history, builtFrom, fieldIds, structField);
-        doubtful =
-            fragment ->
-                provenance
-                    .isSound(fragment.id(), now)
-                    .map(sound -> !sound)
-                    .orElseGet(() -> showsRisk.test(fragment));
-      }
+  /** Compares manifests where they remain, and goes by the signs in the newest where they don't. */
+  private static Predicate<Fragment> doubt(
+      ManifestHistory history, TableVersion table, IndexSegment segment) {
+    ManifestFile now = history.existing(table.version());
+    Set<Integer> fieldIds = now.idsWithin(segment.fieldIds().get(0));
+    Predicate<Fragment> showsRisk =
+        fragment ->
+            updatesMayHide(table, segment)
+                || (fragment.rewrittenInPlace()
+                    && !now.filesHolding(fragment.id(), fieldIds)
+                        .equals(fragment.dataFiles().subList(0, 1)));
+    ManifestFile builtFrom =
+        segment.builtFrom() <= table.version()
+            ? history.at(segment.builtFrom()).orElse(null)
+            : null;
+    if (builtFrom == null) {
+      return showsRisk;
     }
+    Provenance provenance = new Provenance(history, builtFrom, fieldIds, isOnStructField(segment));
+    return fragment ->
+        provenance
+            .isSound(fragment.id(), now)
+            .map(sound -> !sound)
+            .orElseGet(() -> showsRisk.test(fragment));
+  }
+
+  /** Under stable row ids, Lance 0.38 keeps an updated struct's rows in its fields' indexes. */
+  private static boolean updatesMayHide(TableVersion table, IndexSegment segment) {
+    return table.stableRowIds() && isOnStructField(segment);
+  }
+
+  private static boolean isOnStructField(IndexSegment segment) {
+    return segment.column().orElseThrow().path().size() > 1;
+  }
+
+  private static Set<Integer> covered(
+      Snapshot snapshot, IndexSegment segment, Predicate<Fragment> doubtful) {
     return snapshot.fragments().stream()
         .filter(segment::covers)
         .filter(doubtful)
