@@ -30,7 +30,8 @@ unpack_tables() {
   (cd "$SCRATCH" && jar xf "$ROOT/index-core/src/test/resources/tables.zip")
 }
 
-# use_spark 4|3.5: sets SPARK_HOME to that line's distribution, and BUNDLE and EXAMPLES to its jars.
+# use_spark 4|3.5: sets SPARK_HOME to that line's distribution, and BUNDLE, EXAMPLES and S3_SERVER
+# to its jars.
 use_spark() {
   LINE="${1:-}"
   [[ "$LINE" == 4 || "$LINE" == 3.5 ]] || fail "give the Spark line: 4 or 3.5"
@@ -46,10 +47,12 @@ use_spark() {
   [[ "$built" == "$LINE" ]] || fail "${bundles[0]} is not for Spark $LINE"
   BUNDLE="$ROOT/${bundles[0]}"
   EXAMPLES="$ROOT/examples/$folder/lance-idx-examples.jar"
+  S3_SERVER="$ROOT/connector/$folder/test-servers/s3proxy.jar"
 }
 
 # spark TOOL ARGUMENTS...: runs spark-submit or spark-sql with the bundle and two executor JVMs.
-# Its output is left in $SCRATCH/out and its log in $SCRATCH/log. Losing an executor is a failure.
+# Its output is left in $SCRATCH/out and its log in $SCRATCH/log. Losing an executor is a failure,
+# and so is a Rust panic in any of the JVMs.
 spark() {
   local status=0
   (cd "$SCRATCH" && timeout 600 "$SPARK_HOME/bin/$1" \
@@ -59,12 +62,15 @@ spark() {
   if grep -q 'Lost executor' "$SCRATCH/log"; then
     status=1
   fi
+  if grep -qs 'panicked at' "$SCRATCH/log" "$SPARK_HOME"/work/*/*/stderr; then
+    status=1
+  fi
   if ((status != 0)); then
     tail -n 80 "$SPARK_HOME"/work/*/*/stderr "$SCRATCH/log" "$SCRATCH/out" >&2 || true
   fi
   # Each executor leaves its copy of the bundle here.
   rm -rf "$SPARK_HOME/work"
-  ((status == 0)) || fail "$* ended with status $status or lost an executor"
+  ((status == 0)) || fail "$* ended with status $status, lost an executor or printed a Rust panic"
 }
 
 # expect_output WHAT: the last run of Spark printed exactly what is on standard input.

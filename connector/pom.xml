@@ -187,9 +187,11 @@
                     <exclude>**/module-info.class</exclude>
                     <exclude>META-INF/MANIFEST.MF</exclude>
                     <exclude>META-INF/DEPENDENCIES</exclude>
+                    <exclude>META-INF/native-image/**</exclude>
                     <exclude>META-INF/proguard/**</exclude>
                     <exclude>META-INF/versions/**</exclude>
                     <exclude>google/protobuf/**</exclude>
+                    <exclude>VersionInfo.java</exclude>
                   </excludes>
                 </filter>
               </filters>

@@ -18,11 +18,20 @@ REQUIRED = {
     "META-INF/THIRD-PARTY",
     "META-INF/services/org.apache.spark.sql.SparkSessionExtensionsProvider",
     "META-INF/services/org.apache.spark.sql.sources.DataSourceRegister",
+    "io/lanceidx/core/lance/lance-core.fingerprint",
+    "io/lanceidx/shaded/amazon/awssdk/services/s3/S3Client.class",
+    "io/lanceidx/shaded/amazon/awssdk/services/sts/StsClient.class",
     "nativelib/darwin-aarch64/liblance_jni.dylib",
     "nativelib/linux-aarch64/liblance_jni.so",
     "nativelib/linux-x86-64/liblance_jni.so",
 }
-RELOCATED = (b"org/roaringbitmap/", b"com/github/benmanes/", b"com/google/protobuf/")
+RELOCATED = (
+    b"org/roaringbitmap/",
+    b"com/github/benmanes/",
+    b"com/google/protobuf/",
+    b"org/reactivestreams/",
+    b"software/amazon/",
+)
 
 path, spark_jars, line = sys.argv[1:]
 bundle = ZipFile(path)
@@ -33,6 +42,10 @@ assert REQUIRED <= names, f"missing: {REQUIRED - names}"
 
 foreign = sorted(name for name in classes if not name.startswith(OWN_PACKAGES))
 assert not foreign, f"neither ours nor relocated: {foreign[:10]}"
+
+# Another copy of the AWS SDK, such as hadoop-aws's, would load these as its own.
+strays = sorted(n for n in names if n.startswith(("software/", "META-INF/services/software.")))
+assert not strays, f"unrelocated resources: {strays[:10]}"
 
 for name in classes:
     code = bundle.read(name)
