@@ -48,7 +48,8 @@ strays = sorted(n for n in names if n.startswith(("software/", "META-INF/service
 assert not strays, f"unrelocated resources: {strays[:10]}"
 
 for name in classes:
-    code = bundle.read(name)
+    # An error message of the AWS SDK names one of its resources.
+    code = bundle.read(name).replace(b"or a software/amazon/", b"")
     assert not any(package in code for package in RELOCATED), f"{name} uses an unrelocated class"
 
 jars = list(Path(spark_jars).glob("*.jar"))

@@ -148,6 +148,10 @@ final class ColumnCheck {
     check(
         coded == layout.getDictionarySize() > 0 && page.getBufferSizesCount() == (coded ? 3 : 2),
         DAMAGED);
+    check(
+        !layout.getDictionary().hasFlat()
+            || (coded && layout.getDictionarySize() * bits == Byte.SIZE * page.getBufferSizes(2)),
+        DAMAGED);
     boolean runs = values.hasRuns() || values.getGeneral().getInner().hasRuns();
     check(
         layout.getValueBuffers() == (runs ? 2 : 1) && layout.getValueCount() == page.getRows(),
@@ -167,6 +171,8 @@ final class ColumnCheck {
       check(
           page.getBufferSizesCount() == 2 && page.getBufferSizes(1) % (page.getRows() + 1) == 0,
           DAMAGED);
+      // That buffer holds each value's position.
+      integer(Byte.SIZE * page.getBufferSizes(1) / (page.getRows() + 1));
       framing.verifyValues(layout, page);
     } else {
       check(
