@@ -186,6 +186,12 @@ final class ColumnCheck {
     boolean allNull = !layout.hasValue() && page.getBufferSizesCount() == 0;
     check(holdsNulls(layout.getLayersList()) || !allNull, DAMAGED);
     check(!layout.hasValue() || layout.getValue().size() == (bits + 7) / 8, DAMAGED);
+    int buffers = page.getBufferSizesCount();
+    if (buffers > 1 && !layout.hasDefinition()) {
+      // The last buffer has a u16 NULL flag for each row, if there are any.
+      long flagBytes = page.getBufferSizes(buffers - 1);
+      check(flagBytes == 0 || flagBytes == Short.BYTES * page.getRows(), DAMAGED);
+    }
     check(!layout.hasDefinition() || bitsOf(layout.getDefinition()) == Short.SIZE, DAMAGED);
   }
 
