@@ -1,5 +1,7 @@
 package io.lanceidx.spark;
 
+import io.lanceidx.spark.rule.driver.DriverAnswerRule;
+
 import io.lanceidx.spark.rule.IndexPushdownRule;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.spark.sql.SparkSession;
@@ -25,7 +27,8 @@ public final class LanceIdxExtensions implements SparkSessionExtensionsProvider 
   public BoxedUnit apply(SparkSessionExtensions extensions) {
     LOADED_OR_WARNED.set(true);
     extensions.injectPreCBORule(session -> new IndexPushdownRule());
-    extensions.injectResolutionRule(LanceIdxExtensions::registerCatalog);
+    extensions.injectColumnar(session -> new DriverAnswerRule());
+extensions.injectResolutionRule(LanceIdxExtensions::registerCatalog);
     return BoxedUnit.UNIT;
   }
 

@@ -42,14 +42,14 @@ public final class SparkAggregates {
       case COUNT_DISTINCT -> new Form(org.apache.spark.sql.catalyst.expressions.aggregate.Count.class, Count.class, Repeats.DISTINCT);
       case MIN -> new Form(org.apache.spark.sql.catalyst.expressions.aggregate.Min.class, Min.class, Repeats.COUNTED);
       case MAX -> new Form(org.apache.spark.sql.catalyst.expressions.aggregate.Max.class, Max.class, Repeats.COUNTED);
-      case SUM -> new Form(org.apache.spark.sql.catalyst.expressions.aggregate.Sum.class, Sum.class, Repeats.COUNTED);
+      case SUM, EXACT_SUM -> new Form(org.apache.spark.sql.catalyst.expressions.aggregate.Sum.class, Sum.class, Repeats.COUNTED);
     };
   }
 
   /** Whether Spark's V2 pushdown can merge the partial results of several tasks. */
   public static boolean sparkMerges(Aggregate aggregate) {
     return switch (aggregate.kind()) {
-      case COUNT_ROWS, COUNT_VALUES, MIN, MAX, SUM -> true;
+      case COUNT_ROWS, COUNT_VALUES, MIN, MAX, SUM, EXACT_SUM -> true;
       case COUNT_DISTINCT -> false;
     };
   }
@@ -61,6 +61,8 @@ public final class SparkAggregates {
       // The API does not say whether an overflow should fail, wrap or give NULL; it offers AVG as
       // such a sum; and it casts a partial decimal sum back to the column's type.
       case SUM -> type.isFloating() || (type.isIntegral() && type != ColumnType.Scalar.LONG);
+ case EXACT_SUM -> false; // Its type is not that of Spark's sum.
+
     };
   }
 

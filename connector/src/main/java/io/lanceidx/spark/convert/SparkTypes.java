@@ -1,5 +1,8 @@
 package io.lanceidx.spark.convert;
 
+import java.util.Arrays;
+import java.util.Optional;
+
 import io.lanceidx.core.value.ColumnType;
 import io.lanceidx.core.value.StorageHints;
 import java.util.HashMap;
@@ -45,7 +48,12 @@ public final class SparkTypes {
         : field;
   }
 
-  /** An unreadable column shows as binary, so that the others can be used. */
+  /** The scalar type that Spark sees as this one, if there is one. */
+  public static Optional<ColumnType> scalarOf(DataType type) {
+    return Arrays.stream(ColumnType.Scalar.values()).filter(scalar -> scalar.isOrdered() && of(scalar).equals(type)).map(ColumnType.class::cast).findFirst();
+  }
+
+/** An unreadable column shows as binary, so that the others can be used. */
   public static DataType of(ColumnType type) {
     if (type instanceof ColumnType.Scalar scalar) {
       return of(scalar);

@@ -37,7 +37,12 @@ public final class SparkValues {
     return Outcome.accepted(new Value.Bytes(bytes));
   }
 
-  /** A value of an ordered type. */
+  /** The result of a Catalyst expression that has this ordered type. */
+  public static Value fromCatalyst(@Nullable Object value, ColumnType type) {
+    return literal(value, SparkTypes.of(type), type).toOptional().orElseThrow();
+  }
+
+/** A value of an ordered type. */
   public static @Nullable Object toCatalyst(Value value, ColumnType type) {
     if (value instanceof Value.Int64 integer) {
       long number = integer.value();

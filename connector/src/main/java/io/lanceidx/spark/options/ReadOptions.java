@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 public record ReadOptions(
     PushdownMode pushdown,
     IndexUse indexUse,
-    Verification verification,
+    Verification verification, boolean answersOnDriver,
     @Nullable Integer batchRows,
     @Nullable Long cacheBytes)
     implements Serializable {
@@ -38,7 +38,7 @@ public record ReadOptions(
     return new ReadOptions(
         OptionValues.choice(options, Options.AGGREGATE_PUSHDOWN, PushdownMode.AUTO),
         OptionValues.isOn(options, Options.USE_SCALAR_INDEX) ? whenOn : IndexUse.NEVER,
-        OptionValues.choice(options, Options.VERIFY_INDEXES, Verification.AUTO),
+        OptionValues.choice(options, Options.VERIFY_INDEXES, Verification.AUTO), OptionValues.isOn(options, Options.ANSWER_ON_DRIVER),
         batchSize == null
             ? null
             : OptionValues.parse(
@@ -60,10 +60,10 @@ public record ReadOptions(
     return new PlanOptions(indexUse, verification, new CostModel(new MemoryBudget(executorHeap, cacheBytesFor(executorHeap)), spark.defaultParallelism()));
   }
 
-  /** This JVM's cache, at the size that these options ask for. */
+  /** This JVM's cache, at least at the size that these options ask for. */
   public IndexCache cache() {
     IndexCache cache = IndexCache.shared();
-    cache.resize(cacheBytesFor(Runtime.getRuntime().maxMemory()));
+    cache.reserve(cacheBytesFor(Runtime.getRuntime().maxMemory()));
     return cache;
   }
 

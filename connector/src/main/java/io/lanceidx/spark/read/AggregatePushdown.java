@@ -41,9 +41,20 @@ public record AggregatePushdown(TableRead read, AggregateQuery query, AggregateP
     }
     Grouping grouping = query.groupings().get(0);
     // The engine groups by stored value; it takes Spark's aggregate to merge -0.0 into 0.0.
-    boolean canComplete = plan.rows() < MOST_COMPLETE_ROWS && grouping.keys().stream().noneMatch(key -> key.type().isFloating());
-    boolean wanted = mode == PushdownMode.COMPLETE || (mode == PushdownMode.AUTO && plan.shape() == AggregatePlan.Shape.ONE_TASK);
+    boolean canComplete = grouping.keys().stream().noneMatch(key -> key.type().isFloating());
+    boolean wanted = (mode == PushdownMode.COMPLETE && plan.rows() < MOST_COMPLETE_ROWS) || completesSmallWork(read, plan);
     return new AggregatePushdown(read, query, plan, canComplete && wanted ? Output.COMPLETE : Output.PARTIAL).ifSparkMerges();
+  }
+
+  /** Whether one task is to give the final answer because the work is small. */
+  public static boolean completesSmallWork(TableRead read, AggregatePlan plan) {
+    return read.options().pushdown() == PushdownMode.AUTO && plan.shape() == AggregatePlan.Shape.ONE_TASK && plan.rows() < MOST_COMPLETE_ROWS;
+  }
+
+  /** Whether the driver may do the work itself. Users' own code in a filter runs in tasks, as it expects to. */
+  boolean fitsDriver() {
+    return output == Output.COMPLETE && completesSmallWork(read, plan) && plan.fitsDriver() && read.options().answersOnDriver()
+        && (query.filter() == null || !query.filter().mayThrow());
   }
 
   /**

@@ -20,7 +20,7 @@ final class AggregateReader extends TaskReader<InternalRow> {
       implements PartitionReaderFactory {
     @Override
     public PartitionReader<InternalRow> createReader(InputPartition partition) {
-      return new AggregateReader(this, ((LanceScan.Partition) partition).fragments());
+      return new AggregateReader(this, ((LanceScan.Partition) partition).fragments(), taskCancellation());
     }
   }
 
@@ -28,8 +28,7 @@ final class AggregateReader extends TaskReader<InternalRow> {
   private final IndexedAggregateExec rows;
   private final Deque<InternalRow> spread = new ArrayDeque<>();
 
-  private AggregateReader(Factory scan, List<FragmentPushdownPlan> fragments) {
-    super(scan.table(), scan.options());
+  AggregateReader(Factory scan, List<FragmentPushdownPlan> fragments, Runnable checkCancelled) { super(scan.table(), scan.options(), checkCancelled);
     this.scan = scan;
     IndexedAggregateExec.Merge merge =
         scan.output() == AggregatePushdown.Output.COMPLETE ? IndexedAggregateExec.Merge.COMPLETE : IndexedAggregateExec.Merge.PARTIAL;

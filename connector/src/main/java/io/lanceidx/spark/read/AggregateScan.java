@@ -1,5 +1,11 @@
 package io.lanceidx.spark.read;
 
+import java.util.concurrent.CancellationException;
+import org.apache.spark.sql.catalyst.InternalRow;
+import java.util.Optional;
+import io.lanceidx.core.cache.ReadMetrics;
+import io.lanceidx.core.cost.TaskCosts;
+
 import io.lanceidx.core.query.Grouping;
 import java.util.ArrayList;
 import java.util.List;
@@ -10,24 +16,59 @@ import org.apache.spark.sql.connector.read.Statistics;
 import org.apache.spark.sql.types.StructType;
 
 /** A scan whose rows are an aggregate's partial rows or, merged completely, its final ones. */
-final class AggregateScan extends LanceScan {
+public final class AggregateScan extends LanceScan {
+  /** The final rows, and what it took to find them. */
+  public record Answer(List<InternalRow> rows, ReadMetrics metrics) {}
+
+  /** The driver's time for this work is up. */
+  private static final class OverBudget extends CancellationException {
+    private static final long serialVersionUID = 1L;
+  }
   /** A null profile has a grouping for each column. */
   private static final int MOST_GROUPINGS_SHOWN = 12;
 
   private final AggregateReader.Factory readers;
-  private final long mostRows;
+  private final AggregatePushdown pushdown;
+private final long mostRows;
 
   AggregateScan(AggregatePushdown pushdown, PartialLayout layout) {
     super(
         pushdown.read().snapshot().table(),
         pushdown.output() == AggregatePushdown.Output.COMPLETE ? pushdown.plan().tasks().inOnePartition() : pushdown.plan().tasks());
-    TableRead read = pushdown.read();
+    this.pushdown = pushdown;
+TableRead read = pushdown.read();
     this.readers = new AggregateReader.Factory(read.snapshot().table(), pushdown.query(), pushdown.output(), layout, read.options());
     this.mostRows = Math.max(pushdown.plan().tasks().partitions().size(), pushdown.plan().mostPartialRows());
   }
 
-  @Override
-  public StructType readSchema() {
+  public boolean fitsDriver() {
+    return pushdown.fitsDriver();
+  }
+
+  /** Does the work on this thread. Empty if it outruns the driver's budget, and should be a job after all. */
+  public Optional<Answer> answerHere() {
+    long deadline = System.nanoTime() + TaskCosts.DRIVER_BUDGET.toNanos();
+    Runnable checkCancelled =
+        () -> {
+          if (Thread.currentThread().isInterrupted()) {
+            throw new CancellationException("The query was interrupted.");
+          }
+          if (System.nanoTime() - deadline > 0) {
+            throw new OverBudget();
+          }
+        };
+    try (AggregateReader reader = new AggregateReader(readers, pushdown.plan().tasks().fragments().toList(), checkCancelled)) {
+      List<InternalRow> rows = new ArrayList<>();
+      while (reader.next()) {
+        rows.add(reader.get());
+      }
+      return Optional.of(new Answer(rows, reader.context.metrics()));
+    } catch (OverBudget slow) {
+      return Optional.empty();
+    }
+  }
+
+@Override public StructType readSchema() {
     return readers.layout().schema();
   }
 
@@ -59,5 +100,10 @@ final class AggregateScan extends LanceScan {
   @Override
   public Statistics estimateStatistics() {
     return new ScanStatistics(mostRows, Long.BYTES + readSchema().defaultSize(), Map.of());
+  }
+
+  @Override
+  boolean usesCache() {
+    return true;
   }
 }

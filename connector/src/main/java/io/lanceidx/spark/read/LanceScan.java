@@ -1,5 +1,7 @@
 package io.lanceidx.spark.read;
 
+import java.util.stream.IntStream;
+
 import io.lanceidx.core.plan.IndexAccess;
 
 import io.lanceidx.core.plan.FragmentPushdownPlan;
@@ -21,8 +23,13 @@ import org.jspecify.annotations.Nullable;
 
 /** What the scans of rows and of aggregates share: partitions, metrics and the EXPLAIN line. */
 abstract class LanceScan implements SupportsReportStatistics, Batch {
-  /** The fragments of one task. */
-  record Partition(List<FragmentPushdownPlan> fragments) implements InputPartition {}
+  /** The fragments of one task, and the executor that it prefers, if there is one. */
+  record Partition(List<FragmentPushdownPlan> fragments, List<String> home) implements InputPartition {
+    @Override
+    public String[] preferredLocations() {
+      return home.toArray(String[]::new);
+    }
+  }
 
   private static final int MOST_INDEXES_SHOWN = 12;
 
@@ -37,7 +44,12 @@ private final TableVersion table;
   /** What is pushed, as "Name: value" entries. */
   abstract List<String> pushed();
 
-  /** Why Spark does a part of the work. */
+  /** Whether a task gains from running where an earlier one did. */
+  boolean usesCache() {
+    return !plan.indexes().isEmpty();
+  }
+
+/** Why Spark does a part of the work. */
   abstract List<String> refusals();
 
   @Override
@@ -47,7 +59,11 @@ private final TableVersion table;
 
   @Override
   public final InputPartition[] planInputPartitions() {
-    return plan.partitions().stream().map(Partition::new).toArray(InputPartition[]::new);
+    int tasks = plan.partitions().size();
+    List<String> homes = usesCache() ? TaskHomes.of(table.location().uri(), tasks, TaskHomes.executors()) : List.of();
+    return IntStream.range(0, tasks)
+        .mapToObj(task -> new Partition(plan.partitions().get(task), homes.isEmpty() ? List.of() : List.of(homes.get(task))))
+        .toArray(InputPartition[]::new);
   }
 
   @Override

@@ -44,7 +44,7 @@ final class RowReader extends TaskReader<ColumnarBatch> {
   private final List<DataType> types;
 
   private RowReader(Factory scan, List<FragmentPushdownPlan> fragments) {
-    super(scan.table(), scan.options());
+    super(scan.table(), scan.options(), taskCancellation());
     Integer batchRows = scan.options().batchRows();
     this.types =
         scan.query().columns().stream().map(column -> SparkTypes.of(column.type())).toList();

@@ -1,5 +1,7 @@
 package io.lanceidx.spark.read;
 
+import java.util.ArrayList;
+
 import io.lanceidx.core.plan.Planner;
 import io.lanceidx.core.query.RowQuery;
 import io.lanceidx.core.table.Column;
@@ -55,10 +57,14 @@ final class RowScan extends LanceScan {
 
   @Override
   List<String> pushed() {
-    String filter = filterEntry(query.filter());
-    return query.limit() == RowQuery.NO_LIMIT
-        ? List.of(filter)
-        : List.of(filter, "PushedLimit: " + query.limit());
+    List<String> entries = new ArrayList<>(List.of(filterEntry(query.filter())));
+    if (query.limit() != RowQuery.NO_LIMIT) {
+      entries.add("PushedLimit: " + query.limit());
+    }
+    if (!query.columns().isEmpty()) {
+      entries.add("Reads: %d column%s of the selected rows from the data files".formatted(query.columns().size(), query.columns().size() == 1 ? "" : "s"));
+    }
+    return entries;
   }
 
   @Override

@@ -15,11 +15,14 @@ abstract class TaskReader<T> implements PartitionReader<T> {
   final ReadContext context;
   private @Nullable T current;
 
-  TaskReader(TableVersion table, ReadOptions options) {
-    TaskContext task = TaskContext.get();
-    // Spark looks for a kill only between rows, and an aggregate can work long on its first.
-    Runnable checkCancelled = task == null ? () -> {} : task::killTaskIfInterrupted;
+  TaskReader(TableVersion table, ReadOptions options, Runnable checkCancelled) {
     this.context = new ReadContext(table, options.cache(), checkCancelled);
+  }
+
+  /** Spark looks for a kill only between rows, and an aggregate can work long on its first. */
+  static Runnable taskCancellation() {
+    TaskContext task = TaskContext.get();
+    return task == null ? () -> {} : task::killTaskIfInterrupted;
   }
 
   /** The next item, or null at the end. */

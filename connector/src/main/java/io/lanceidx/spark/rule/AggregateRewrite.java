@@ -1,5 +1,7 @@
 package io.lanceidx.spark.rule;
 
+import org.apache.spark.sql.catalyst.plans.logical.Repartition;
+
 import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
 import java.util.ArrayList;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
@@ -87,11 +89,10 @@ final class AggregateRewrite {
         part -> part instanceof AggregateExpression call ? Optional.of(rows.results().get(calls.indexOf(call))) : Optional.empty();
     List<NamedExpression> results =
         Catalyst.list(aggregate.aggregateExpressions()).stream().map(result -> (NamedExpression) Catalyst.replace((Expression) result, weighted)).toList();
-    if (rows.plan() instanceof LocalRelation) {
-      // The results are constants, and Spark runs no job for a projection of a local relation.
-      return new Project(Catalyst.seq(results), rows.plan());
-    }
-    return PlanCopies.withResults(aggregate, results, withGroups(rows));
+    LogicalPlan plan =
+        rows.state() == WeightedRows.State.FINAL ? new Project(Catalyst.seq(results), withGroups(rows)) : PlanCopies.withResults(aggregate, results, withGroups(rows));
+    // Spark does not know that a scan has one partition. Told so, it sorts the groups without a shuffle.
+    return rows.state() == WeightedRows.State.PARTIAL || groups.isEmpty() ? plan : new Repartition(1, false, plan);
   }
 
   /** The rows, with each attribute that the aggregate groups by under its old name and id. */

@@ -1,5 +1,7 @@
 package io.lanceidx.core.aggregate;
 
+import io.lanceidx.core.query.Operand;
+
 import io.lanceidx.core.query.Aggregate;
 import io.lanceidx.core.query.AggregateQuery;
 import java.util.ArrayList;
@@ -27,9 +29,9 @@ import io.lanceidx.core.cost.ValueNeed;
  * @param probes the tests on it
  * @param need the most that it needs to know of the column's values
  * @param aggregates those whose argument it is
- * @param aggregated whether a grouping uses it, and not just the query's filter
+ * @param isKey whether rows are told apart by its values, as in GROUP BY or DISTINCT
  */
-public record ColumnUse(Column column, List<Probe> probes, ValueNeed need, List<Aggregate> aggregates, boolean aggregated) {
+public record ColumnUse(Column column, List<Probe> probes, ValueNeed need, List<Aggregate> aggregates, boolean isKey) {
   public static ColumnUse unused(Column column) {
     return new ColumnUse(column, List.of(), ValueNeed.FEW_KEYS, List.of(), false);
   }
@@ -37,12 +39,20 @@ public record ColumnUse(Column column, List<Probe> probes, ValueNeed need, List<
   public static Collection<ColumnUse> of(AggregateQuery query) {
     List<ColumnUse> uses = new ArrayList<>(of(query.filter()));
     for (Grouping grouping : query.groupings()) {
-      GroupingPass.of(grouping).forEach(pass -> pass.keys().forEach(key -> uses.addAll(of(key, pass))));
+      for (GroupingPass pass : GroupingPass.of(grouping, column -> false)) {
+        pass.keys().forEach(key -> uses.addAll(of(key, pass)));
+        pass.folds().stream()
+            .flatMap(fold -> fold.operand().columns())
+            .forEach(column -> uses.add(new ColumnUse(column, List.of(), ValueNeed.EACH_ROW, List.of(), false)));
+      }
       for (Aggregate aggregate : grouping.aggregates()) {
-        if (aggregate.argument() != null) {
-          uses.add(new ColumnUse(aggregate.column(), List.of(), ValueNeed.FEW_KEYS, List.of(aggregate), true));
+        if (aggregate.argument() instanceof Operand.Stored plain) {
+          uses.add(new ColumnUse(plain.column(), List.of(), ValueNeed.FEW_KEYS, List.of(aggregate), aggregate.kind() == Aggregate.Kind.COUNT_DISTINCT));
         }
       }
+      grouping.keys().stream()
+          .filter(GroupKey.ByValue.class::isInstance)
+          .forEach(key -> uses.add(new ColumnUse(((GroupKey.ByValue) key).column(), List.of(), ValueNeed.FEW_KEYS, List.of(), true)));
     }
     return merge(uses);
   }
@@ -54,18 +64,19 @@ public record ColumnUse(Column column, List<Probe> probes, ValueNeed need, List<
 
   private static List<ColumnUse> of(GroupKey key, GroupingPass pass) {
     if (key instanceof GroupKey.ByValue value) {
-      return List.of(new ColumnUse(value.column(), List.of(), needOf(pass), List.of(), true));
+      return List.of(new ColumnUse(value.column(), List.of(), needOf(pass), List.of(), false)); }
+    if (key instanceof GroupKey.ByBucket bucket) {
+      return List.of(new ColumnUse(bucket.column(), List.of(), ValueNeed.EACH_ROW, List.of(), false));
     }
     Filter condition = ((GroupKey.ByTruth) key).condition();
     return Stream.of(Truth.TRUE, Truth.FALSE)
         .flatMap(wanted -> Probe.of(condition, wanted).stream())
-        .map(probe -> new ColumnUse(probe.column(), List.of(probe), ValueNeed.FEW_KEYS, List.of(), true))
+        .map(probe -> new ColumnUse(probe.column(), List.of(probe), ValueNeed.FEW_KEYS, List.of(), false))
         .toList();
   }
 
   private static ValueNeed needOf(GroupingPass pass) {
-    if (pass.keys().stream().filter(GroupKey.ByValue.class::isInstance).count() > 1) {
-      return ValueNeed.COMBINATIONS;
+    if (!pass.folds().isEmpty() || pass.keys().stream().filter(key -> !(key instanceof GroupKey.ByTruth)).count() > 1) { return ValueNeed.EACH_ROW;
     }
     return switch (pass.detail()) {
       case LEAST, GREATEST -> ValueNeed.FEW_KEYS;
@@ -85,7 +96,7 @@ public record ColumnUse(Column column, List<Probe> probes, ValueNeed need, List<
                     same.stream().flatMap(use -> use.probes.stream()).toList(),
                     same.stream().map(ColumnUse::need).max(Comparator.naturalOrder()).orElseThrow(),
                     same.stream().flatMap(use -> use.aggregates.stream()).toList(),
-                    same.stream().anyMatch(ColumnUse::aggregated)))
+                    same.stream().anyMatch(ColumnUse::isKey)))
         .toList();
   }
 

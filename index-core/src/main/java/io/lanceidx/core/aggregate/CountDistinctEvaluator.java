@@ -1,5 +1,7 @@
 package io.lanceidx.core.aggregate;
 
+import io.lanceidx.core.group.Fold;
+
 import io.lanceidx.core.value.ColumnType;
 
 import io.lanceidx.core.query.NeededDetail;
@@ -27,5 +29,10 @@ record CountDistinctEvaluator(Column column) implements IndexAggregateEvaluator 
   @Override
   public ColumnType resultType() {
     return ColumnType.Scalar.LONG;
+  }
+
+  @Override
+  public Optional<Fold.Kind> fold() {
+    return Optional.empty();
   }
 }

@@ -1,19 +1,21 @@
 package io.lanceidx.core.aggregate;
 
+import io.lanceidx.core.group.Fold;
+import io.lanceidx.core.query.Operand;
+
 import io.lanceidx.core.value.ColumnType;
 
 import io.lanceidx.core.query.NeededDetail;
 import io.lanceidx.core.query.GroupKey;
 import io.lanceidx.core.query.ValueTest;
-import io.lanceidx.core.table.Column;
 import io.lanceidx.core.value.Value;
 import java.util.Optional;
 
 /** {@code COUNT(column)}: the masks less the NULL posting, the only one that it reads. */
-record CountValuesEvaluator(Column column) implements IndexAggregateEvaluator {
+record CountValuesEvaluator(Operand operand) implements IndexAggregateEvaluator {
   @Override
   public Optional<GroupKey> input() {
-    return Optional.of(new GroupKey.ByTruth(new ValueTest.IsNull(column)));
+    return Optional.of(new GroupKey.ByTruth(new ValueTest.IsNull(((Operand.Stored) operand).column())));
   }
 
   @Override
@@ -26,13 +28,19 @@ record CountValuesEvaluator(Column column) implements IndexAggregateEvaluator {
     return new CountRowsEvaluator.Count() {
       @Override
       public void add(Value isNull, long rows) {
-        super.add(isNull, isNull.equals(Value.of(false)) ? rows : 0);
-      }
+        super.add(isNull, isNull.equals(Value.of(false)) ? rows : 0); }
+
+ @Override public void addFolded(Value count) { super.add(count, ((Value.Int64) count).value()); }
     };
   }
 
   @Override
   public ColumnType resultType() {
     return ColumnType.Scalar.LONG;
+  }
+
+  @Override
+  public Optional<Fold.Kind> fold() {
+    return Optional.of(Fold.Kind.COUNT);
   }
 }

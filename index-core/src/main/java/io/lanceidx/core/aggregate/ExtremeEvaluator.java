@@ -1,9 +1,11 @@
 package io.lanceidx.core.aggregate;
 
+import io.lanceidx.core.group.Fold;
+import io.lanceidx.core.query.Operand;
+
 import io.lanceidx.core.query.NeededDetail;
 import io.lanceidx.core.query.GroupKey;
 import io.lanceidx.core.query.Operator;
-import io.lanceidx.core.table.Column;
 import io.lanceidx.core.value.ColumnType;
 import io.lanceidx.core.value.Value;
 import java.util.Optional;
@@ -11,15 +13,15 @@ import java.util.Optional;
 /**
  * {@code MIN} or {@code MAX}: an index walks its keys from one end, to the first that a row holds.
  */
-record ExtremeEvaluator(Column column, NeededDetail detail) implements IndexAggregateEvaluator {
+record ExtremeEvaluator(Operand operand, NeededDetail detail) implements IndexAggregateEvaluator {
   @Override
   public Optional<GroupKey> input() {
-    return Optional.of(new GroupKey.ByValue(column));
+    return Optional.of(new GroupKey.ByValue(((Operand.Stored) operand).column()));
   }
 
   @Override
   public ColumnType resultType() {
-    return column.type();
+    return operand.type();
   }
 
   @Override
@@ -40,5 +42,10 @@ record ExtremeEvaluator(Column column, NeededDetail detail) implements IndexAggr
         return best;
       }
     };
+  }
+
+  @Override
+  public Optional<Fold.Kind> fold() {
+    return Optional.of(detail == NeededDetail.LEAST ? Fold.Kind.MIN : Fold.Kind.MAX);
   }
 }

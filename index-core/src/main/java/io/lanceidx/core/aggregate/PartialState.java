@@ -7,6 +7,11 @@ public interface PartialState {
   /** Takes {@code rows} rows on which the evaluator's input is {@code value}. */
   void add(Value value, long rows);
 
-  /** The aggregate over the rows taken. */
+  /** Takes the result of the evaluator's fold over some rows. */
+  default void addFolded(Value result) {
+    add(result, 1);
+  }
+
+/** The aggregate over the rows taken. */
   Value result();
 }

@@ -1,17 +1,19 @@
 package io.lanceidx.core.aggregate;
 
+import io.lanceidx.core.group.Fold;
+import io.lanceidx.core.query.Operand;
+
 import io.lanceidx.core.query.NeededDetail;
 import io.lanceidx.core.query.GroupKey;
-import io.lanceidx.core.table.Column;
 import io.lanceidx.core.value.ColumnType;
 import io.lanceidx.core.value.Value;
 import java.util.Optional;
 
 /** {@code SUM}: each key times the number of its rows. Integers wrap, as they do without ANSI. */
-record SumEvaluator(Column column) implements IndexAggregateEvaluator {
+record SumEvaluator(Operand operand) implements IndexAggregateEvaluator {
   @Override
   public Optional<GroupKey> input() {
-    return Optional.of(new GroupKey.ByValue(column));
+    return Optional.of(new GroupKey.ByValue(((Operand.Stored) operand).column()));
   }
 
   @Override
@@ -26,7 +28,7 @@ record SumEvaluator(Column column) implements IndexAggregateEvaluator {
 
   @Override
   public ColumnType resultType() {
-    return column.type().isFloating() ? ColumnType.Scalar.DOUBLE : ColumnType.Scalar.LONG;
+    return operand.type().isFloating() ? ColumnType.Scalar.DOUBLE : ColumnType.Scalar.LONG;
   }
 
   @Override
@@ -41,7 +43,9 @@ record SumEvaluator(Column column) implements IndexAggregateEvaluator {
         any |= !value.isNull();
         if (value instanceof Value.Int64 integer) {
           integers += integer.value() * rows;
-        } else if (value instanceof Value.Float64 number) {
+        } else if (value instanceof Value.Decimal folded) {
+ integers += folded.value().longValue(); // The low 64 bits, as wrapping would leave them.
+} else if (value instanceof Value.Float64 number) {
           floats += number.value() * (double) rows;
         }
       }
@@ -51,8 +55,13 @@ record SumEvaluator(Column column) implements IndexAggregateEvaluator {
         if (!any) {
           return Value.ofNull();
         }
-        return column.type().isFloating() ? Value.of(floats) : Value.of(integers);
+        return operand.type().isFloating() ? Value.of(floats) : Value.of(integers);
       }
     };
+  }
+
+  @Override
+  public Optional<Fold.Kind> fold() {
+    return Optional.of(Fold.Kind.SUM);
   }
 }

@@ -1,5 +1,7 @@
 package io.lanceidx.core.cache;
 
+import java.time.Duration;
+
 import static java.util.Objects.requireNonNull;
 
 import com.github.benmanes.caffeine.cache.Cache;
@@ -12,7 +14,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Holds what never changes once written: dictionaries, postings, deletion vectors, verdicts. It
+ * Holds what never changes once written: keys, postings, decoded columns, deletion vectors, verdicts. It
  * never holds a query's result.
  *
  * <p>Entries are immutable heap objects, so one that is evicted while in use lives on until its
@@ -36,7 +38,9 @@ public final class IndexCache {
   private final Cache<Object, ReentrantLock> locks =
       Caffeine.newBuilder().executor(Runnable::run).weakValues().build();
 
-  public IndexCache(long capacityBytes) {
+  private final Cache<Long, Boolean> reserved = Caffeine.newBuilder().executor(Runnable::run).expireAfterWrite(Duration.ofMinutes(30)).build();
+
+public IndexCache(long capacityBytes) {
     entries =
         Caffeine.newBuilder()
             .executor(Runnable::run)
@@ -59,8 +63,14 @@ public final class IndexCache {
     return eviction.getMaximum() * BYTES_PER_WEIGHT;
   }
 
-  public void resize(long capacityBytes) {
-    eviction.setMaximum(capacityBytes / BYTES_PER_WEIGHT);
+  /**
+   * Sizes the cache for the most that anyone has asked for in the last half hour. All sessions of a JVM
+   * share it, and one that asks for little must not flush the entries of another.
+   */
+  public synchronized void reserve(long capacityBytes) {
+    reserved.put(capacityBytes, true);
+    long most = reserved.asMap().keySet().stream().reduce(capacityBytes, Math::max);
+    eviction.setMaximum(most / BYTES_PER_WEIGHT);
   }
 
   /** The cached value, or the loader's. Threads that want the same key wait for one load. */

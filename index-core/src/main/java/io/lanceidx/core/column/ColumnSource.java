@@ -1,5 +1,7 @@
 package io.lanceidx.core.column;
 
+import io.lanceidx.core.decoded.NumberSource;
+
 import io.lanceidx.core.mask.FragmentMasks;
 import java.util.List;
 import io.lanceidx.core.query.NeededDetail;
@@ -10,7 +12,7 @@ import io.lanceidx.core.mask.RowSelection;
 import io.lanceidx.core.group.ValueCountCursor;
 
 /** One column of a list of fragments. A fragment's slot is its place in that list. Not thread-safe. */
-public interface ColumnSource extends OrdinalSource {
+public interface ColumnSource extends OrdinalSource, NumberSource {
   /** The rows that the probe asks for. All index files are read before this returns. */
   RowSelection rowsWhere(Probe probe);
 
@@ -19,12 +21,5 @@ public interface ColumnSource extends OrdinalSource {
     return new OrdinalCounter(List.of(this), rows, detail);
   }
 
-  /** The combinations of values that the rows hold in the columns. */
-  static ValueCountCursor combinations(List<ColumnSource> columns, FragmentMasks rows, NeededDetail detail) {
-    return switch (columns.size()) {
-      case 0 -> ValueCountCursor.ofRows(rows.count());
-      case 1 -> columns.get(0).values(rows, detail);
-      default -> new OrdinalCounter(columns, rows, detail);
-    };
-  }
+  
 }

@@ -1,5 +1,7 @@
 package io.lanceidx.core.column;
 
+import io.lanceidx.core.decoded.NumberReader;
+
 import io.lanceidx.core.decoded.FragmentOrdinals;
 import io.lanceidx.core.group.ValueCountCursor;
 
@@ -34,7 +36,11 @@ public final class FallbackColumn implements ColumnSource {
   }
 
   @Override
-  public ValueCountCursor values(FragmentMasks rows, NeededDetail detail) {
+  public NumberReader numbersOf(int slot, ImmutableRoaringBitmap rows) {
+    return ask(column -> column.numbersOf(slot, rows));
+  }
+
+@Override public ValueCountCursor values(FragmentMasks rows, NeededDetail detail) {
     return ask(column -> column.values(rows, detail));
   }
 

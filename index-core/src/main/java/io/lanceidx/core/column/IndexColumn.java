@@ -1,5 +1,8 @@
 package io.lanceidx.core.column;
 
+import java.util.function.IntFunction;
+import io.lanceidx.core.decoded.NumberReader;
+
 import io.lanceidx.core.index.BitmapIndex;
 import io.lanceidx.core.index.BtreeIndex;
 import java.util.Comparator;
@@ -37,6 +40,7 @@ public abstract sealed class IndexColumn implements ColumnSource permits BitmapC
   final Kernel kernel;
   private @Nullable DecodedIndex decoded;
   private @Nullable DecodedIndex sound;
+ private @Nullable IntFunction<NumberReader> numbers;
 
   IndexColumn(OpenSegment segment, Kernel kernel) {
     this.segment = segment;
@@ -70,7 +74,14 @@ public abstract sealed class IndexColumn implements ColumnSource permits BitmapC
   }
 
   @Override
-  public ValueCountCursor values(FragmentMasks rows, NeededDetail detail) {
+  public final NumberReader numbersOf(int slot, ImmutableRoaringBitmap rows) {
+    if (numbers == null) {
+      numbers = sound().numbers();
+    }
+    return numbers.apply(slot);
+  }
+
+@Override public ValueCountCursor values(FragmentMasks rows, NeededDetail detail) {
     return switch (detail) {
       case LEAST, GREATEST -> DenseCountTable.ofExtreme(extreme(rows, detail));
       case COUNTS -> new DenseCountTable(List.of(sound().keys()), sound().count(rows));
@@ -84,7 +95,7 @@ public abstract sealed class IndexColumn implements ColumnSource permits BitmapC
   /** Answers a probe from the decoded index. */
   final RowSelection byOrdinals(Probe probe) {
     segment.hold(sound().keys().size());
-    return new OrdinalSelection(probe, sound()::ordinalsOf);
+ return new OrdinalSelection(probe, this);
   }
 
   private DecodedIndex sound() {

@@ -1,5 +1,7 @@
 package io.lanceidx.core.column;
 
+import io.lanceidx.core.decoded.NumberReader;
+
 import io.lanceidx.core.decoded.FragmentOrdinals;
 
 import io.lanceidx.core.index.BitmapIndex;
@@ -50,7 +52,14 @@ public final class LabelListColumn implements ColumnSource {
 
   @Override
   public FragmentOrdinals ordinalsOf(int slot, ImmutableRoaringBitmap rows) {
-    throw new IllegalStateException(
-        "A label list is never bound to a column whose values are used.");
+    throw noValues(); }
+
+  @Override
+  public NumberReader numbersOf(int slot, ImmutableRoaringBitmap rows) {
+    throw noValues();
+  }
+
+  private static IllegalStateException noValues() {
+    return new IllegalStateException("A label list is never bound to a column whose values are used.");
   }
 }

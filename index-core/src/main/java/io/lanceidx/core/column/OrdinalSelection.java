@@ -1,48 +1,63 @@
 package io.lanceidx.core.column;
 
+import org.roaringbitmap.BatchIterator;
+import io.lanceidx.core.mask.BitWords;
+import io.lanceidx.core.mask.FragmentMasks;
 import io.lanceidx.core.decoded.FragmentOrdinals;
-
+import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
+import io.lanceidx.core.decoded.OrdinalSource;
 import io.lanceidx.core.query.Probe;
 import io.lanceidx.core.mask.RowSelection;
-import io.lanceidx.core.mask.BitWords;
-import java.util.function.IntFunction;
-import org.roaringbitmap.IntIterator;
-import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
 
 /**
- * Answers a probe from ordinals. A key is tested when a candidate row first holds it, so a test
- * that throws does so only for a row that counts.
+ * Answers a probe from ordinals. A key is tested when a candidate row first holds it, so a test that
+ * throws does so only for a row that counts.
  */
 final class OrdinalSelection implements RowSelection {
   private static final byte ACCEPTED = 1;
   private static final byte REJECTED = 2;
 
   private final Probe probe;
-  private final IntFunction<FragmentOrdinals> fragments;
-  /** Kept from fragment to fragment where they share their dictionary. */
-  private byte[] kept = {};
+  private final OrdinalSource column;
 
-  OrdinalSelection(Probe probe, IntFunction<FragmentOrdinals> fragments) {
+  /** The verdicts on a dictionary that all fragments share. */
+  private byte[] shared = {};
+
+  OrdinalSelection(Probe probe, OrdinalSource column) {
     this.probe = probe;
-    this.fragments = fragments;
+    this.column = column;
   }
 
   @Override
   public ImmutableRoaringBitmap among(int slot, ImmutableRoaringBitmap candidates) {
-    FragmentOrdinals fragment = fragments.apply(slot);
-    byte[] verdicts = kept.length == 0 ? new byte[fragment.keys().size()] : kept;
-    if (fragment.scope() == FragmentOrdinals.Scope.ALL_FRAGMENTS) {
-      kept = verdicts;
-    }
     long[] words = new long[(candidates.last() >>> 6) + 1];
-    for (IntIterator offsets = candidates.getIntIterator(); offsets.hasNext(); ) {
-      int offset = offsets.next();
-      int key = fragment.ordinals().get(offset);
-      if (verdicts[key] == 0) {
-        verdicts[key] = probe.accepts(fragment.keys().get(key)) ? ACCEPTED : REJECTED;
+    int[] offsets = new int[OrdinalSource.BATCH_ROWS];
+    int[] ordinals = new int[OrdinalSource.BATCH_ROWS];
+    for (ImmutableRoaringBitmap left = candidates; !left.isEmpty(); ) {
+      FragmentOrdinals fragment = column.ordinalsOf(slot, left);
+      byte[] verdicts = verdictsFor(fragment);
+      ImmutableRoaringBitmap now = FragmentMasks.below(fragment.end(), left);
+      for (BatchIterator rows = now.getBatchIterator(); rows.hasNext(); ) {
+        int count = rows.nextBatch(offsets);
+        fragment.ordinals().gather(offsets, count, ordinals);
+        for (int i = 0; i < count; i++) {
+          int key = ordinals[i];
+          if (verdicts[key] == 0) {
+            verdicts[key] = probe.accepts(fragment.keys().get(key)) ? ACCEPTED : REJECTED;
+          }
+          words[offsets[i] >>> 6] |= (long) (verdicts[key] & ACCEPTED) << offsets[i];
+        }
       }
-      words[offset >>> 6] |= (long) (verdicts[key] & ACCEPTED) << offset;
+      left = FragmentMasks.from(fragment.end(), left);
     }
     return BitWords.toBitmap(words);
+  }
+
+  private byte[] verdictsFor(FragmentOrdinals fragment) {
+    if (fragment.scope() == FragmentOrdinals.Scope.ONE_FRAGMENT) {
+      return new byte[fragment.keys().size()];
+    }
+    shared = shared.length == 0 ? new byte[fragment.keys().size()] : shared;
+    return shared;
   }
 }

@@ -2,46 +2,45 @@ package io.lanceidx.core.column;
 
 import io.lanceidx.core.mask.BitWords;
 import io.lanceidx.core.table.Column;
-import io.lanceidx.core.cost.CostModel;
-import io.lanceidx.core.decoded.DictionaryBuilder;
+import io.lanceidx.core.decoded.DecodedFragments;
 import io.lanceidx.core.table.Fragment;
 import io.lanceidx.core.decoded.FragmentOrdinals;
 import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
 import java.util.List;
-import io.lanceidx.core.mask.LiveRows;
-import org.jspecify.annotations.Nullable;
+import io.lanceidx.core.decoded.NumberReader;
 import java.util.OptionalInt;
+import io.lanceidx.core.decoded.PackedNumbers;
 import io.lanceidx.core.query.Probe;
 import io.lanceidx.core.task.ReadContext;
 import io.lanceidx.core.mask.RowSelection;
 import io.lanceidx.core.rows.StoredRows;
 
-/** A column read from the data files, at the rows asked about. */
+/** A column read from the data files, and decoded a fragment at a time. */
 public final class StoredColumn implements ColumnSource {
+  private final Column column;
   private final List<Fragment> fragments;
   private final ReadContext context;
-  private final StoredRows stored;
-  private int probes;
+  private final DecodedFragments decoded;
 
-  /** The ordinals of all live rows of the fragment that was tested last, and its slot. */
-  private @Nullable FragmentOrdinals tested;
-
-  private int testedSlot;
-
-  public StoredColumn(Column column, List<Fragment> fragments, ReadContext context) {
+  public StoredColumn(Column column, List<Fragment> fragments, DecodedFragments.Reuse reuse, ReadContext context) {
+    this.column = column;
     this.fragments = fragments;
     this.context = context;
-    this.stored = new StoredRows(context, List.of(column), OptionalInt.empty());
+    this.decoded = new DecodedFragments(column, fragments, reuse, context);
   }
 
   @Override
   public RowSelection rowsWhere(Probe probe) {
-    probes++;
-    RowSelection byKey = new OrdinalSelection(probe, this::ordinalsOfLiveRows);
+    if (!column.type().isOrdered()) {
+      return rowByRow(probe);
+    }
+    return NumberSelection.answers(probe) ? new NumberSelection(probe, this) : new OrdinalSelection(probe, this);
+  }
+
+  /** For lists, which are not decoded. */
+  private RowSelection rowByRow(Probe probe) {
+    StoredRows stored = new StoredRows(context, List.of(column), OptionalInt.empty());
     return (slot, candidates) -> {
-      if (probes > CostModel.MOST_READS_PER_COLUMN && ordinalsOfLiveRows(slot).end() > candidates.last()) {
-        return byKey.among(slot, candidates);
-      }
       long[] words = BitWords.empty(fragments.get(slot));
       stored.forEachValue(
           fragments.get(slot),
@@ -50,7 +49,6 @@ public final class StoredColumn implements ColumnSource {
             if (probe.accepts(value)) {
               BitWords.set(words, offset);
             }
-            return true;
           });
       return BitWords.toBitmap(words);
     };
@@ -58,16 +56,11 @@ public final class StoredColumn implements ColumnSource {
 
   @Override
   public FragmentOrdinals ordinalsOf(int slot, ImmutableRoaringBitmap rows) {
-    DictionaryBuilder dictionary = new DictionaryBuilder(fragments.get(slot), context.memory());
-    stored.forEachValue(fragments.get(slot), rows, dictionary::add);
-    return dictionary.build();
+    return decoded.of(slot, rows).ordinalsOf(rows, context.memory());
   }
 
-  private FragmentOrdinals ordinalsOfLiveRows(int slot) {
-    if (tested == null || testedSlot != slot) {
-      tested = ordinalsOf(slot, LiveRows.of(fragments.get(slot), context));
-      testedSlot = slot;
-    }
-    return tested;
+  @Override
+  public NumberReader numbersOf(int slot, ImmutableRoaringBitmap rows) {
+    return (PackedNumbers) decoded.of(slot, rows);
   }
 }

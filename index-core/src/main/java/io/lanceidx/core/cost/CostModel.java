@@ -1,5 +1,9 @@
 package io.lanceidx.core.cost;
 
+import io.lanceidx.core.table.Fragment;
+import io.lanceidx.core.table.IndexKind;
+import java.util.function.LongSupplier;
+
 import io.lanceidx.core.table.Column;
 
 /**
@@ -9,8 +13,23 @@ import io.lanceidx.core.table.Column;
  * @param parallelism how many tasks can run at once
  */
 public record CostModel(MemoryBudget memory, int parallelism) {
-  /** A promise to users: below this size an index is used, so that a count reads no column. */
-  private static final long ALWAYS_USED_BYTES = 64 << 20;
+  /** Below this size a bitmap is used, so that a count reads no column. It then costs a second at most. */
+  private static final long ALWAYS_USED_BITMAP_BYTES = 64 << 20;
+
+  /** The same for a btree, whose bytes are mostly keys and row ids that must be decoded one by one. */
+  private static final long ALWAYS_USED_BTREE_BYTES = 8 << 20;
+
+  /** Whole numbers are their own ordinals in a range of up to this many for each row, or of a narrow dictionary. */
+  private static final int ROWS_PER_RANGE_KEY = 4;
+
+  /** A fragment shares its scan if at least this many of its size fill one. */
+  private static final int FEWEST_SHARING_A_SCAN = 16;
+
+  /** How many values of a column the planner reads to see how often they repeat. */
+  public static final int SAMPLED_ROWS = 8192;
+
+  /** A table with fewer rows is scanned in a few milliseconds, so no index is advised. */
+  private static final long FEWEST_ROWS_WORTH_AN_INDEX = 1_000_000;
 
   /** A promise to users: below this size an index is checked, which takes under a second or two. */
   private static final long ALWAYS_CHECKED_BYTES = 128 << 20;
@@ -30,11 +49,7 @@ public record CostModel(MemoryBudget memory, int parallelism) {
   /** More than one row in this many is scanned, however wide: a take is copied twice. */
   private static final int DENSEST_TAKE = 5;
 
-  /** Small fragments share a scan, up to this many rows. */
-  public static final int ROWS_PER_SCAN = 1 << 20;
-
-  /** With more tests than this, a stored column is read once and encoded, not once for each. */
-  public static final int MOST_READS_PER_COLUMN = 2;
+  
 
   /** Planning reads no more keys than this to see how many a filter matches. */
   public static final int MOST_KEYS_COSTED = 1 << 20;
@@ -44,8 +59,26 @@ public record CostModel(MemoryBudget memory, int parallelism) {
   }
 
   /** Whether an index of this size is used without being weighed against its column. */
-  public static boolean isAlwaysUsed(long indexBytes) {
-    return indexBytes < ALWAYS_USED_BYTES;
+  public static boolean isAlwaysUsed(IndexKind kind, long indexBytes) {
+    return switch (kind) {
+      case BITMAP -> indexBytes < ALWAYS_USED_BITMAP_BYTES;
+      case BTREE -> indexBytes < ALWAYS_USED_BTREE_BYTES;
+      case LABEL_LIST -> true; // A list column is tested row by row.
+    };
+  }
+
+  /** How wide a range of whole numbers may be for each to get a counter of its own. */
+  public static int mostRangeKeys(int rows) {
+    return Math.max(Math.min(rows, MOST_NARROW_KEYS) + MOST_DENSE_KEYS, Math.min(rows / ROWS_PER_RANGE_KEY, MemoryBudget.MOST_HASHED_COUNTERS));
+  }
+
+  public static boolean sharesAScan(Fragment fragment) {
+    return fragment.physicalRows() <= MemoryBudget.ROWS_PER_SCAN / FEWEST_SHARING_A_SCAN;
+  }
+
+  /** Whether an index on a column would be used, and would save time that someone could notice. */
+  public static boolean isWorthAnIndex(long rows, boolean tested, LongSupplier likelyValues) {
+    return rows >= FEWEST_ROWS_WORTH_AN_INDEX && (tested || isNarrow(likelyValues.getAsLong()));
   }
 
 /** Whether an index of this size is checked even where nothing else calls for it. */
@@ -83,17 +116,16 @@ public record CostModel(MemoryBudget memory, int parallelism) {
       case FEW_KEYS -> Kernel.POSTINGS;
       case PRESENCE -> index.isDense() ? Kernel.POSTINGS : Kernel.ORDINALS;
       case COUNTS -> index.isDense() && !decodingPays ? Kernel.POSTINGS : Kernel.ORDINALS;
-      case COMBINATIONS -> Kernel.ORDINALS;
+      case EACH_ROW -> Kernel.ORDINALS;
     };
   }
 
   /** Whether the index serves the column better than the data files do. */
-  public boolean prefersIndex(IndexFacts index, ValueNeed need, Kernel kernel, CheckDepth check) {
-    return fromIndex(index, need, kernel, check).expectedNanos()
-            <= fromStorage(index.binding().column(), index.rows()).expectedNanos();
+  public boolean prefersIndex(Estimate index, Estimate stored) {
+    return index.expectedNanos() <= stored.expectedNanos();
   }
 
-  Estimate fromIndex(IndexFacts index, ValueNeed need, Kernel kernel, CheckDepth check) {
+  public Estimate fromIndex(IndexFacts index, ValueNeed need, Kernel kernel, CheckDepth check) {
     double rows = (double) index.rows();
     double share = need == ValueNeed.FEW_KEYS ? index.probedShare() : 1;
     double neededBytes = share * (double) index.bytes();
@@ -105,7 +137,8 @@ public record CostModel(MemoryBudget memory, int parallelism) {
       staysCached = memory.keepsDecoded(cachedBytes);
       cold += rows * (index.isDense() ? Rates.DENSE_DECODE_PER_ROW : Rates.SCATTERED_WALK_PER_ROW) + (double) index.keys() * Rates.DECODE_PER_KEY;
     }
-    double warm = share * rows * Rates.CACHED_INDEX_PER_ROW;
+    // A btree's pages, and a bitmap's by row id, are walked row by row even when they are cached.
+double warm = share * rows * (kernel == Kernel.POSTINGS && !index.isDense() ? Rates.DENSE_DECODE_PER_ROW : Rates.CACHED_INDEX_PER_ROW);
     return new Estimate(cold + warm + checking(index, kernel, check), staysCached ? warm : cold + warm, cachedBytes);
   }
 
@@ -117,7 +150,7 @@ public record CostModel(MemoryBudget memory, int parallelism) {
     return switch (check) {
       case NONE -> 0;
       case LISTING -> kernel == Kernel.ORDINALS ? 0 : walk; // Decoding shows the same faults.
-      case VALUES -> walk + fromStorage(index.binding().column(), index.rows()).coldNanos();
+      case VALUES -> walk + fromStorage(index.binding().column(), index.rows(), index.keys()).coldNanos();
     };
   }
 
@@ -130,9 +163,17 @@ public record CostModel(MemoryBudget memory, int parallelism) {
     return bytes * Rates.INDEX_READ_PER_BYTE * (memory.mayCache(bytes) ? Math.min(groups, parallelism) : groups);
   }
 
-  /** Each task reads its own part of a column, and every query reads it anew. */
-  Estimate fromStorage(Column column, long rows) {
-    double nanos = (double) rows * (Rates.STORED_PER_ROW + column.type().estimatedWidth() * Rates.STORED_PER_BYTE);
-    return new Estimate(nanos, nanos, 0);
+  /**
+   * Each task reads its own part of a column, and keeps it decoded if it fits.
+   *
+   * @param values about how many distinct values it has
+   */
+  public Estimate fromStorage(Column column, long rows, long values) {
+    int width = column.type().estimatedWidth();
+    double cold = (double) rows * (Rates.DECODE_STORED_PER_ROW + width * Rates.STORED_PER_BYTE);
+    double bytesPerRow = values < rows ? Math.min(width, (Long.SIZE - Long.numberOfLeadingZeros(values)) / (double) Byte.SIZE) : width;
+    long bytes = (long) ((double) rows * bytesPerRow);
+    boolean staysCached = memory.mayCache((double) bytes );
+    return new Estimate(cold, staysCached ? (double) rows * Rates.CACHED_COLUMN_PER_ROW : cold, bytes);
   }
 }

@@ -11,7 +11,13 @@ public record Estimate(double coldNanos, double warmNanos, long cachedBytes) {
   /** Chosen, not measured: a column that is queried once is taken to be queried this often again. */
   private static final int EXPECTED_REPEATS = 4;
 
-  public double expectedNanos() {
+  public static final Estimate NONE = new Estimate(0, 0, 0);
+
+  public Estimate plus(Estimate other) {
+    return new Estimate(coldNanos + other.coldNanos, warmNanos + other.warmNanos, cachedBytes + other.cachedBytes);
+  }
+
+public double expectedNanos() {
     return coldNanos + EXPECTED_REPEATS * warmNanos;
   }
 }

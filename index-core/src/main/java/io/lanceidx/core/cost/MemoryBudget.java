@@ -19,7 +19,10 @@ public record MemoryBudget(long heapBytes, long cacheBytes) {
    */
   public static final long LOCAL_READ_BYTES = 4 << 20;
 
-  /** A batch of narrow rows has no more rows than this, and one of huge rows no fewer than that. */
+  /** Small fragments share a scan, up to this many rows. */
+  public static final int ROWS_PER_SCAN = 1 << 20;
+
+/** A batch of narrow rows has no more rows than this, and one of huge rows no fewer than that. */
   private static final int MOST_BATCH_ROWS = 32_768;
 
   private static final int FEWEST_BATCH_ROWS = 16;
@@ -54,7 +57,12 @@ public record MemoryBudget(long heapBytes, long cacheBytes) {
     return Math.max(FEWEST_ROWS_TOGETHER, Math.min(MOST_ROWS_TOGETHER, cacheBytes / CACHE_BYTES_PER_ROW));
   }
 
-  /** How many rows a task compares with an index together, at four bytes each. */
+  /** How many rows of small fragments are decoded from one scan, and then held together. */
+  public long rowsPerSharedScan(long rowBytes) {
+    return Math.min(ROWS_PER_SCAN, mostScratchBytes() / rowBytes);
+  }
+
+/** How many rows a task compares with an index together, at four bytes each. */
   public long rowsCompared() {
     return Math.min(rowsTogether(), Math.max(FEWEST_ROWS_TOGETHER, mostScratchBytes() / Integer.BYTES));
   }

@@ -29,14 +29,20 @@ final class Rates {
   /** A filtered count on 10,000 tiny fragments took 50 to 100 ms longer than on 50. */
   static final double CACHED_INDEX_PER_FRAGMENT = 5e3;
 
-  /** Spark's distinct count of a scanned int column took 1,311 ms. */
-  static final double STORED_PER_ROW = 25;
+  /** Spark's distinct count of a scanned int column took 1,311 ms on two cores. Half of it is the scan. */
+  static final double ROW_READ_PER_ROW = 25;
+
+  /** Scanning an int column and packing it. Chosen: the scan alone took 4 ns a row. */
+  static final double DECODE_STORED_PER_ROW = 11;
+
+  /** A grouped sum from primitive arrays took 11 ms for 12 million rows, under a mask. Doubled for no mask. */
+  static final double CACHED_COLUMN_PER_ROW = 2;
 
   /** Lance scanned 12 million strings of about 15 bytes in 200 ms. */
   static final double STORED_PER_BYTE = 1;
 
-  /** Summing a column of 10,000 tiny fragments took 2.7 s on two cores. Rounded up. */
-  static final double STORED_PER_FRAGMENT = 1e6;
+  /** Summing a column of 10,000 tiny fragments, with a scan for each, took 2.7 s on two cores. */
+  static final double STORED_PER_FRAGMENT = 0.5e6;
 
   /** Taking one int in 100 from 12 million took 196 ms. Wider rows share pages, so this is low. */
   static final double TAKE_PER_VALUE = 256;

@@ -1,6 +1,7 @@
 package io.lanceidx.core.cost;
 
 import io.lanceidx.core.table.Column;
+import java.time.Duration;
 import io.lanceidx.core.table.Fragment;
 import java.util.List;
 
@@ -8,38 +9,38 @@ import java.util.List;
  * Chooses how a query's work is cut into tasks, and how their rows are merged. It is the half of the
  * cost model that looks at a whole query.
  *
- * @param columns how many columns the filter and the groupings need
- * @param nanosPerRow the work for a row besides getting those columns
+ * @param nanosPerRow the work for a row besides getting the columns of the filter and the groupings
  * @param leastTaskNanos less work than this does not pay for another task
  */
-public record TaskCosts(CostModel model, int columns, double nanosPerRow, double leastTaskNanos) {
+public record TaskCosts(CostModel model, double nanosPerRow, double leastTaskNanos) {
+  /** The driver gives up on work that has taken this long, and runs a job. It starts none that it expects to. */
+  public static final Duration DRIVER_BUDGET = Duration.ofSeconds(2);
+
   /** Longer tasks are cut, so that a slow or lost executor costs little. */
   private static final double MOST_TASK_NANOS = 2e9;
 
-  /** A reader aggregates stored values more slowly than Spark. Up to this long, nobody notices. */
-  private static final double NEGLIGIBLE_STORED_NANOS = 290e6;
-
-  /** An aggregate must remove at least three rows in four, or indexes answer three in four, to pay. */
+  /** An aggregate must remove at least three rows in four to pay for making an object of each group. */
   private static final int LEAST_REDUCTION = 4;
 
   /** A second task brings a shuffle with it. */
-  public static TaskCosts ofAggregates(CostModel model, int columns, int passes, long jointCounts) {
-    return new TaskCosts(model, columns, (double) jointCounts * Rates.JOINT_COUNT_PER_ROW, Rates.SHUFFLE + passes * Rates.MERGE_PER_AGGREGATE);
+  public static TaskCosts ofAggregates(CostModel model, int passes, long jointCounts) {
+    return new TaskCosts(model, (double) jointCounts * Rates.JOINT_COUNT_PER_ROW, Rates.SHUFFLE + passes * Rates.MERGE_PER_AGGREGATE);
   }
 
-  /** What Spark does with the rows is not known, and is taken to cost as much as one more column. */
-  public static TaskCosts ofRows(CostModel model, int filterColumns, List<Column> read) {
+  /** Spark's work on a row is not known, and is taken to cost as much as reading it. */
+  public static TaskCosts ofRows(CostModel model, List<Column> read) {
     double bytes = read.stream().mapToLong(column -> column.type().estimatedWidth()).sum();
-    return new TaskCosts(model, filterColumns, Rates.STORED_PER_ROW + bytes * Rates.STORED_PER_BYTE, Rates.TASK);
+    return new TaskCosts(model, Rates.ROW_READ_PER_ROW + bytes * Rates.STORED_PER_BYTE, Rates.TASK);
   }
 
-  /** The warm time for one fragment, of whose columns {@code indexed} come from indexes. Never 0. */
-  public double nanos(Fragment fragment, int indexed) {
-    double rows = fragment.physicalRows();
-    return 1
-        + rows * nanosPerRow
-        + indexed * (Rates.CACHED_INDEX_PER_FRAGMENT + rows * Rates.CACHED_INDEX_PER_ROW)
-        + (columns - indexed) * storedNanos(rows, 1);
+  /**
+   * The warm time for one fragment. Never 0.
+   *
+   * @param columns how many columns the filter and the groupings need
+   * @param columnNanosPerRow the warm time for a row of all of them
+   */
+  public double nanos(Fragment fragment, int columns, double columnNanosPerRow) {
+    return 1 + columns * Rates.CACHED_INDEX_PER_FRAGMENT + fragment.physicalRows() * (nanosPerRow + columnNanosPerRow);
   }
 
   /** Whole waves of tasks, and no more of them than the work pays for. */
@@ -55,23 +56,24 @@ public record TaskCosts(CostModel model, int columns, double nanosPerRow, double
 
   /** Whether a reader can hold this many groups, or distinct values, until its end. */
   public boolean holdsAllGroups(long groups, long keyBytes) {
-    return mergesInOneTask(groups * LEAST_REDUCTION)
-        && (double) groups * (double) (keyBytes + MemoryBudget.GROUP_OVERHEAD_BYTES) <= (double) model.memory().mostCompleteBytes();
+    return (double) groups * (double) (keyBytes + MemoryBudget.GROUP_OVERHEAD_BYTES) <= (double) model.memory().mostCompleteBytes();
   }
 
-  /** Whether it pays to aggregate in the reader although these fragments' values come from storage. */
-  public boolean toleratesStored(List<Fragment> stored, long rows) {
-    long storedRows = stored.stream().mapToLong(Fragment::liveRows).sum();
-    return (storedRows <= CostModel.ROWS_PER_SCAN && storedNanos((double) storedRows, stored.size()) <= NEGLIGIBLE_STORED_NANOS)
-        || LEAST_REDUCTION * storedRows <= rows;
-  }
-
-  /** Whether a large table is likely to give nearly as many groups as it has rows. */
+  /** Whether the groups are so many, and the table so large, that Spark aggregates the rows faster. */
   public boolean barelyReduces(long likelyGroups, long rows) {
-    return rows > MemoryBudget.FEWEST_ROWS_TOGETHER && LEAST_REDUCTION * likelyGroups > rows;
+    return rows > MemoryBudget.ROWS_PER_SCAN / 2 && LEAST_REDUCTION * likelyGroups > rows;
   }
 
-  private static double storedNanos(double rows, int fragments) {
-    return fragments * Rates.STORED_PER_FRAGMENT + rows * Rates.STORED_PER_ROW;
+  /** Whether a column that may have this many values could change a choice by having fewer. */
+  public static boolean isWorthSampling(long mostValues) {
+    return mostValues > CostModel.SAMPLED_ROWS;
+  }
+
+/** Whether the work of one task is small enough to do without a job.
+   *
+   * @param storedFiles how many data files it opens, the first time
+   */
+  public static boolean fitsDriver(Estimate columns, long storedFiles, MemoryBudget driver) {
+    return columns.coldNanos() + (double) storedFiles * Rates.STORED_PER_FRAGMENT <= (double) DRIVER_BUDGET.toNanos() && columns.cachedBytes() <= driver.cacheBytes();
   }
 }

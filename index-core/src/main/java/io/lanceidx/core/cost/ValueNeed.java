@@ -8,6 +8,6 @@ public enum ValueNeed {
   PRESENCE,
   /** How often each occurs. */
   COUNTS,
-  /** Which occur together with those of another column. */
-  COMBINATIONS
+  /** Which one each row holds, to combine it with another column, fold it or put it in a bucket. */
+  EACH_ROW
 }

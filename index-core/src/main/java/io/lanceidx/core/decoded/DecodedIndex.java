@@ -1,5 +1,8 @@
 package io.lanceidx.core.decoded;
 
+import java.util.function.IntFunction;
+import io.lanceidx.core.value.Numbers;
+
 import io.lanceidx.core.cache.IndexCache;
 import io.lanceidx.core.io.FileIdentity;
 import io.lanceidx.core.rowid.FragmentState;
@@ -42,7 +45,35 @@ public record DecodedIndex(
     return counts;
   }
 
-  public FragmentOrdinals ordinalsOf(int slot) {
+  /** The numbers of each fragment's rows, by way of their ordinals. */
+  public IntFunction<NumberReader> numbers() {
+    long[] bitsOfKey = keys.stream().mapToLong(key -> key.isNull() ? 0 : Numbers.toBits(key)).toArray();
+    boolean[] isNull = new boolean[keys.size()];
+    IntStream.range(0, isNull.length).forEach(key -> isNull[key] = keys.get(key).isNull());
+    boolean anyNull = keys.contains(Value.ofNull());
+    int[] batch = new int[OrdinalSource.BATCH_ROWS];
+    return slot ->
+        new NumberReader() {
+          @Override
+          public boolean gather(int[] offsets, int count, long[] bits, boolean[] nulls) {
+            ordinals.get(slot).gather(offsets, count, batch);
+            for (int i = 0; i < count; i++) {
+              bits[i] = bitsOfKey[batch[i]];
+            }
+            for (int i = 0; anyNull && i < count; i++) {
+              nulls[i] |= isNull[batch[i]];
+            }
+            return anyNull;
+          }
+
+          @Override
+          public int end() {
+            return Integer.MAX_VALUE;
+          }
+        };
+  }
+
+public FragmentOrdinals ordinalsOf(int slot) {
     return new FragmentOrdinals(keys, ordinals.get(slot), FragmentOrdinals.Scope.ALL_FRAGMENTS, Integer.MAX_VALUE);
   }
 

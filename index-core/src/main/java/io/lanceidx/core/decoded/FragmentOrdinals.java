@@ -9,8 +9,8 @@ import io.lanceidx.core.value.Value;
  * @param keys stored values, so -0.0 and 0.0 are two
  * @param end only offsets below this have ordinals; the keys of more would not fit in memory
  */
-public record FragmentOrdinals(List<Value> keys, Ordinals ordinals, Scope scope, int end) {
-  /** What shares the dictionary. */
+public record FragmentOrdinals(List<Value> keys, OrdinalReader ordinals, Scope scope, int end) {
+  /** What the dictionary is known to hold for. */
   public enum Scope {
     ONE_FRAGMENT,
     ALL_FRAGMENTS

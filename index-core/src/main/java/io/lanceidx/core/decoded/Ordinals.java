@@ -5,7 +5,7 @@ import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 
 /** A key's number for each offset of a fragment, in the fewest bytes that hold the greatest. */
-public final class Ordinals {
+public final class Ordinals implements OrdinalReader {
   private static final VarHandle CHARS =
       MethodHandles.byteArrayViewVarHandle(char[].class, ByteOrder.nativeOrder());
   private static final VarHandle INTS =
@@ -49,7 +49,7 @@ public final class Ordinals {
     write(offset, ordinal + 1);
   }
 
-  /** The ordinals at the first {@code count} offsets. */
+  @Override
   public void gather(int[] offsets, int count, int[] ordinals) {
     byte[] bytes = data;
     int bytesEach = width;
@@ -75,7 +75,17 @@ public final class Ordinals {
     }
   }
 
-  public long heapBytes() {
+  /** Replaces each ordinal with the entry at it. */
+  void renumber(int[] ordinals) {
+    for (int offset = 0; offset < size; offset++) {
+      int stored = read(data, width, offset);
+      if (stored != 0) {
+        write(offset, ordinals[stored - 1] + 1);
+      }
+    }
+  }
+
+public long heapBytes() {
     return data.length + 48L;
   }
 

@@ -1,5 +1,7 @@
 package io.lanceidx.core.exec;
 
+import io.lanceidx.core.decoded.DecodedFragments;
+
 import io.lanceidx.core.cache.ReadMetrics.Counter;
 import io.lanceidx.core.column.ColumnSource;
 import io.lanceidx.core.column.FallbackColumn;
@@ -29,14 +31,15 @@ final class FragmentGroup {
   private final List<Fragment> fragments;
   private final ReadContext context;
   private final Map<Column, ColumnSource> sources = new HashMap<>();
-  private Route route;
+  private final DecodedFragments.Reuse reuse;
+private Route route;
 
   /** {@code indexes} have passed verification; every other column is read from storage. */
   FragmentGroup(
       List<Fragment> fragments,
       Map<IndexBinding, ColumnSource> indexes,
-      Route route,
-      ReadContext context) {
+      Route route, DecodedFragments.Reuse reuse, ReadContext context) {
+ this.reuse = reuse;
     this.fragments = fragments;
     this.context = context;
     this.route = route;
@@ -50,8 +53,12 @@ final class FragmentGroup {
     return fragments;
   }
 
-  ColumnSource source(Column column) {
-    return sources.computeIfAbsent(column, any -> new StoredColumn(column, fragments, context));
+  boolean isStored(Column column) {
+    return !(sources.get(column) instanceof FallbackColumn);
+  }
+
+ColumnSource source(Column column) {
+    return sources.computeIfAbsent(column, any -> new StoredColumn(column, fragments, reuse, context));
   }
 
   /** The live rows on which the filter, if there is one, is true. */
@@ -88,7 +95,7 @@ final class FragmentGroup {
     count(-1);
     route = Route.SCAN;
     count(1);
-    return new StoredColumn(binding.column(), fragments, context);
+    return new StoredColumn(binding.column(), fragments, reuse, context);
   }
 
   private void count(long sign) {

@@ -1,5 +1,7 @@
 package io.lanceidx.core.exec;
 
+import io.lanceidx.core.decoded.DecodedFragments;
+
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import io.lanceidx.core.cost.CheckDepth;
@@ -37,7 +39,8 @@ final class FragmentGrouper implements Iterator<FragmentGroup> {
 
   private final Map<Column, ColumnUse> uses = new HashMap<>();
   private final Set<Column> deciding;
-  private final ReadContext context;
+  private final DecodedFragments.Reuse reuse;
+private final ReadContext context;
   private final Deque<Pending> pending = new ArrayDeque<>();
 
   /**
@@ -45,7 +48,8 @@ final class FragmentGrouper implements Iterator<FragmentGroup> {
    *
    * @param deciding the columns by which a fragment's route is named
    */
-  FragmentGrouper(List<FragmentPushdownPlan> plans, Collection<ColumnUse> uses, Set<Column> deciding, ReadContext context) {
+  FragmentGrouper(List<FragmentPushdownPlan> plans, Collection<ColumnUse> uses, Set<Column> deciding, DecodedFragments.Reuse reuse, ReadContext context) {
+ this.reuse = reuse;
     uses.forEach(use -> this.uses.put(use.column(), use));
     this.deciding = deciding;
     this.context = context;
@@ -116,7 +120,7 @@ final class FragmentGrouper implements Iterator<FragmentGroup> {
       }
     }
     Route route = new FragmentPushdownPlan(group.fragments().get(0), group.indexes()).route(deciding);
-    return Optional.of(new FragmentGroup(group.fragments(), sources, route, context));
+    return Optional.of(new FragmentGroup(group.fragments(), sources, route, reuse, context));
   }
 
   private Optional<FragmentGroup> requeue(Pending group, IndexAccess failed, Set<Fragment> without) {

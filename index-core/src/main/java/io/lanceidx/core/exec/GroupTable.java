@@ -23,7 +23,7 @@ final class GroupTable {
   private final int position;
   private final int keyCount;
   private final List<IndexAggregateEvaluator> evaluators;
-  private final List<GroupingPass> passes;
+  private final Grouping grouping;
   private Map<List<Value>, PartialRow> groups = new LinkedHashMap<>();
   private @Nullable PartialRow last;
  private long heapBytes;
@@ -32,15 +32,13 @@ final class GroupTable {
     this.position = position;
     this.keyCount = grouping.keys().size();
     this.evaluators = grouping.aggregates().stream().map(IndexAggregateEvaluator::of).toList();
-    this.passes = GroupingPass.of(grouping);
+    this.grouping = grouping;
     if (keyCount == 0 && onNoRows == OnNoRows.ONE_ROW) {
       groups.put(List.of(), newGroup(List.of()));
     }
   }
 
-  List<GroupingPass> passes() {
-    return passes;
-  }
+  Grouping grouping() { return grouping; }
 
   /** About how much heap the groups take, without the sets of distinct counts. */
 long heapBytes() { return heapBytes; }
@@ -49,8 +47,11 @@ long heapBytes() { return heapBytes; }
   void add(GroupingPass pass, ValueCountCursor combination) {
     List<PartialState> states = groupOf(combination).states();
     Value input = pass.keys().size() > keyCount ? combination.key(keyCount) : Value.ofNull();
-    for (int i = 0; i < pass.aggregates().size(); i++) {
-      states.get(pass.aggregates().get(i)).add(input, combination.rows());
+    for (int i = 0; i < pass.counted().size(); i++) {
+      states.get(pass.counted().get(i)).add(input, combination.rows());
+    }
+    for (int i = 0; i < pass.folded().size(); i++) {
+      states.get(pass.folded().get(i)).addFolded(combination.folded(i));
     }
   }
 

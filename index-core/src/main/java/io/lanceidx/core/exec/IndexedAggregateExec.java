@@ -1,5 +1,7 @@
 package io.lanceidx.core.exec;
 
+import io.lanceidx.core.decoded.DecodedFragments;
+
 import io.lanceidx.core.cost.MemoryBudget;
 
 import io.lanceidx.core.aggregate.ColumnUse;
@@ -89,7 +91,7 @@ public final class IndexedAggregateExec implements Iterator<PartialRow> {
     this.filter = query.filter();
     this.merge = merge;
     this.context = context;
-    this.groups = new FragmentGrouper(plans, uses, columns, context);
+    this.groups = new FragmentGrouper(plans, uses, columns, DecodedFragments.Reuse.LIKELY, context);
     for (ColumnUse use : uses) {
       Optional<String> refusal = use.typeRefusal();
       if (refusal.isPresent()) {
@@ -128,16 +130,16 @@ public final class IndexedAggregateExec implements Iterator<PartialRow> {
   private void start(FragmentGroup fragments) {
     FragmentMasks rows = fragments.rowsWhere(filter);
     for (GroupTable table : tables) {
-      for (GroupingPass pass : table.passes()) {
+      for (GroupingPass pass : GroupingPass.of(table.grouping(), fragments::isStored)) {
         steps.add(new Step(table, pass, () -> counts(fragments, rows, pass)));
       }
     }
   }
 
   private ValueCountCursor counts(FragmentGroup fragments, FragmentMasks rows, GroupingPass pass) {
-    return filter == null && pass.keys().isEmpty()
+    return filter == null && pass.keys().isEmpty() && pass.folds().isEmpty()
         ? ValueCountCursor.ofRows(fragments.fragments().stream().mapToLong(Fragment::liveRows).sum())
-        : new KeyCountCursor(fragments, rows, pass.keys(), pass.detail());
+        : new KeyCountCursor(fragments, rows, pass);
   }
 
   private void advance(Step step) {

@@ -1,8 +1,12 @@
 package io.lanceidx.core.exec;
 
+import io.lanceidx.core.decoded.Buckets;
+import io.lanceidx.core.aggregate.GroupingPass;
+import io.lanceidx.core.group.OrdinalCounter;
+import io.lanceidx.core.decoded.OrdinalSource;
+
 import io.lanceidx.core.group.ValueCountCursor;
 import io.lanceidx.core.column.ColumnSource;
-import io.lanceidx.core.query.NeededDetail;
 import io.lanceidx.core.query.Filter;
 import io.lanceidx.core.query.GroupKey;
 import io.lanceidx.core.query.Truth;
@@ -17,13 +21,14 @@ import java.util.stream.Stream;
 
 /**
  * The combinations of some keys in the selected rows of some fragments. Keys that are conditions split the rows
- * into parts, by bitmap operations; the columns of the other keys are then tallied in each part.
+ * into parts, by bitmap operations; the columns of the other keys are then counted in each part.
  */
 final class KeyCountCursor implements ValueCountCursor {
   private record Part(List<Value> truths, FragmentMasks rows) {}
 
-  private final List<ColumnSource> columns = new ArrayList<>();
-  private final NeededDetail detail;
+  private final List<OrdinalSource> columns = new ArrayList<>();
+ private final FragmentGroup fragments;
+ private final GroupingPass pass;
   private final Iterator<Part> parts;
   private final boolean[] isTruth;
 
@@ -33,8 +38,10 @@ final class KeyCountCursor implements ValueCountCursor {
   private List<Value> truths = List.of();
   private ValueCountCursor counts = ValueCountCursor.ofRows(0);
 
-  KeyCountCursor(FragmentGroup fragments, FragmentMasks rows, List<GroupKey> keys, NeededDetail detail) {
-    this.detail = detail;
+  KeyCountCursor(FragmentGroup fragments, FragmentMasks rows, GroupingPass pass) {
+ List<GroupKey> keys = pass.keys();
+ this.fragments = fragments;
+ this.pass = pass;
     this.isTruth = new boolean[keys.size()];
     this.positions = new int[keys.size()];
     List<Part> split = List.of(new Part(List.of(), rows));
@@ -42,8 +49,10 @@ final class KeyCountCursor implements ValueCountCursor {
       if (keys.get(key) instanceof GroupKey.ByValue value) {
         positions[key] = columns.size();
         columns.add(fragments.source(value.column()));
-      } else {
-        isTruth[key] = true;
+      } else if (keys.get(key) instanceof GroupKey.ByBucket bucket) {
+        positions[key] = columns.size();
+        columns.add(new Buckets(fragments.source(bucket.column()), bucket.column().type(), bucket.buckets()));
+} else { isTruth[key] = true;
         positions[key] = key - columns.size();
         split = split(split, ((GroupKey.ByTruth) keys.get(key)).condition(), fragments);
       }
@@ -81,9 +90,21 @@ final class KeyCountCursor implements ValueCountCursor {
       }
       Part part = parts.next();
       truths = part.truths();
-      counts = ColumnSource.combinations(columns, part.rows(), detail);
+      counts = countsIn(part.rows()); } return true; }
+
+  /** A single column knows best how to count its own values. */
+  private ValueCountCursor countsIn(FragmentMasks rows) {
+    if (pass.folds().isEmpty() && columns.isEmpty()) {
+      return ValueCountCursor.ofRows(rows.count());
     }
-    return true;
+    return pass.folds().isEmpty() && columns.size() == 1 && columns.get(0) instanceof ColumnSource column
+        ? column.values(rows, pass.detail())
+        : new OrdinalCounter(columns, pass.folds(), fragments::source, rows, pass.detail());
+  }
+
+  @Override
+  public Value folded(int fold) {
+    return counts.folded(fold);
   }
 
   @Override

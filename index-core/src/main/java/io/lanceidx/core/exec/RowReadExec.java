@@ -1,5 +1,7 @@
 package io.lanceidx.core.exec;
 
+import io.lanceidx.core.decoded.DecodedFragments;
+
 import io.lanceidx.core.aggregate.ColumnUse;
 import io.lanceidx.core.plan.FragmentPushdownPlan;
 import io.lanceidx.core.query.RowQuery;
@@ -33,7 +35,7 @@ public final class RowReadExec implements Batches {
       ReadContext context) {
     FragmentGrouper groups =
         new FragmentGrouper(
-            plans, ColumnUse.of(query.filter()), query.decidingColumns(), context);
+            plans, ColumnUse.of(query.filter()), query.decidingColumns(), DecodedFragments.Reuse.UNLIKELY, context);
     StoredRows stored = new StoredRows(context, query.columns(), batchRows);
     this.left = query.limit();
     this.batches =

@@ -23,7 +23,7 @@ public final class DenseCountTable implements CountTable {
   @Override
   public void add(int[][] ordinals, int count) {
     int[] combinations = ordinals[0];
-    for (int column = 1; column < ordinals.length; column++) {
+    for (int column = 1; column < dictionaries.size(); column++) {
       int radix = dictionaries.get(column).size();
       int[] digits = ordinals[column];
       for (int i = 0; i < count; i++) {
@@ -36,7 +36,16 @@ public final class DenseCountTable implements CountTable {
   }
 
   @Override
-  public boolean isSaturated() {
+  public int capacity() {
+    return counts.length;
+  }
+
+  @Override
+  public int group() {
+    return current;
+  }
+
+@Override public boolean isSaturated() {
     while (firstUnseen < counts.length && counts[firstUnseen] > 0) {
       firstUnseen++;
     }

@@ -1,19 +1,22 @@
 package io.lanceidx.core.group;
 
-import io.lanceidx.core.cost.MemoryBudget;
-
-import io.lanceidx.core.value.Value;
 import java.util.Arrays;
 import java.util.List;
+import io.lanceidx.core.cost.MemoryBudget;
+import io.lanceidx.core.value.Value;
 
-/** Counts for the combinations that occur, in an open-addressed table of ordinal tuples. */
+/** Counts for the combinations that occur. They are numbered in the order in which they are met. */
 final class HashedCountTable implements CountTable {
-  
-
   private final List<List<Value>> dictionaries;
   private final int width;
   private long[] counts = new long[1 << 10];
+
+  /** The ordinals of each group, one group after the other. */
   private int[] tuples;
+
+  /** Open addressing: a group's number plus one, or 0. */
+  private int[] table = new int[2 * counts.length];
+
   private int size;
   private int current = -1;
 
@@ -25,47 +28,64 @@ final class HashedCountTable implements CountTable {
 
   @Override
   public void add(int[][] ordinals, int count) {
-    int[] tuple = new int[width];
     for (int row = 0; row < count; row++) {
+      // The row's ordinals go where a new group's would, and stay there if it is one.
       for (int column = 0; column < width; column++) {
-        tuple[column] = ordinals[column][row];
+        tuples[size * width + column] = ordinals[column][row];
       }
-      add(tuple, 0, 1);
-      if (2 * size > counts.length) {
+      int at = placeOf(size);
+      if (table[at] == 0) {
+        table[at] = ++size;
+      }
+      int group = table[at] - 1;
+      counts[group]++;
+      ordinals[0][row] = group;
+      if (size == counts.length) {
         grow();
       }
     }
   }
 
-  private void add(int[] source, int from, long rows) {
+  /** Where the table has, or would have, the ordinals of that group. */
+  private int placeOf(int group) {
+    int from = group * width;
     long hash = 0;
     for (int column = 0; column < width; column++) {
-      hash = (hash + source[from + column]) * 0x9e3779b97f4a7c15L;
+      hash = (hash + tuples[from + column]) * 0x9e3779b97f4a7c15L;
     }
-    int mask = counts.length - 1;
+    int mask = table.length - 1;
     int at = (int) (hash >>> 32) & mask;
-    while (counts[at] != 0
-        && !Arrays.equals(tuples, at * width, (at + 1) * width, source, from, from + width)) {
+    while (table[at] != 0 && !isSame((table[at] - 1) * width, from)) {
       at = (at + 1) & mask;
     }
-    if (counts[at] == 0) {
-      System.arraycopy(source, from, tuples, at * width, width);
-      size++;
+    return at;
+  }
+
+  private boolean isSame(int left, int right) {
+    int difference = 0;
+    for (int column = 0; column < width; column++) {
+      difference |= tuples[left + column] ^ tuples[right + column];
     }
-    counts[at] += rows;
+    return difference == 0;
   }
 
   private void grow() {
-    long[] oldCounts = counts;
-    int[] oldTuples = tuples;
-    counts = new long[2 * oldCounts.length];
-    tuples = new int[Math.multiplyExact(counts.length, width)];
-    size = 0;
-    for (int at = 0; at < oldCounts.length; at++) {
-      if (oldCounts[at] != 0) {
-        add(oldTuples, at * width, oldCounts[at]);
-      }
+    counts = Arrays.copyOf(counts, 2 * size);
+    tuples = Arrays.copyOf(tuples, Math.multiplyExact(counts.length, width));
+    table = new int[2 * counts.length];
+    for (int group = 0; group < size; group++) {
+      table[placeOf(group)] = group + 1;
     }
+  }
+
+  @Override
+  public int capacity() {
+    return counts.length;
+  }
+
+  @Override
+  public int group() {
+    return current;
   }
 
   @Override
@@ -80,10 +100,7 @@ final class HashedCountTable implements CountTable {
 
   @Override
   public boolean next() {
-    do {
-      current++;
-    } while (current < counts.length && counts[current] == 0);
-    return current < counts.length;
+    return ++current < size;
   }
 
   @Override

@@ -1,60 +1,91 @@
 package io.lanceidx.core.group;
 
 import org.roaringbitmap.BatchIterator;
+import io.lanceidx.core.table.Column;
 import io.lanceidx.core.mask.FragmentMasks;
 import io.lanceidx.core.decoded.FragmentOrdinals;
+import java.util.function.Function;
+import java.util.HashMap;
 import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
+import java.util.stream.IntStream;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import org.roaringbitmap.buffer.MutableRoaringBitmap;
 import io.lanceidx.core.query.NeededDetail;
+import org.jspecify.annotations.Nullable;
+import io.lanceidx.core.decoded.NumberReader;
+import io.lanceidx.core.decoded.NumberSource;
+import io.lanceidx.core.query.Operand;
 import io.lanceidx.core.decoded.OrdinalSource;
 import io.lanceidx.core.value.Value;
 
 /**
- * The ordinal kernel: walks the rows of the masks and counts their ordinals. It serves any number of
- * columns from any source. Fragments that share their dictionaries share a table, and a walk for
- * presence ends once that table has seen every combination.
+ * The ordinal kernel: walks the rows of the masks, counts them by their ordinals, and folds measures by
+ * the same groups. It serves any number of columns from any source. Fragments with equal dictionaries
+ * share a table, and a walk for presence ends once that table has seen every combination.
  */
 public final class OrdinalCounter implements ValueCountCursor {
-  private static final int BATCH_ROWS = 2048;
-
   private final List<? extends OrdinalSource> columns;
+  private final List<Fold> folds;
+  private final Map<Column, NumberSource> measures = new HashMap<>();
+  private final Map<Operand, OperandBatch> operands = new LinkedHashMap<>();
   private final FragmentMasks masks;
   private final NeededDetail detail;
-  private final int[] offsets = new int[BATCH_ROWS];
+  private final int[] offsets = new int[OrdinalSource.BATCH_ROWS];
   private final int[][] ordinals;
-  private ValueCountCursor counted = ValueCountCursor.ofRows(0);
+  private CountTable table = new DenseCountTable(List.of(), new long[1]);
+  private List<FoldTotals> totals = List.of();
   private int slot = -1;
 
-  /** The rows of the fragment in that slot that are still to be counted. */
+  /** The rows of the fragment in that slot that are still to be counted, and their ordinals once read. */
   private ImmutableRoaringBitmap left = new MutableRoaringBitmap();
 
+  private @Nullable List<FragmentOrdinals> ofLeft;
+
   public OrdinalCounter(List<? extends OrdinalSource> columns, FragmentMasks masks, NeededDetail detail) {
+    this(columns, List.of(), column -> {
+      throw new IllegalStateException("No fold reads " + column);
+    }, masks, detail);
+  }
+
+  public OrdinalCounter(
+      List<? extends OrdinalSource> columns, List<Fold> folds, Function<Column, NumberSource> sources, FragmentMasks masks, NeededDetail detail) {
     this.columns = columns;
+    this.folds = folds;
     this.masks = masks;
     this.detail = detail;
-    this.ordinals = new int[columns.size()][BATCH_ROWS];
+    this.ordinals = new int[Math.max(1, columns.size())][OrdinalSource.BATCH_ROWS];
+    for (Fold fold : folds) {
+      operands.computeIfAbsent(fold.operand(), OperandBatch::new);
+      fold.operand().columns().forEach(column -> measures.computeIfAbsent(column, sources));
+    }
   }
 
   @Override
   public boolean next() {
-    while (!counted.next()) {
+    while (!table.next()) {
       if (!findRows()) {
         return false;
       }
-      counted = fillTable();
+      fillTable();
     }
     return true;
   }
 
   @Override
   public Value key(int column) {
-    return counted.key(column);
+    return table.key(column);
   }
 
   @Override
   public long rows() {
-    return counted.rows();
+    return table.rows();
+  }
+
+  @Override
+  public Value folded(int fold) {
+    return totals.get(fold).of(table.group(), table.rows());
   }
 
   private boolean findRows() {
@@ -64,54 +95,61 @@ public final class OrdinalCounter implements ValueCountCursor {
     return !left.isEmpty();
   }
 
-  private CountTable fillTable() {
-    List<FragmentOrdinals> fragment = readOrdinals();
-    CountTable table = CountTable.of(fragment.stream().map(FragmentOrdinals::keys).toList());
-    boolean shared = sharesDictionaries(fragment);
-    while (true) {
-      count(fragment, table);
-      if (shared && isDone(table)) {
+  private void fillTable() {
+    List<List<Value>> dictionaries = dictionaries();
+    table = CountTable.of(dictionaries, folds.size());
+    totals = folds.stream().map(FoldTotals::new).toList();
+    do {
+      boolean holdsAllKeys = ordinalsOfLeft().stream().allMatch(column -> column.scope() == FragmentOrdinals.Scope.ALL_FRAGMENTS);
+      count();
+      if (holdsAllKeys && isDone()) {
         slot = masks.size();
       }
-      if (!shared || table.isFull() || !findRows()) {
-        return table;
-      }
-      fragment = readOrdinals();
-      if (!sharesDictionaries(fragment)) {
-        return table; // An index failed, and its column is stored from here on.
-      }
+    } while (!table.isFull() && findRows() && areEqual(dictionaries(), dictionaries));
+  }
+
+  @SuppressWarnings("ReferenceEquality")
+  private static boolean areEqual(List<List<Value>> these, List<List<Value>> those) {
+    return IntStream.range(0, these.size()).allMatch(column -> these.get(column) == those.get(column) || these.get(column).equals(those.get(column)));
+  }
+
+  private List<List<Value>> dictionaries() {
+    return ordinalsOfLeft().stream().map(FragmentOrdinals::keys).toList();
+  }
+
+  private List<FragmentOrdinals> ordinalsOfLeft() {
+    if (ofLeft == null) {
+      ofLeft = columns.stream().map(column -> column.ordinalsOf(slot, left)).toList();
     }
+    return ofLeft;
   }
 
-  private List<FragmentOrdinals> readOrdinals() {
-    return columns.stream().map(column -> column.ordinalsOf(slot, left)).toList();
-  }
-
-  private static boolean sharesDictionaries(List<FragmentOrdinals> fragment) {
-    return fragment.stream().allMatch(column -> column.scope() == FragmentOrdinals.Scope.ALL_FRAGMENTS);
-  }
-
-  private boolean isDone(CountTable table) {
+  private boolean isDone() {
     return detail != NeededDetail.COUNTS && table.isSaturated();
   }
 
-  /** Counts the rows for which every column has ordinals, and takes them off those that are left. */
-  private void count(List<FragmentOrdinals> fragment, CountTable table) {
-    int end = fragment.stream().mapToInt(FragmentOrdinals::end).min().orElseThrow();
-    ImmutableRoaringBitmap now = left;
-    left = new MutableRoaringBitmap();
-    if (end <= now.last()) {
-      MutableRoaringBitmap first = now.limit((int) now.rankLong(end - 1));
-      left = ImmutableRoaringBitmap.andNot(now, first);
-      now = first;
-    }
-    BatchIterator rows = now.getBatchIterator();
-    while (rows.hasNext() && !isDone(table)) {
+  /** Counts the rows for which every column has values, and takes them off those that are left. */
+  private void count() {
+    List<FragmentOrdinals> keys = ordinalsOfLeft();
+    Map<Column, NumberReader> numbers = new HashMap<>();
+    measures.forEach((column, source) -> numbers.put(column, source.numbersOf(slot, left)));
+    int end = IntStream.concat(keys.stream().mapToInt(FragmentOrdinals::end), numbers.values().stream().mapToInt(NumberReader::end)).min().orElse(Integer.MAX_VALUE);
+    ImmutableRoaringBitmap now = FragmentMasks.below(end, left);
+    left = FragmentMasks.from(end, left);
+    ofLeft = null;
+    OperandBatch[] batchOfFold = folds.stream().map(fold -> operands.get(fold.operand())).toArray(OperandBatch[]::new);
+    for (BatchIterator rows = now.getBatchIterator(); rows.hasNext() && !isDone(); ) {
       int count = rows.nextBatch(offsets);
-      for (int column = 0; column < ordinals.length; column++) {
-        fragment.get(column).ordinals().gather(offsets, count, ordinals[column]);
+      for (int column = 0; column < keys.size(); column++) {
+        keys.get(column).ordinals().gather(offsets, count, ordinals[column]);
       }
       table.add(ordinals, count);
+      for (OperandBatch operand : operands.values()) {
+        operand.evaluate(numbers, offsets, count);
+      }
+      for (int fold = 0; fold < batchOfFold.length; fold++) {
+        totals.get(fold).add(batchOfFold[fold], ordinals[0], count, table.capacity());
+      }
     }
   }
 }

@@ -15,7 +15,12 @@ public interface ValueCountCursor {
 
   
 
-  /** Of no columns: the one empty combination, if there are rows. */
+  /** The result of one of the folds that the cursor was made with, over those rows. */
+  default Value folded(int fold) {
+    throw new IndexOutOfBoundsException("This cursor has no folds.");
+  }
+
+/** Of no columns: the one empty combination, if there are rows. */
   static ValueCountCursor ofRows(long rows) {
     return new DenseCountTable(List.of(), new long[] {rows});
   }

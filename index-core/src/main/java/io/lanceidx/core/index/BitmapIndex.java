@@ -12,9 +12,7 @@ import io.lanceidx.core.format.PostingCursor;
 import io.lanceidx.core.io.FileIdentity;
 import io.lanceidx.core.io.UnsupportedFileException;
 import io.lanceidx.core.lance.read.IndexFile;
-import io.lanceidx.core.query.Operator;
 import io.lanceidx.core.query.Probe;
-import io.lanceidx.core.query.ValueTest;
 import io.lanceidx.core.table.IndexBinding;
 import io.lanceidx.core.table.TableLocation;
 import io.lanceidx.core.value.ColumnType;
@@ -120,17 +118,13 @@ public final class BitmapIndex implements Index {
       return 1;
     }
     if (keyCount > CostModel.MOST_KEYS_COSTED) {
-      return probe.filter().tests().allMatch(BitmapIndex::namesItsKeys) ? 0 : 1;
+      return probe.namesItsValues() ? 0 : 1;
     }
     double share = keys().stream().filter(probe::accepts).count() / Math.max(1.0, keyCount);
     return Math.min(share, 1 - share);
   }
 
-  private static boolean namesItsKeys(ValueTest test) {
-    return test instanceof ValueTest.In
-        || test instanceof ValueTest.IsNull
-        || (test instanceof ValueTest.Compare compare && compare.operator() == Operator.EQUAL);
-  }
+  
 
   /**
    * The keys in file order. Two may be equal: nanoseconds that fall in one microsecond.

@@ -1,5 +1,7 @@
 package io.lanceidx.core.mask;
 
+import org.roaringbitmap.buffer.MutableRoaringBitmap;
+
 import io.lanceidx.core.task.ReadContext;
 
 import io.lanceidx.core.table.Fragment;
@@ -41,7 +43,8 @@ public final class FragmentMasks {
 
   /** The rows that are not deleted. */
   public static FragmentMasks live(List<Fragment> fragments, ReadContext context) {
-    return new FragmentMasks(fragments, slot -> LiveRows.of(fragments.get(slot), context));
+    LiveRows.prefetch(fragments, context);
+return new FragmentMasks(fragments, slot -> LiveRows.of(fragments.get(slot), context));
   }
 
   public int size() {
@@ -92,5 +95,14 @@ public final class FragmentMasks {
 
   public FragmentMasks minus(FragmentMasks others) {
     return select((slot, rows) -> ImmutableRoaringBitmap.andNot(rows, others.get(slot)));
+  }
+
+  /** The rows whose offset is below {@code end}. */
+  public static ImmutableRoaringBitmap below(int end, ImmutableRoaringBitmap rows) {
+    return rows.isEmpty() || rows.last() < end ? rows : rows.limit((int) rows.rankLong(end - 1)); }
+
+  /** The other rows. */
+  public static ImmutableRoaringBitmap from(int start, ImmutableRoaringBitmap rows) {
+    return rows.isEmpty() || rows.last() < start ? new MutableRoaringBitmap() : ImmutableRoaringBitmap.andNot(rows, below(start, rows));
   }
 }

@@ -1,5 +1,9 @@
 package io.lanceidx.core.mask;
 
+import java.util.ArrayList;
+import io.lanceidx.core.io.Prefetch;
+import io.lanceidx.core.cache.ReadMetrics;
+
 import io.lanceidx.core.task.ReadContext;
 
 import io.lanceidx.core.LanceIdxException;
@@ -63,12 +67,33 @@ public final class LiveRows {
     }
   }
 
-  /** Reading the file is hundreds of times faster than a scan, which may work where that fails. */
+  /** Reads the deletion files that are not cached all at once, where each costs a request. */
+  public static void prefetch(List<Fragment> fragments, ReadContext context) {
+    TableLocation location = context.table().location();
+    if (location.store() == TableLocation.Store.LOCAL) {
+      return;
+    }
+    List<Runnable> reads = new ArrayList<>();
+    for (Fragment fragment : fragments) {
+      if (fragment.deletions() instanceof Deletions.InFile file) {
+        LiveKey key = new LiveKey(FileIdentity.of(location, file.path()), fragment.dataFiles());
+        if (context.cache().find(key, new ReadMetrics()) == null) {
+          TableFiles.of(location).ifPresent(files -> reads.add(() -> context.cache().put(key, parse(files, file.path(), fragment))));
+        }
+      }
+    }
+    Prefetch.all(reads, context.checkCancelled());
+  }
+
+  private static ImmutableRoaringBitmap parse(TableFiles files, String path, Fragment fragment) {
+    return liveOf(DeletionVectors.parse(path, files.readAll(path), fragment), fragment);
+  }
+
+/** Reading the file is hundreds of times faster than a scan, which may work where that fails. */
   private static ImmutableRoaringBitmap read(String path, Fragment fragment, ReadContext context) {
     try {
       return TableFiles.of(context.table().location())
-          .map(
-              files -> liveOf(DeletionVectors.parse(path, files.readAll(path), fragment), fragment))
+          .map(files -> parse(files, path, fragment))
           .orElseGet(() -> scan(fragment, context));
     } catch (FailedReadException failure) {
       return scan(fragment, context);

@@ -1,5 +1,8 @@
 package io.lanceidx.core.mask;
 
+import java.util.Comparator;
+import java.util.OptionalLong;
+
 import java.util.List;
 import java.util.function.IntFunction;
 import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
@@ -14,8 +17,19 @@ public interface RowSelection {
     return among(slot, candidates).getLongCardinality();
   }
 
-  static RowSelection inside(IntFunction<ImmutableRoaringBitmap> rows) {
-    return new RowSelection() {
+  /**
+   * About how many of the candidates it keeps, if that is known without testing them. Those that don't
+   * know are the ones that cost the most a row.
+   */
+  default OptionalLong mostKept(int slot, ImmutableRoaringBitmap candidates) {
+    return OptionalLong.empty();
+  }
+
+static RowSelection inside(IntFunction<ImmutableRoaringBitmap> rows) { return new RowSelection() {
+      @Override
+      public OptionalLong mostKept(int slot, ImmutableRoaringBitmap candidates) {
+        return OptionalLong.of(rows.apply(slot).getLongCardinality());
+      }
       @Override
       public ImmutableRoaringBitmap among(int slot, ImmutableRoaringBitmap candidates) {
         return ImmutableRoaringBitmap.and(candidates, rows.apply(slot));
@@ -28,8 +42,11 @@ public interface RowSelection {
     };
   }
 
-  static RowSelection outside(IntFunction<ImmutableRoaringBitmap> rows) {
-    return new RowSelection() {
+  static RowSelection outside(IntFunction<ImmutableRoaringBitmap> rows) { return new RowSelection() {
+      @Override
+      public OptionalLong mostKept(int slot, ImmutableRoaringBitmap candidates) {
+        return OptionalLong.of(candidates.getLongCardinality() - rows.apply(slot).getLongCardinality());
+      }
       @Override
       public ImmutableRoaringBitmap among(int slot, ImmutableRoaringBitmap candidates) {
         return ImmutableRoaringBitmap.andNot(candidates, rows.apply(slot));
@@ -42,23 +59,34 @@ public interface RowSelection {
     };
   }
 
-  /** Each part sees only the rows that those before it kept. */
+  /**
+   * Each part sees only the rows that those before it kept. Those that know how many they keep go first,
+   * the most selective leading. The others keep their order, so one that may throw still comes last.
+   */
   static RowSelection allOf(List<RowSelection> parts) {
     return new RowSelection() {
+      private List<RowSelection> ordered = List.of();
+
       @Override
       public ImmutableRoaringBitmap among(int slot, ImmutableRoaringBitmap candidates) {
-        ImmutableRoaringBitmap kept = candidates;
-        for (int i = 0; i < parts.size() && !kept.isEmpty(); i++) {
-          kept = parts.get(i).among(slot, kept);
-        }
-        return kept;
+        return afterFirst(parts.size(), slot, candidates);
       }
 
       @Override
       public long countAmong(int slot, ImmutableRoaringBitmap candidates) {
-        int last = parts.size() - 1;
-        ImmutableRoaringBitmap kept = allOf(parts.subList(0, last)).among(slot, candidates);
-        return kept.isEmpty() ? 0 : parts.get(last).countAmong(slot, kept);
+        ImmutableRoaringBitmap kept = afterFirst(parts.size() - 1, slot, candidates);
+        return kept.isEmpty() ? 0 : ordered.get(parts.size() - 1).countAmong(slot, kept);
+      }
+
+      private ImmutableRoaringBitmap afterFirst(int count, int slot, ImmutableRoaringBitmap candidates) {
+        if (ordered.isEmpty()) {
+          ordered = parts.stream().sorted(Comparator.comparingLong(part -> part.mostKept(slot, candidates).orElse(Long.MAX_VALUE))).toList();
+        }
+        ImmutableRoaringBitmap kept = candidates;
+        for (int i = 0; i < count && !kept.isEmpty(); i++) {
+          kept = ordered.get(i).among(slot, kept);
+        }
+        return kept;
       }
     };
   }

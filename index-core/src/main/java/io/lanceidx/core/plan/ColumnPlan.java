@@ -4,69 +4,123 @@ import java.util.ArrayList;
 import io.lanceidx.core.table.Column;
 import io.lanceidx.core.aggregate.ColumnUse;
 import java.util.Comparator;
+import io.lanceidx.core.cost.CostModel;
+import io.lanceidx.core.cost.Estimate;
 import io.lanceidx.core.table.Fragment;
+import io.lanceidx.core.table.IndexKind;
 import io.lanceidx.core.table.IndexSegment;
 import java.util.List;
 import java.util.Optional;
 import io.lanceidx.core.Outcome;
+import io.lanceidx.core.query.Probe;
 import io.lanceidx.core.table.Snapshot;
+import io.lanceidx.core.cost.TaskCosts;
 import io.lanceidx.core.value.Value;
+import io.lanceidx.core.cost.ValueNeed;
 
-/**
- * The index segments chosen for one column, best first.
- *
- * @param notes why some fragments have none
- */
-record ColumnPlan(Column column, List<SegmentChoice> segments, List<String> notes) {
-  static ColumnPlan of(ColumnUse use, Snapshot snapshot, List<Fragment> fragments, PlanOptions options) {
+/** Where one column of a query comes from, fragment by fragment, and what is known of its values. */
+final class ColumnPlan {
+  private final ColumnUse use;
+  private final Snapshot snapshot;
+  private final List<Fragment> fragments;
+  private final PlanOptions options;
+
+  /** Best first. Even one that loses to the column tells how many values there are. */
+  private final List<SegmentChoice> segments = new ArrayList<>();
+
+  private final List<String> refusals = new ArrayList<>();
+
+  ColumnPlan(ColumnUse use, Snapshot snapshot, List<Fragment> fragments, PlanOptions options) {
+    this.use = use;
+    this.snapshot = snapshot;
+    this.fragments = fragments;
+    this.options = options;
     snapshot.table().requireReadable(use.column());
-    Optional<String> noIndexes =
-        options.indexUse() == PlanOptions.IndexUse.NEVER ? Optional.of("use_scalar_index is false") : snapshot.failedRead();
-    if (noIndexes.isPresent()) {
-      return new ColumnPlan(use.column(), List.of(), List.of(noIndexes.get()));
-    }
-    List<SegmentChoice> chosen = new ArrayList<>();
-    List<String> notes = new ArrayList<>();
-    for (IndexSegment segment : snapshot.segmentsOn(use.column())) {
+    Optional<String> noIndexes = options.indexUse() == PlanOptions.IndexUse.NEVER ? Optional.of("use_scalar_index is false") : snapshot.failedRead();
+    noIndexes.ifPresent(refusals::add);
+    for (IndexSegment segment : noIndexes.isPresent() ? List.<IndexSegment>of() : snapshot.segmentsOn(use.column())) {
       Outcome<SegmentChoice> choice = SegmentChoice.of(segment, use, snapshot, options);
-      choice.toOptional().ifPresent(chosen::add);
-      choice.refusal().ifPresent(why -> notes.add("index " + segment.name() + " is not used: " + why));
+      choice.toOptional().ifPresent(segments::add);
+      choice
+          .require(SegmentChoice::beatsColumn, "reading the column costs less (see cost_based)")
+          .refusal()
+          .ifPresent(why -> refusals.add("index " + segment.name() + " is not used: " + why));
     }
-    chosen.sort(Comparator.comparing(choice -> choice.access().binding().kind()));
-    long uncovered = fragments.stream().filter(f -> chosen.stream().noneMatch(choice -> choice.segment().covers(f))).count();
-    if (uncovered == 0) {
-      notes.clear();
-    } else if (!chosen.isEmpty()) {
-      notes.add(
-          "index %s does not cover %d of %d fragments; refresh_indexes adds them"
-              .formatted(chosen.get(0).segment().name(), uncovered, fragments.size()));
-    } else if (notes.isEmpty()) {
-      notes.add("no index on " + use.column() + "; create_index makes one");
-    }
-    return new ColumnPlan(use.column(), chosen, notes);
+    segments.sort(Comparator.comparing(choice -> choice.access().binding().kind()));
+  }
+
+  Column column() {
+    return use.column();
   }
 
   Optional<IndexAccess> accessTo(Fragment fragment) {
+    return chosenFor(fragment).map(choice -> choice.accessTo(fragment));
+  }
+
+  private Optional<SegmentChoice> chosenFor(Fragment fragment) {
     for (SegmentChoice choice : segments) {
-      if (choice.segment().covers(fragment)) {
-        return Optional.of(choice.accessTo(fragment));
+      if (choice.beatsColumn() && choice.segment().covers(fragment)) {
+        return Optional.of(choice);
       }
     }
     return Optional.empty();
   }
 
-  /** A bound on the distinct values in the covered fragments. Segments may share no key at all. */
+  /** The fragments in which it is read from the data files. */
+  List<Fragment> stored() {
+    return fragments.stream().filter(fragment -> chosenFor(fragment).isEmpty()).toList();
+  }
+
+  Estimate estimate() {
+    long rows = stored().stream().mapToLong(Fragment::physicalRows).sum();
+    long values = segments.isEmpty() ? rows : mostIndexedValues();
+    return segments.stream().filter(SegmentChoice::beatsColumn).map(SegmentChoice::estimate).reduce(options.costs().fromStorage(column(), rows, values), Estimate::plus);
+  }
+
+  /** Why some fragments are read from the data files, and what would help if anything would. */
+  List<String> notes() {
+    int stored = stored().size();
+    if (stored == 0) {
+      return List.of();
+    }
+    List<String> notes = new ArrayList<>(refusals);
+    Optional<SegmentChoice> used = segments.stream().filter(SegmentChoice::beatsColumn).findFirst();
+    if (used.isPresent()) {
+      notes.add("index %s does not cover %d of %d fragments; refresh_indexes adds them".formatted(used.get().segment().name(), stored, fragments.size()));
+    } else if (notes.isEmpty()) {
+      notes.add(isWorthAnIndex() ? "no index on " + column() + "; create_index makes one" : column() + " is read from its column");
+    }
+    return notes;
+  }
+
+  /** An index finds single values fast, and counts few. It does nothing for a measure or a bucket. */
+  private boolean isWorthAnIndex() {
+    boolean looksUp = use.need() == ValueNeed.FEW_KEYS && use.probes().stream().anyMatch(Probe::namesItsValues);
+    return (looksUp || use.isKey()) && CostModel.isWorthAnIndex(snapshot.liveRows(), looksUp, this::likelyValues);
+  }
+
+  /** Whether some segment has counted the values of this fragment. */
+  boolean isCounted(Fragment fragment) {
+    return segments.stream().anyMatch(choice -> choice.segment().covers(fragment));
+  }
+
+  /** A bound on the distinct values in the counted fragments. Segments may share no key at all. */
   long mostIndexedValues() {
     return segments.stream().mapToLong(choice -> choice.facts().keys()).sum();
   }
 
-  /** A guess at the distinct values in the whole table: segments and new rows mostly share keys. */
-  long likelyValues(long rows) {
-    return segments.stream().mapToLong(choice -> choice.facts().keys()).max().orElse(rows);
+  /**
+   * A guess at the distinct values in the whole table: segments and new rows mostly share keys. A btree
+   * gives only a loose bound, so a column that is read anyway is sampled instead.
+   */
+  long likelyValues() {
+    long indexed = segments.stream().mapToLong(choice -> choice.facts().keys()).max().orElse(snapshot.liveRows());
+    boolean known = segments.stream().anyMatch(choice -> choice.beatsColumn() || choice.access().binding().kind() == IndexKind.BITMAP);
+    return known || !TaskCosts.isWorthSampling(indexed) ? indexed : Math.min(indexed, ColumnSample.likelyValues(snapshot, column()));
   }
 
   /** About how much heap one value takes. */
   long valueBytes() {
-    return segments.stream().mapToLong(choice -> choice.facts().keyBytes()).max().orElse(Value.of(0).heapBytes() + column.type().estimatedWidth());
+    return segments.stream().mapToLong(choice -> choice.facts().keyBytes()).max().orElse(Value.of(0).heapBytes() + snapshot.table().estimatedRowBytes(List.of(column())));
   }
 }

@@ -1,54 +1,79 @@
 package io.lanceidx.core.plan;
 
-import java.util.stream.Collectors;
+import io.lanceidx.core.query.Aggregate;
 import io.lanceidx.core.table.Column;
+import io.lanceidx.core.table.Fragment;
 import io.lanceidx.core.query.GroupKey;
+import io.lanceidx.core.query.Grouping;
 import io.lanceidx.core.aggregate.GroupingPass;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.stream.Stream;
-import java.util.function.ToLongFunction;
+import java.util.function.ToLongBiFunction;
 import io.lanceidx.core.query.Truth;
 import static java.util.Objects.requireNonNull;
 
-/** How many groups and distinct values the passes of a query find. */
-record GroupCounts(List<GroupingPass> passes, Map<Column, ColumnPlan> columns) {
-  /** A bound for some fragments. Each row that an index lacks may be a group of its own. */
+/** How many groups and distinct values a query finds. */
+record GroupCounts(List<Grouping> groupings, Map<Column, ColumnPlan> columns) {
+  /** Chosen, not measured: people group times and scores into about this many buckets. */
+  private static final long LIKELY_BUCKETS = 100;
+
+  /** A bound for some fragments. Each row whose values no index has counted may be a group of its own. */
   long most(List<FragmentPushdownPlan> fragments) {
     long rows = fragments.stream().mapToLong(plan -> plan.fragment().liveRows()).sum();
     long groups = 0;
-    for (GroupingPass pass : passes) {
-      Set<Column> keys = valueKeys(pass).map(ColumnPlan::column).collect(Collectors.toSet());
-      long unindexed =
-          keys.isEmpty() || pass.detail().isExtreme()
-              ? 0
-              : fragments.stream().filter(plan -> plan.route(keys) == Route.SCAN).mapToLong(plan -> plan.fragment().liveRows()).sum();
-      groups += Math.min(rows, combinations(pass, ColumnPlan::mostIndexedValues, rows) + unindexed);
+    for (List<GroupKey> keys : heldKeys().toList()) {
+      List<ColumnPlan> keyed = keys.stream().flatMap(this::valuesOf).toList();
+      long uncounted =
+          fragments.stream()
+              .map(FragmentPushdownPlan::fragment)
+              .filter(fragment -> !keyed.stream().allMatch(column -> column.isCounted(fragment)))
+              .mapToLong(Fragment::liveRows)
+              .sum();
+      groups += Math.min(rows, combinations(keys, (key, column) -> column.mostIndexedValues(), rows) + uncounted);
     }
     return groups;
   }
 
   /** A guess for the whole table. It only ever decides between two ways that are both safe. */
   long likely(long rows) {
-    return passes.stream().mapToLong(pass -> combinations(pass, column -> column.likelyValues(rows), rows)).sum();
+    return groupings.stream()
+        .flatMap(grouping -> GroupingPass.of(grouping, column -> true).stream())
+        .filter(pass -> !pass.detail().isExtreme())
+        .mapToLong(pass -> combinations(pass.keys(), (key, column) -> key instanceof GroupKey.ByBucket ? LIKELY_BUCKETS : column.likelyValues(), rows))
+        .max()
+        .orElse(1);
   }
 
   /** About how much heap the keys of one group take. */
   long keyBytes() {
-    return passes.stream().mapToLong(pass -> valueKeys(pass).mapToLong(ColumnPlan::valueBytes).sum()).max().orElse(0);
+    return heldKeys().mapToLong(keys -> keys.stream().flatMap(this::valuesOf).mapToLong(ColumnPlan::valueBytes).sum()).max().orElse(0);
   }
 
-  private long combinations(GroupingPass pass, ToLongFunction<ColumnPlan> valuesOf, long rows) {
-    long conditions = pass.keys().stream().filter(GroupKey.ByTruth.class::isInstance).count();
-    double combinations =
-        valueKeys(pass).mapToDouble(column -> (double) valuesOf.applyAsLong(column)).reduce(Math.pow(Truth.values().length, (double) conditions), (a, b) -> a * b);
-    return pass.detail().isExtreme() ? 1 : (long) Math.min((double) rows, combinations);
+  /** Each list of keys whose combinations are held: a grouping's, or with those each distinct count's column. */
+  private Stream<List<GroupKey>> heldKeys() {
+    return groupings.stream()
+        .flatMap(
+            grouping -> {
+              List<List<GroupKey>> distinct =
+                  grouping.aggregates().stream()
+                      .filter(aggregate -> aggregate.kind() == Aggregate.Kind.COUNT_DISTINCT)
+                      .map(count -> Stream.concat(grouping.keys().stream(), Stream.of(new GroupKey.ByValue(count.column()))).toList())
+                      .toList();
+              return distinct.isEmpty() ? Stream.of(grouping.keys()) : distinct.stream();
+            });
   }
 
-  private Stream<ColumnPlan> valueKeys(GroupingPass pass) {
-    return pass.keys().stream()
-        .filter(GroupKey.ByValue.class::isInstance)
-        .map(key -> requireNonNull(columns.get(((GroupKey.ByValue) key).column())));
+  private long combinations(List<GroupKey> keys, ToLongBiFunction<GroupKey, ColumnPlan> valuesOf, long rows) {
+    double combinations = 1;
+    for (GroupKey key : keys) {
+      combinations *= (double) valuesOf(key).mapToLong(column -> valuesOf.applyAsLong(key, column)).findFirst().orElse(Truth.values().length);
+    }
+    return (long) Math.min((double) rows, combinations);
+  }
+
+  /** The column whose values a key has at most as many results as; none for a condition. */
+  private Stream<ColumnPlan> valuesOf(GroupKey key) {
+    return key instanceof GroupKey.ByTruth ? Stream.empty() : key.columns().stream().map(column -> requireNonNull(columns.get(column)));
   }
 }

@@ -1,5 +1,11 @@
 package io.lanceidx.core.plan;
 
+import io.lanceidx.core.cost.CostModel;
+
+import io.lanceidx.core.cost.Estimate;
+import io.lanceidx.core.cache.IndexCache;
+import io.lanceidx.core.cost.MemoryBudget;
+
 import io.lanceidx.core.query.Filter;
 
 import io.lanceidx.core.query.AggregateQuery;
@@ -40,38 +46,44 @@ public final class Planner {
   public AggregatePlan plan(AggregateQuery query) {
     Collection<ColumnUse> uses = ColumnUse.of(query);
     Map<Column, ColumnPlan> columns = bind(uses, fragments);
-    List<GroupingPass> passes = query.groupings().stream().flatMap(g -> GroupingPass.of(g).stream()).toList();
+    List<GroupingPass> passes = query.groupings().stream().flatMap(g -> GroupingPass.of(g, column -> false).stream()).toList();
     long jointCounts = passes.stream().filter(pass -> pass.detail() == NeededDetail.COUNTS && pass.keys().size() > 1).count();
-    TaskCosts costs = TaskCosts.ofAggregates(options.costs(), columns.size(), passes.size(), jointCounts);
-    QueryPlan tasks = pack(fragments, columns.values(), columns.keySet(), costs);
+    TaskCosts costs = TaskCosts.ofAggregates(options.costs(), passes.size(), jointCounts);
+    Estimate reading = estimate(columns.values());
+    QueryPlan tasks = pack(fragments, columns.values(), columns.keySet(), reading.warmNanos(), costs);
 
-    GroupCounts groups = new GroupCounts(passes, columns);
+    long rows = snapshot.liveRows();
+    GroupCounts groups = new GroupCounts(query.groupings(), columns);
     long partialRows = tasks.partitions().stream().mapToLong(groups::most).sum();
-    AggregatePlan.Shape shape = costs.mergesInOneTask(partialRows) ? AggregatePlan.Shape.GATHERED : AggregatePlan.Shape.SHUFFLED;
-    if (tasks.partitions().size() == 1 && tasks.fragmentsOn(Route.SCAN) == 0 && costs.holdsAllGroups(partialRows, groups.keyBytes())) {
+    long likely = groups.likely(rows);
+    boolean oneTask = tasks.partitions().size() == 1;
+    AggregatePlan.Shape shape = AggregatePlan.Shape.SHUFFLED;
+    if (oneTask && costs.holdsAllGroups(partialRows, groups.keyBytes()) && costs.mergesInOneTask(likely)) {
       shape = AggregatePlan.Shape.ONE_TASK;
+    } else if (costs.mergesInOneTask(partialRows) || (oneTask && costs.mergesInOneTask(likely))) {
+      // Spark's aggregate spills, so a wrong guess for rows that are in one task already costs only time.
+      shape = AggregatePlan.Shape.GATHERED;
     }
-    return new AggregatePlan(tasks, shape, partialRows, snapshot.liveRows(), whyRowsAreBetter(uses, tasks, groups, costs));
+    boolean rowsAreBetter = options.indexUse() != PlanOptions.IndexUse.ALWAYS && costs.barelyReduces(likely, rows);
+    long storedFiles = columns.values().stream().mapToLong(column -> column.stored().size()).sum();
+    return new AggregatePlan(
+        tasks,
+        shape,
+        partialRows,
+        rows,
+        rowsAreBetter ? Optional.of("it may have about as many groups as rows (see cost_based)") : Optional.empty(),
+        shape == AggregatePlan.Shape.ONE_TASK && TaskCosts.fitsDriver(reading, storedFiles, MemoryBudget.of(IndexCache.shared())));
   }
 
-  /** Spark's generated code aggregates stored values faster, and a row read uses the filter's indexes too. */
-  private Optional<String> whyRowsAreBetter(Collection<ColumnUse> uses, QueryPlan tasks, GroupCounts groups, TaskCosts costs) {
-    long rows = snapshot.liveRows();
-    Set<Column> aggregated = uses.stream().filter(ColumnUse::aggregated).map(ColumnUse::column).collect(Collectors.toSet());
-    List<Fragment> stored = tasks.fragments().filter(plan -> plan.route(aggregated) == Route.SCAN).map(FragmentPushdownPlan::fragment).toList();
-    if (!stored.isEmpty() && (tasks.indexes().isEmpty() || !costs.toleratesStored(stored, rows))) {
-      return Optional.of(String.join("; ", tasks.notes()));
-    }
-    return options.indexUse() == PlanOptions.IndexUse.BY_COST && costs.barelyReduces(groups.likely(rows), rows)
-        ? Optional.of("it may have about as many groups as rows (see cost_based)")
-        : Optional.empty();
+  private static Estimate estimate(Collection<ColumnPlan> columns) {
+    return columns.stream().map(ColumnPlan::estimate).reduce(Estimate.NONE, Estimate::plus);
   }
 
   public QueryPlan plan(RowQuery query) {
     query.columns().forEach(snapshot.table()::requireReadable);
     List<Fragment> needed = query.filter() == null ? enoughFor(query.limit()) : fragments;
     Map<Column, ColumnPlan> columns = bind(ColumnUse.of(query.filter()), needed);
-    return pack(needed, columns.values(), query.decidingColumns(), TaskCosts.ofRows(options.costs(), columns.size(), query.columns()));
+    return pack(needed, columns.values(), query.decidingColumns(), estimate(columns.values()).warmNanos(), TaskCosts.ofRows(options.costs(), query.columns()));
   }
 
   /** Whether there are such columns, and an index would answer the filter's tests on each of them. */
@@ -79,16 +91,21 @@ public final class Planner {
     return !columns.isEmpty()
         && ColumnUse.of(filter).stream()
             .filter(use -> columns.contains(use.column()))
-            .map(use -> ColumnPlan.of(use, snapshot, fragments, options))
+            .map(use -> new ColumnPlan(use, snapshot, fragments, options))
             .allMatch(plan -> fragments.stream().anyMatch(fragment -> plan.accessTo(fragment).isPresent()));
+  }
+
+/** Whether a column has an index with few keys, whose postings are counted faster than rows. */
+  public boolean hasFewKeys(Column column) {
+    long keys = new ColumnPlan(ColumnUse.unused(column), snapshot, fragments, options).mostIndexedValues();
+    return keys > 0 && CostModel.isNarrow(keys);
   }
 
 /** A bound on a column's distinct values, if the footers of bitmap indexes on all of it give one. */
   public OptionalLong distinctValues(Column column) {
-    ColumnPlan plan = ColumnPlan.of(ColumnUse.unused(column), snapshot, fragments, options);
+    ColumnPlan plan = new ColumnPlan(ColumnUse.unused(column), snapshot, fragments, options);
     boolean counted =
-        !plan.segments().isEmpty()
-            && fragments.stream().allMatch(f -> plan.accessTo(f).filter(access -> access.binding().kind() == IndexKind.BITMAP).isPresent());
+        !fragments.isEmpty() && fragments.stream().allMatch(f -> plan.accessTo(f).filter(access -> access.binding().kind() == IndexKind.BITMAP).isPresent());
     return counted ? OptionalLong.of(Math.min(snapshot.liveRows(), plan.mostIndexedValues())) : OptionalLong.empty();
   }
 
@@ -102,12 +119,12 @@ public final class Planner {
 
   private Map<Column, ColumnPlan> bind(Collection<ColumnUse> uses, List<Fragment> fragments) {
     Map<Column, ColumnPlan> columns = new LinkedHashMap<>();
-    uses.forEach(use -> columns.put(use.column(), ColumnPlan.of(use, snapshot, fragments, options)));
+    uses.forEach(use -> columns.put(use.column(), new ColumnPlan(use, snapshot, fragments, options)));
     return columns;
   }
 
   /** {@code deciding} are the columns by which a fragment's route is named. */
-  private QueryPlan pack(List<Fragment> fragments, Collection<ColumnPlan> columns, Set<Column> deciding, TaskCosts costs) {
+  private QueryPlan pack(List<Fragment> fragments, Collection<ColumnPlan> columns, Set<Column> deciding, double columnNanos, TaskCosts costs) {
     // Fragments share equal lists of indexes, which are then serialized once.
     Map<List<IndexAccess>, List<IndexAccess>> shared = new HashMap<>();
     List<FragmentPushdownPlan> plans = new ArrayList<>();
@@ -124,6 +141,7 @@ public final class Planner {
     if (snapshot.hasMemWal()) {
       notes.add(Snapshot.MEM_WAL_NOTE);
     }
-    return new QueryPlan(TaskPacker.pack(plans, costs), routes, List.copyOf(notes));
+    double nanosPerRow = columnNanos / (double) Math.max(1, snapshot.liveRows());
+return new QueryPlan(TaskPacker.pack(plans, plan -> costs.nanos(plan.fragment(), columns.size(), nanosPerRow), costs), routes, List.copyOf(notes));
   }
 }

@@ -1,5 +1,7 @@
 package io.lanceidx.core.plan;
 
+import io.lanceidx.core.cost.Estimate;
+
 import io.lanceidx.core.cost.CheckDepth;
 import io.lanceidx.core.aggregate.ColumnUse;
 import io.lanceidx.core.cost.CostModel;
@@ -23,11 +25,11 @@ import io.lanceidx.core.io.UnusableFileException;
 import io.lanceidx.core.cost.ValueNeed;
 
 /**
- * An index segment that a query will use, and how.
+ * An index segment that can serve a query, and how it would.
  *
  * @param doubtful the fragments whose present values it may not have seen
  */
-record SegmentChoice(IndexSegment segment, IndexFacts facts, IndexAccess access, Set<Integer> doubtful) {
+record SegmentChoice(IndexSegment segment, IndexFacts facts, IndexAccess access, Estimate estimate, boolean beatsColumn, Set<Integer> doubtful) {
   /** Remembers, on the driver, that a query has counted the values of a segment. */
   private record CountedKey(UUID segment) implements IndexCache.Key<Boolean> {
     @Override
@@ -55,17 +57,17 @@ record SegmentChoice(IndexSegment segment, IndexFacts facts, IndexAccess access,
   private static Outcome<SegmentChoice> choose(
       IndexSegment segment, IndexBinding binding, ColumnUse use, Snapshot snapshot, PlanOptions options) {
     Index index = Index.open(snapshot.table().location(), binding, IndexCache.shared(), new ReadMetrics());
-    boolean weighed = options.indexUse() == PlanOptions.IndexUse.BY_COST && !CostModel.isAlwaysUsed(index.bytes());
+    boolean weighed = options.indexUse() == PlanOptions.IndexUse.BY_COST && !CostModel.isAlwaysUsed(binding.kind(), index.bytes());
     ValueNeed need = use.need();
     double probed = weighed && need == ValueNeed.FEW_KEYS ? Math.min(1, use.probes().stream().mapToDouble(index::shareRead).sum()) : 1;
     IndexFacts facts = new IndexFacts(binding, index.bytes(), index.keyCount(), index.keyBytes(), probed);
     Kernel kernel = options.costs().kernelFor(facts, need, need == ValueNeed.COUNTS && wasCountedBefore(segment));
     CheckDepth check = options.verification().depthFor(facts, need);
-    if (weighed && !options.costs().prefersIndex(facts, need, kernel, check)) {
-      return Outcome.declined("reading the column costs less (see cost_based)");
-    }
-    Set<Integer> doubtful = options.verification() == Verification.NEVER ? Set.of() : Provenance.doubtfulFragments(snapshot, segment);
-    return Outcome.accepted(new SegmentChoice(segment, facts, new IndexAccess(binding, kernel, check), doubtful));
+    CostModel costs = options.costs();
+    Estimate estimate = costs.fromIndex(facts, need, kernel, check);
+    boolean beatsColumn = !weighed || costs.prefersIndex(estimate, costs.fromStorage(binding.column(), binding.rows(), facts.keys()));
+    Set<Integer> doubtful = !beatsColumn || options.verification() == Verification.NEVER ? Set.of() : Provenance.doubtfulFragments(snapshot, segment);
+    return Outcome.accepted(new SegmentChoice(segment, facts, new IndexAccess(binding, kernel, check), estimate, beatsColumn, doubtful));
   }
 
   private static boolean wasCountedBefore(IndexSegment segment) {

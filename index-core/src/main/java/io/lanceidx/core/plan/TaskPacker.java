@@ -1,5 +1,7 @@
 package io.lanceidx.core.plan;
 
+import java.util.function.ToDoubleFunction;
+
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -12,8 +14,8 @@ import io.lanceidx.core.cost.TaskCosts;
 final class TaskPacker {
   private TaskPacker() {}
 
-  static List<List<FragmentPushdownPlan>> pack(List<FragmentPushdownPlan> plans, TaskCosts costs) {
-    double[] nanos = plans.stream().mapToDouble(plan -> costs.nanos(plan.fragment(), plan.indexes().size())).toArray();
+  static List<List<FragmentPushdownPlan>> pack(List<FragmentPushdownPlan> plans, ToDoubleFunction<FragmentPushdownPlan> nanosOf, TaskCosts costs) {
+ double[] nanos = plans.stream().mapToDouble(nanosOf).toArray();
     double total = Arrays.stream(nanos).sum();
     int tasks = costs.tasksFor(total);
     List<List<FragmentPushdownPlan>> partitions = new ArrayList<>();

@@ -6,11 +6,11 @@ import java.io.Serializable;
 import static java.util.Objects.requireNonNull;
 
 /**
- * An aggregate function of one column. All but {@code COUNT(*)} skip NULLs.
+ * An aggregate function. All but {@code COUNT(*)} skip NULLs.
  *
  * @param argument null for {@code COUNT(*)}
  */
-public record Aggregate(Kind kind, @Nullable Column argument) implements Serializable {
+public record Aggregate(Kind kind, @Nullable Operand argument) implements Serializable {
   public static final Aggregate COUNT_ROWS = new Aggregate(Kind.COUNT_ROWS, null);
 
   /** Every place that must know a kind switches over all of them, so a new one won't compile until it is whole. */
@@ -21,7 +21,9 @@ public record Aggregate(Kind kind, @Nullable Column argument) implements Seriali
     MIN("MIN(%s)"),
     MAX("MAX(%s)"),
     /** Of integers, wrapping on overflow; or of floats, as a double. */
-    SUM("SUM(%s)");
+    SUM("SUM(%s)"),
+    /** Of integers or decimals, as a decimal of 38 digits. */
+    EXACT_SUM("SUM(%s)");
 
     private final String sql;
 
@@ -30,7 +32,7 @@ public record Aggregate(Kind kind, @Nullable Column argument) implements Seriali
     }
 
     public Aggregate of(Column column) {
-      return new Aggregate(this, column);
+      return new Aggregate(this, new Operand.Stored(column));
     }
   }
 
@@ -41,8 +43,13 @@ public record Aggregate(Kind kind, @Nullable Column argument) implements Seriali
   }
 
   /** Not for {@code COUNT(*)}. */
-  public Column column() {
+  public Operand operand() {
     return requireNonNull(argument);
+  }
+
+  /** Only where the argument is a plain column. */
+  public Column column() {
+    return ((Operand.Stored) operand()).column();
   }
 
   @Override

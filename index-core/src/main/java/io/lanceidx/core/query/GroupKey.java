@@ -29,8 +29,20 @@ public sealed interface GroupKey extends Serializable {
     }
   }
 
-  /**
-   * A condition's result: true, false or NULL. This is how one aggregate gets a filter of its own,
+  /** The bucket that the column's value falls in. */
+  record ByBucket(Column column, Bucketing buckets, ColumnType type) implements GroupKey {
+    @Override
+    public Set<Column> columns() {
+      return Set.of(column);
+    }
+
+    @Override
+    public String toString() {
+      return buckets.toString();
+    }
+  }
+
+/** A condition's result: true, false or NULL. This is how one aggregate gets a filter of its own,
    * and it reads only the postings that the condition names.
    */
   record ByTruth(Filter condition) implements GroupKey {

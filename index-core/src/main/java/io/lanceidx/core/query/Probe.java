@@ -76,7 +76,14 @@ public record Probe(Filter filter, Truth wanted) {
     return filter.tests().findFirst().orElseThrow().column();
   }
 
-  public boolean accepts(Value value) {
+  /** Whether it asks for a few values by name, as {@code =} and {@code IN} do. */
+  public boolean namesItsValues() {
+    return filter.tests().allMatch(test ->
+        test instanceof ValueTest.In || test instanceof ValueTest.HasLabel || test instanceof ValueTest.IsNull
+            || (test instanceof ValueTest.Compare compare && compare.operator() == Operator.EQUAL));
+  }
+
+public boolean accepts(Value value) {
     return filter.test(value) == wanted;
   }
 }

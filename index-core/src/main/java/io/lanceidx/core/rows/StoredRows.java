@@ -29,10 +29,7 @@ import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
 
 /** Reads stored columns at the rows of masks, in order: a few by id, many by a scan. */
 public final class StoredRows {
-  /** Takes a row's value and offset, and tells whether to go on. */
-  public interface ValueVisitor {
-    boolean visit(Value value, int offset);
-  }
+  
 
   private final ReadContext context;
   private final List<Column> columns;
@@ -58,23 +55,26 @@ public final class StoredRows {
 
   /** Visits the first column's value and the offset of each of the rows, in order. */
   public void forEachValue(
-      Fragment fragment, ImmutableRoaringBitmap rows, ValueVisitor visitor) {
+      Fragment fragment, ImmutableRoaringBitmap rows, ObjIntConsumer<Value> visitor) {
     IntIterator offsets = rows.getIntIterator();
     try (Batches batches = read(fragment, rows)) {
       for (Optional<Batch> batch = batches.next(); batch.isPresent(); batch = batches.next()) {
         Values values = batch.get().columns().get(0);
         for (int row = 0, size = batch.get().size(); row < size; row++) {
-          if (!visitor.visit(values.get(row), offsets.next())) {
-            return;
-          }
+          visitor.accept(values.get(row), offsets.next());
         }
       }
     }
     if (offsets.hasNext()) {
-      throw new LanceIdxException(
-          "Fragment %d of Lance table %s has fewer rows than the manifest says."
-              .formatted(fragment.id(), context.table()));
-    }
+      throw tooFewRows(fragment); } }
+
+  public LanceIdxException tooFewRows(Fragment fragment) {
+    return new LanceIdxException("Fragment %d of Lance table %s has fewer rows than the manifest says.".formatted(fragment.id(), context.table()));
+  }
+
+  /** About how many bytes a row of these columns takes. */
+  public long rowBytes() {
+    return rowBytes;
   }
 
   /** The rows of all masks. No batch is empty. */
@@ -96,7 +96,7 @@ public final class StoredRows {
                   return take(masks.fragment(first), masks.get(first));
                 }
                 long rows = masks.fragment(first).physicalRows();
-                while (rows < CostModel.ROWS_PER_SCAN && hasNext() && isScanned(masks, slot)) {
+                while (rows < MemoryBudget.ROWS_PER_SCAN && hasNext() && isScanned(masks, slot)) {
                   rows += masks.fragment(slot++).physicalRows();
                 }
                 return scan(masks, first, slot);

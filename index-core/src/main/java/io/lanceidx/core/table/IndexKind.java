@@ -1,5 +1,7 @@
 package io.lanceidx.core.table;
 
+import io.lanceidx.core.value.ColumnType;
+
 import java.util.Arrays;
 import java.util.Locale;
 import java.util.Optional;

@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param bytesPerRow what a row takes in the data files, all columns together; 0 if not recorded
  * @param remap present while compactions have moved rows that indexes still know by old addresses
  * @param spoiledColumns for each column that an append has spoiled, a fragment in which it has
+ * @param fieldIds Lance's id of each column, by its path; of only some in a table with dictionaries
  */
 public record TableVersion(
     TableLocation location,
@@ -26,7 +27,7 @@ public record TableVersion(
     long bytesPerRow,
     boolean stableRowIds,
     @Nullable RemapRecord remap,
-    Map<String, Integer> spoiledColumns)
+    Map<String, Integer> spoiledColumns, Map<List<String>, Integer> fieldIds)
     implements Serializable {
 
   /** The column or struct field with exactly this path. */
@@ -41,8 +42,13 @@ public record TableVersion(
     return Optional.of(new Column(path, type));
   }
 
-  /**
-   * About how many bytes the columns take in a row. It errs high: a column of no fixed width may be
+  /** Tells a column from every other that the same data files hold, whatever it is renamed to. */
+  public String identityOf(Column column) {
+    Integer id = fieldIds.get(column.path());
+    return id == null ? column + " as of " + committedAt : id + " " + column.type();
+  }
+
+/** About how many bytes the columns take in a row. It errs high: a column of no fixed width may be
    * most of what the table stores.
    */
   public long estimatedRowBytes(List<Column> columns) {

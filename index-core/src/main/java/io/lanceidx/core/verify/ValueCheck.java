@@ -90,7 +90,7 @@ public final class ValueCheck {
             live,
             (value, offset) -> {
               if (listed[offset] != (labels ? labelsDigest(value) : digest(value))) {
-                wrong.add(offset); } return true;
+                wrong.add(offset); }
             });
     return wrong;
   }

@@ -20,13 +20,12 @@ import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StringType;
 
 /**
- * Finds what rows must be told apart by for some expressions to be evaluated. That is a column's
- * value or, where an expression only tests the column, the result of the test: {@code
+ * Finds what rows must be told apart by for some expressions to be evaluated. That is a column's value, its bucket or, where an expression only tests the column, the result of the test: {@code
  * sum(cast(isnull(c) AS int))} needs two counts, however many values {@code c} has.
  *
  * @param available attributes that are there without the scan's help
  */
-public record KeyFinder(Conditions conditions, Set<ExprId> available) {
+public record KeyFinder(Conditions conditions, BucketFinder buckets, Set<ExprId> available) {
 
   /** The keys that the expressions need beyond those that are {@code known}. */
   public Outcome<Set<GroupKey>> neededBy(List<Expression> expressions, Set<GroupKey> known) {
@@ -40,8 +39,12 @@ public record KeyFinder(Conditions conditions, Set<ExprId> available) {
         // Of the strings that are equal, Spark keeps the one that it happens to see first.
         return Outcome.declined("an expression gives collated strings");
       }
-      Catalyst.walk(
-          expression,
+      Optional<BucketFinder.Found> bucket = buckets.in(expression);
+      if (bucket.isPresent()) {
+        found.add(bucket.get().key());
+        continue;
+      }
+Catalyst.walk( expression,
           part -> {
             Optional<GroupKey> key = keyOf(part);
             key.ifPresent(found::add);
@@ -54,7 +57,7 @@ public record KeyFinder(Conditions conditions, Set<ExprId> available) {
     Set<GroupKey> all = new HashSet<>(known);
     all.addAll(found);
     found.removeIf(
-        key -> known.contains(key) || (key instanceof GroupKey.ByTruth && follows(key, all)));
+        key -> known.contains(key) || (!(key instanceof GroupKey.ByValue) && follows(key, all)));
     return refusals.isEmpty() ? Outcome.accepted(found) : Outcome.declined(refusals.get(0));
   }
 
@@ -63,13 +66,15 @@ public record KeyFinder(Conditions conditions, Set<ExprId> available) {
     return key.columns().stream().allMatch(column -> keys.contains(new GroupKey.ByValue(column)));
   }
 
-  public boolean isColumn(Expression expression) {
-    return conditions.columnOf(expression).isPresent();
+  /** The key that gives the whole expression, if one does. */
+  public Optional<GroupKey> wholeKeyOf(Expression expression) {
+    return buckets.in(expression).filter(bucket -> bucket.part().equals(expression)).map(BucketFinder.Found::key).or(() -> keyOf(expression));
   }
 
 /** The expression on the fields that hold the keys. */
   public Expression onFields(Expression expression, Map<GroupKey, Attribute> fields) {
-    return Catalyst.replace(expression, part -> keyOf(part).map(fields::get));
+    BucketFinder.Found bucket = buckets.in(expression).filter(found -> fields.containsKey(found.key())).orElse(null);
+ return Catalyst.replace(expression, part -> (bucket != null && part.equals(bucket.part()) ? Optional.of(bucket.key()) : keyOf(part)).map(fields::get));
   }
 
   private Optional<GroupKey> keyOf(Expression expression) {

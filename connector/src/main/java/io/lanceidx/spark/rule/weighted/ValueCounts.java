@@ -1,8 +1,10 @@
 package io.lanceidx.spark.rule.weighted;
 
+import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
 import java.util.ArrayList;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import io.lanceidx.spark.rule.catalyst.Catalyst;
+import java.util.stream.Collectors;
 import io.lanceidx.core.value.ColumnType;
 import java.util.Comparator;
 import org.apache.spark.sql.catalyst.types.DataTypeUtils;
@@ -12,189 +14,203 @@ import org.apache.spark.sql.catalyst.expressions.Expression;
 import io.lanceidx.core.query.GroupKey;
 import io.lanceidx.core.query.Grouping;
 import java.util.HashMap;
+import io.lanceidx.core.aggregate.IndexAggregateEvaluator;
 import java.util.stream.IntStream;
 import io.lanceidx.spark.rule.translate.KeyFinder;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import java.util.Map;
 import io.lanceidx.core.query.NeededDetail;
+import io.lanceidx.spark.rule.translate.Operands;
+import java.util.Optional;
 import io.lanceidx.core.Outcome;
 import io.lanceidx.spark.read.PartialLayout;
 import java.util.Set;
 import java.util.stream.Stream;
+import static java.util.Objects.requireNonNull;
 
 import io.lanceidx.core.query.Aggregate;
 
 /**
- * The rows that stand in for a table under one aggregate: each combination of the values that it needs,
- * with the number of rows that hold it.
+ * The rows that stand in for a table under one aggregate. They come in groupings, each with rows of its own,
+ * so that columns are never crossed needlessly:
  *
- * <p>Calls that need different keys get different groupings, each with rows of its own, so columns are
- * never crossed needlessly. The groupings share fields of the same type, which keeps the rows of a
- * 200-column profile narrow.
+ * <ul>
+ *   <li>one for each set of keys that some {@link WeightedCall} needs beside those of the groups, with a row
+ *       for each combination of values and the number of rows that hold it;
+ *   <li>one for all {@link FoldedCall}s, with a row for each group.
+ * </ul>
  */
 final class ValueCounts {
   /** Each condition splits the rows three ways (true, false, NULL), so six make up to 729 parts. */
   private static final int MOST_CONDITIONS = 6;
 
-  /** What one grouping has beyond the keys of the groups, and in what detail. */
+  /** What one grouping has beyond the keys of the groups, and whether its rows are counted. */
   private record Branch(Set<GroupKey> keys, NeededDetail detail) {
     boolean serves(Branch need) {
       return detail.and(need.detail) == detail && need.keys.stream().allMatch(key -> keys.contains(key) || KeyFinder.follows(key, keys));
     }
   }
 
+  private record Counted(WeightedCall call, Branch need) {}
+
   private final KeyFinder keys;
-  private final List<Expression> groups;
-  private final Set<GroupKey> groupKeys;
-  private final List<WeightedCall> calls;
-  private final int[] branchOfCall;
+  private final Demand demand;
+  private final List<GroupKey> groupKeys;
+  private final Map<AggregateExpression, FoldedCall> folded;
+  private final Map<AggregateExpression, Counted> counted;
   private final List<Branch> branches = new ArrayList<>();
-  private final List<ColumnType.Field> fields = new ArrayList<>();
-
-  /** For each branch, the field of each of its keys, and then that of its count if it has one. */
-  private final List<List<Integer>> fieldsOfBranch = new ArrayList<>();
-
+  private final List<Aggregate> folds;
+  private final List<Grouping> groupings = new ArrayList<>();
+  private final PartialLayout layout;
   private final List<Attribute> output;
 
-  private ValueCounts(KeyFinder keys, List<Expression> groups, Set<GroupKey> groupKeys, List<WeightedCall> calls, List<Branch> needs) {
+  private ValueCounts(KeyFinder keys, Demand demand, Set<GroupKey> groupKeys, Map<AggregateExpression, FoldedCall> folded, Map<AggregateExpression, Counted> counted) {
     this.keys = keys;
-    this.groups = groups;
-    this.groupKeys = groupKeys;
-    this.calls = calls;
-    this.branchOfCall = new int[calls.size()];
+    this.demand = demand;
+    this.groupKeys = List.copyOf(groupKeys);
+    this.folded = folded;
+    this.counted = counted;
     // The greatest needs come first, so that lesser ones can share their groupings.
-    IntStream.range(0, calls.size())
-        .boxed()
-        .sorted(Comparator.<Integer, NeededDetail>comparing(call -> needs.get(call).detail()).thenComparing(call -> needs.get(call).keys().size()).reversed())
-        .forEach(call -> branchOfCall[call] = branchFor(needs.get(call)));
-    if (branches.isEmpty()) {
-      branches.add(new Branch(Set.of(), NeededDetail.PRESENCE));
+    counted.values().stream()
+        .map(Counted::need)
+        .sorted(Comparator.comparing(Branch::detail).thenComparing(need -> need.keys().size()).reversed())
+        .filter(need -> branches.stream().noneMatch(branch -> branch.serves(need)))
+        .forEachOrdered(branches::add);
+    branches.forEach(branch -> groupings.add(new Grouping(keysOf(branch), branch.detail() == NeededDetail.COUNTS ? List.of(Aggregate.COUNT_ROWS) : List.of())));
+
+    Set<Aggregate> aggregates = new LinkedHashSet<>();
+    folded.values().forEach(call -> aggregates.addAll(call.aggregates()));
+    if (groupKeys.isEmpty() && demand.shape() != Demand.Shape.UNGROUPED && !aggregates.isEmpty()) {
+      aggregates.add(Aggregate.COUNT_ROWS); // The one group exists even if its MIN finds nothing.
     }
-    groupKeys.forEach(key -> addField("key", key.type()));
-    branches.forEach(branch -> fieldsOfBranch.add(placeFields(branch)));
-    if (branches.size() > 1) {
-      addField("grouping", ColumnType.Scalar.INT);
+    this.folds = List.copyOf(aggregates);
+    if (!folds.isEmpty() || groupings.isEmpty()) {
+      groupings.add(new Grouping(this.groupKeys, folds));
     }
-    this.output = List.copyOf(Catalyst.list(DataTypeUtils.toAttributes(layout().schema())));
+    this.layout = placeFields();
+    this.output = List.copyOf(Catalyst.list(DataTypeUtils.toAttributes(layout.schema())));
   }
 
   static Outcome<ValueCounts> of(KeyFinder keys, Demand demand) {
-    return Outcome.all(demand.calls(), WeightedCall::of)
+    Map<AggregateExpression, FoldedCall> folded = new LinkedHashMap<>();
+    demand.calls().forEach(call -> FoldedCall.of(call, new Operands(keys.conditions())).ifPresent(fold -> folded.put(call, fold)));
+    List<AggregateExpression> others = demand.calls().stream().filter(call -> !folded.containsKey(call)).toList();
+    return keys.neededBy(demand.groups(), Set.of())
         .flatMap(
-            calls ->
-                keys.neededBy(demand.groups(), Set.of())
-                    .flatMap(
-                        groupKeys ->
-                            Outcome.all(calls, call -> keys.neededBy(call.inputs(), groupKeys).map(needed -> new Branch(needed, detailOf(call, keys, demand))))
-                                .map(needs -> new ValueCounts(keys, demand.groups(), groupKeys, calls, needs))))
+            groupKeys ->
+                Outcome.all(others, call -> WeightedCall.of(call).flatMap(weighted -> withNeed(weighted, keys, groupKeys)))
+                    .map(
+                        needs -> {
+                          Map<AggregateExpression, Counted> counted = new LinkedHashMap<>();
+                          IntStream.range(0, others.size()).forEach(call -> counted.put(others.get(call), needs.get(call)));
+                          return new ValueCounts(keys, demand, groupKeys, folded, counted);
+                        }))
         .require(
             counts -> counts.groupings().stream().allMatch(ValueCounts::hasFewConditions),
             "an aggregate and its groups depend on more than " + MOST_CONDITIONS + " conditions");
   }
 
-  /** An index finds its column's extreme over all selected rows, but not that of an expression or of each group. */
-  private static NeededDetail detailOf(WeightedCall call, KeyFinder keys, Demand demand) {
-    boolean stopsEarly = demand.shape() == Demand.Shape.UNGROUPED && call.inputs().stream().allMatch(keys::isColumn);
-    return call.detail().isExtreme() && !stopsEarly ? NeededDetail.PRESENCE : call.detail();
+  private static Outcome<Counted> withNeed(WeightedCall call, KeyFinder keys, Set<GroupKey> groupKeys) {
+    return keys.neededBy(call.inputs(), groupKeys).map(needed -> new Counted(call, new Branch(needed, call.detail())));
   }
 
   private static boolean hasFewConditions(Grouping grouping) {
     return grouping.keys().stream().filter(GroupKey.ByTruth.class::isInstance).count() <= MOST_CONDITIONS;
   }
 
-  private int branchFor(Branch need) {
-    for (int branch = 0; branch < branches.size(); branch++) {
-      if (branches.get(branch).serves(need)) {
-        return branch;
+  /** A fold's field is its own, so it is NULL on the rows of all other groupings. */
+  private PartialLayout placeFields() {
+    OutputFields fields = new OutputFields();
+    List<Integer> ofGroups = groupKeys.stream().map(key -> fields.add("key", key.type())).toList();
+    List<List<Integer>> ofGroupings = new ArrayList<>();
+    for (Branch branch : branches) {
+      List<Integer> taken = new ArrayList<>(ofGroups);
+      branch.keys().forEach(key -> taken.add(fields.share("value", key.type(), taken)));
+      if (branch.detail() == NeededDetail.COUNTS) {
+        taken.add(fields.share("rows", ColumnType.Scalar.LONG, taken));
       }
+      ofGroupings.add(taken);
     }
-    branches.add(need);
-    return branches.size() - 1;
-  }
-
-  private List<Integer> placeFields(Branch branch) {
-    List<Integer> taken = new ArrayList<>(IntStream.range(0, groupKeys.size()).boxed().toList());
-    for (GroupKey key : branch.keys()) {
-      taken.add(freeField("value", key.type(), taken));
+    if (groupings.size() > branches.size()) {
+      ofGroupings.add(Stream.concat(ofGroups.stream(), folds.stream().map(fold -> fields.add("fold", IndexAggregateEvaluator.of(fold).resultType()))).toList());
     }
-    if (branch.detail() == NeededDetail.COUNTS) {
-      taken.add(freeField("rows", ColumnType.Scalar.LONG, taken));
+    if (groupings.size() > 1) {
+      fields.add("grouping", ColumnType.Scalar.INT);
     }
-    return taken;
-  }
-
-  private int freeField(String role, ColumnType type, List<Integer> taken) {
-    for (int position = groupKeys.size(); position < fields.size(); position++) {
-      ColumnType.Field field = fields.get(position);
-      if (field.name().startsWith(role) && field.type().equals(type) && !taken.contains(position)) {
-        return position;
-      }
-    }
-    addField(role, type);
-    return fields.size() - 1;
-  }
-
-  /** Spark finds a relation's fields by name, so each gets its number. */
-  private void addField(String role, ColumnType type) {
-    fields.add(new ColumnType.Field(role + "_" + fields.size(), type));
+    return new PartialLayout(fields.struct(), ofGroupings);
   }
 
   List<Grouping> groupings() {
-    return branches.stream().map(this::groupingOf).toList();
-  }
-
-  /** The one row of an extreme has that value where a key would be. */
-  private Grouping groupingOf(Branch branch) {
-    List<GroupKey> all = keysOf(branch);
-    return switch (branch.detail()) {
-      case COUNTS -> new Grouping(all, List.of(Aggregate.COUNT_ROWS));
-      case PRESENCE -> new Grouping(all, List.of());
-      case LEAST -> new Grouping(List.of(), List.of(Aggregate.Kind.MIN.of(((GroupKey.ByValue) all.get(0)).column())));
-      case GREATEST -> new Grouping(List.of(), List.of(Aggregate.Kind.MAX.of(((GroupKey.ByValue) all.get(0)).column())));
-    };
+    return groupings;
   }
 
   PartialLayout layout() {
-    return new PartialLayout(new ColumnType.Struct(fields), fieldsOfBranch);
+    return layout;
   }
 
   List<Attribute> output() {
     return output;
   }
 
+  /**
+   * Whether a reader that merges all its rows gives exactly one for each of the aggregate's groups. The engine
+   * groups by stored value, so it takes Spark to merge -0.0 into 0.0.
+   */
+  boolean hasOneRowAGroup() {
+    Set<Optional<GroupKey>> whole = demand.groups().stream().map(keys::wholeKeyOf).collect(Collectors.toSet());
+    return branches.isEmpty()
+        && demand.shape() != Demand.Shape.OTHER
+        && whole.equals(groupKeys.stream().map(Optional::of).collect(Collectors.toSet()))
+        && groupKeys.stream().noneMatch(key -> key.type().isFloating());
+  }
+
   /** The demand's groups and calls on a plan that gives these rows. */
-  WeightedRows over(LogicalPlan rows) {
-    Map<GroupKey, Attribute> held = fieldsOf(0, List.copyOf(groupKeys));
+  WeightedRows over(LogicalPlan rows, WeightedRows.State state) {
+    Map<GroupKey, Attribute> held = fieldsOf(0, groupKeys);
     return new WeightedRows(
-        rows, groups.stream().map(group -> keys.onFields(group, held)).toList(), IntStream.range(0, calls.size()).mapToObj(this::result).toList());
+        rows,
+        demand.groups().stream().map(group -> keys.onFields(group, held)).toList(),
+        demand.calls().stream().map(call -> folded.containsKey(call) ? result(folded.get(call), state) : result(requireNonNull(counted.get(call)))).toList(),
+        state);
+  }
+
+  private Expression result(FoldedCall call, WeightedRows.State state) {
+    List<Integer> fields = layout.fieldsOfGrouping().get(branches.size());
+    List<Expression> results = new ArrayList<>();
+    for (Aggregate fold : call.aggregates()) {
+      Attribute field = output.get(fields.get(groupKeys.size() + folds.indexOf(fold)));
+      results.add(state == WeightedRows.State.FINAL ? field : FoldedCall.merged(fold, field));
+    }
+    return call.form().apply(results);
   }
 
   /** A call's inputs are NULL on the rows of other groupings. */
-  private Expression result(int position) {
-    WeightedCall call = calls.get(position);
-    int branch = branchOfCall[position];
+  private Expression result(Counted counted) {
+    int branch = IntStream.range(0, branches.size()).filter(each -> branches.get(each).serves(counted.need())).findFirst().orElseThrow();
     Map<GroupKey, Attribute> held = fieldsOf(branch, keysOf(branches.get(branch)));
     List<Expression> inputs =
-        call.inputs().stream().map(input -> keys.onFields(input, held)).map(input -> branches.size() > 1 ? Catalyst.when(isRowOf(branch), input) : input).toList();
-    List<Integer> filled = fieldsOfBranch.get(branch);
-    Expression weight = call.detail() == NeededDetail.COUNTS ? output.get(filled.get(filled.size() - 1)) : Catalyst.literal(1);
-    return call.form().apply(inputs, weight);
+        counted.call().inputs().stream().map(input -> keys.onFields(input, held)).map(input -> groupings.size() > 1 ? Catalyst.when(isRowOf(branch), input) : input).toList();
+    List<Integer> fields = layout.fieldsOfGrouping().get(branch);
+    Expression weight = counted.call().detail() == NeededDetail.COUNTS ? output.get(fields.get(fields.size() - 1)) : Catalyst.literal(1);
+    return counted.call().form().apply(inputs, weight);
   }
 
-  private Expression isRowOf(int branch) {
-    return new EqualTo(output.get(output.size() - 1), new Literal(branch, DataTypes.IntegerType));
+  private Expression isRowOf(int grouping) {
+    return new EqualTo(output.get(output.size() - 1), new Literal(grouping, DataTypes.IntegerType));
   }
 
   private List<GroupKey> keysOf(Branch branch) {
     return Stream.concat(groupKeys.stream(), branch.keys().stream()).toList();
   }
 
-  private Map<GroupKey, Attribute> fieldsOf(int branch, List<GroupKey> leadingKeys) {
+  private Map<GroupKey, Attribute> fieldsOf(int grouping, List<GroupKey> leadingKeys) {
     Map<GroupKey, Attribute> held = new HashMap<>();
     for (int key = 0; key < leadingKeys.size(); key++) {
-      held.put(leadingKeys.get(key), output.get(fieldsOfBranch.get(branch).get(key)));
+      held.put(leadingKeys.get(key), output.get(layout.fieldsOfGrouping().get(grouping).get(key)));
     }
     return held;
   }

@@ -32,7 +32,7 @@ import org.apache.spark.sql.types.ArrayType;
  * depend on row order have one, so a FILTER clause is just an input that is NULL elsewhere.
  *
  * @param inputs in terms of the table's columns
- * @param detail how much it needs to know of its inputs' values
+ * @param detail {@code PRESENCE} if repeated values make no difference, else {@code COUNTS}
  */
 public record WeightedCall(List<Expression> inputs, NeededDetail detail, Form form) {
   /** The result, over rows that each stand for {@code weight} rows with those inputs. */
@@ -50,9 +50,9 @@ public record WeightedCall(List<Expression> inputs, NeededDetail detail, Form fo
       Form same =
           (inputs, weight) ->
               PlanCopies.withUnfilteredFunction(call, function.withNewChildren(Catalyst.seq(inputs)));
- NeededDetail detail = function instanceof Min ? NeededDetail.LEAST : function instanceof Max ? NeededDetail.GREATEST : NeededDetail.PRESENCE;
+ 
       return Outcome.accepted(
-          new WeightedCall(arguments.stream().map(filtered).toList(), detail, same));
+          new WeightedCall(arguments.stream().map(filtered).toList(), NeededDetail.PRESENCE, same));
     }
     if (function instanceof Count) {
       Expression counted =

@@ -65,6 +65,6 @@ record WeightedExpand(Expand expand, WeightedRelation child) implements Weighted
       sets.add(columns);
     }
     List<Attribute> output = Stream.concat(passed.stream(), varying.keySet().stream()).toList();
-    return new WeightedRows(PlanCopies.withSets(expand, sets, output, rows.plan()), rows.groups().subList(0, kept), rows.results());
+    return new WeightedRows(PlanCopies.withSets(expand, sets, output, rows.plan()), rows.groups().subList(0, kept), rows.results(), rows.state());
   }
 }

@@ -53,13 +53,13 @@ final class WeightedForms {
   private WeightedForms() {}
 
   static Optional<BinaryOperator<Expression>> of(AggregateFunction function) {
-    // Being equal to a new instance means having the session's overflow mode, as try_sum does not.
-    if (function instanceof Sum sum && isNumber(sum.child()) && sum.equals(new Sum(sum.child()))) {
+    
+    if (function instanceof Sum sum && isNumber(sum.child()) && hasSessionsOverflowMode(sum)) {
       return Optional.of((value, weight) -> sum(sum.dataType(), value, weight));
     }
     if (function instanceof Average mean
         && isNumber(mean.child())
-        && mean.equals(new Average(mean.child()))) {
+        && hasSessionsOverflowMode(mean)) {
       return Optional.of((value, weight) -> average(mean, value, weight));
     }
     if (function instanceof StddevSamp
@@ -81,7 +81,22 @@ final class WeightedForms {
     return Optional.empty();
   }
 
-  private static boolean isNumber(Expression value) {
+  /** A new instance takes the session's mode. try_sum and try_avg have another. */
+  static boolean hasSessionsOverflowMode(AggregateFunction sumOrMean) {
+    Expression argument = sumOrMean.children().head();
+    return sumOrMean.equals(sumOrMean instanceof Sum ? new Sum(argument) : new Average(argument));
+  }
+
+  static boolean isAveragedAsDouble(Average mean) {
+    return mean.dataType() instanceof DecimalType result && result.precision() <= DOUBLE_DIGITS;
+  }
+
+  /** The average's own last step. */
+  static Expression quotient(Average mean, Expression sum, Expression count) {
+    return finish(mean, Map.of("sum", cast(sum, mean.aggBufferAttributes().head().dataType()), "count", count));
+  }
+
+private static boolean isNumber(Expression value) {
     return value.dataType() instanceof NumericType;
   }
 
@@ -119,7 +134,7 @@ final class WeightedForms {
   /**
    * Steps past the end of the range, so that the error is the arithmetic overflow of Spark's sum.
    */
-  private static Expression toLongOrFail(Expression total) {
+  static Expression toLongOrFail(Expression total) {
     DecimalType type = (DecimalType) total.dataType();
     LongFunction<Expression> bound =
         end -> new Literal(Decimal.apply(end, type.precision(), 0), type);
@@ -137,20 +152,17 @@ final class WeightedForms {
   }
 
   private static Expression average(Average mean, Expression value, Expression weight) {
-    if (mean.dataType() instanceof DecimalType result && result.precision() <= DOUBLE_DIGITS) {
+    if (isAveragedAsDouble(mean)) {
       Expression unscaled = new UnscaledValue(value);
       double unit = Math.pow(10, ((DecimalType) value.dataType()).scale());
       Expression quotient =
           new Divide(
               average(new Average(unscaled), unscaled, weight),
               new Literal(unit, DataTypes.DoubleType));
-      return cast(quotient, result);
+      return cast(quotient, mean.dataType());
     }
     DataType sumType = mean.aggBufferAttributes().head().dataType();
-    return finish(
-        mean,
-        Map.of(
-            "sum", sum(sumType, value, weight), "count", countWhere(new IsNotNull(value), weight)));
+    return quotient(mean, sum(sumType, value, weight), countWhere(new IsNotNull(value), weight));
   }
 
   private static Expression spread(

@@ -1,5 +1,7 @@
 package io.lanceidx.spark.rule.weighted;
 
+import io.lanceidx.spark.rule.translate.BucketFinder;
+
 import io.lanceidx.core.plan.AggregatePlan;
 import io.lanceidx.spark.read.AggregatePushdown;
 import io.lanceidx.core.query.AggregateQuery;
@@ -53,7 +55,7 @@ record WeightedScan(DataSourceV2Relation relation, LanceTable table) implements 
               if (filter == null && plain.filter(grouping -> isRowCount(grouping, read)).isPresent()) {
                 return Outcome.accepted(rowCount(read, demand));
               }
-              return ValueCounts.of(new KeyFinder(conditions, demand.given()), demand)
+              return ValueCounts.of(new KeyFinder(conditions, new BucketFinder(conditions, column -> read.planner().hasFewKeys(column)), demand.given()), demand)
                   .flatMap(counts -> plan(read, filter, counts, plain, demand));
             });
   }
@@ -82,7 +84,7 @@ record WeightedScan(DataSourceV2Relation relation, LanceTable table) implements 
 
   private static WeightedRows rowCount(TableRead read, Demand demand) {
     LogicalPlan oneRow = LocalRelation.fromExternalRows(Catalyst.seq(List.<Attribute>of()), Catalyst.seq(List.of(RowFactory.create())));
-    return new WeightedRows(oneRow, List.of(), Collections.nCopies(demand.calls().size(), Catalyst.literal(read.snapshot().liveRows())));
+    return new WeightedRows(oneRow, List.of(), Collections.nCopies(demand.calls().size(), Catalyst.literal(read.snapshot().liveRows())), WeightedRows.State.FINAL);
   }
 
   /** Both forms use the same columns in the same detail, so one plan serves either. */
@@ -95,14 +97,22 @@ record WeightedScan(DataSourceV2Relation relation, LanceTable table) implements 
     Optional<AggregatePushdown> offered =
         plain.flatMap(grouping -> AggregatePushdown.of(read, new AggregateQuery(filter, List.of(grouping)), plan).toOptional());
     if (offered.isPresent()) {
-      return Outcome.accepted(new WeightedRows(PlanCopies.withTable(relation, table.answering(offered.get())), demand.groups(), List.copyOf(demand.calls())));
+      WeightedRows.State state = offered.get().output() == AggregatePushdown.Output.COMPLETE ? WeightedRows.State.OFFERED_WHOLE : WeightedRows.State.PARTIAL;
+      return Outcome.accepted(new WeightedRows(PlanCopies.withTable(relation, table.answering(offered.get())), demand.groups(), List.copyOf(demand.calls()), state));
     }
     if (plan.whyRowsAreBetter().isPresent()) {
       return Outcome.declined(plan.whyRowsAreBetter().get());
     }
-    AggregatePushdown pushdown = new AggregatePushdown(read, query, plan, AggregatePushdown.Output.PARTIAL);
-    LogicalPlan scan = PlanCopies.withTable(relation, new ValueCountsTable(pushdown, counts.layout()), counts.output());
-    return Outcome.accepted(counts.over(gathered(scan, plan)));
+    if (counts.hasOneRowAGroup() && AggregatePushdown.completesSmallWork(read, plan)) {
+      AggregatePushdown whole = new AggregatePushdown(read, new AggregateQuery(filter, counts.groupings()), plan, AggregatePushdown.Output.COMPLETE);
+      return Outcome.accepted(counts.over(scanOf(whole, counts), WeightedRows.State.FINAL));
+    }
+    AggregatePushdown partial = new AggregatePushdown(read, query, plan, AggregatePushdown.Output.PARTIAL);
+    return Outcome.accepted(counts.over(gathered(scanOf(partial, counts), plan), WeightedRows.State.PARTIAL));
+  }
+
+  private LogicalPlan scanOf(AggregatePushdown pushdown, ValueCounts counts) {
+    return PlanCopies.withTable(relation, new ValueCountsTable(pushdown, counts.layout()), counts.output());
   }
 
   /**

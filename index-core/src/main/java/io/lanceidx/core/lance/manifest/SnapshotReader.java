@@ -1,5 +1,7 @@
 package io.lanceidx.core.lance.manifest;
 
+import java.util.stream.Collectors;
+
 import io.lanceidx.core.format.ManifestFile;
 import io.lanceidx.core.format.Proto;
 import io.lanceidx.core.history.LateAppends;
@@ -53,7 +55,8 @@ final class SnapshotReader {
             version.getManifestSummary().getTotalFilesSize() / storedRows,
             dataset.hasStableRowIds(),
             ManifestIndexes.remapRecord(listed).orElse(null),
-            spoiledColumns);
+            spoiledColumns,
+ schema.columnsById().entrySet().stream().collect(Collectors.toUnmodifiableMap(field -> field.getValue().path(), Map.Entry::getKey, (first, same) -> first)));
     boolean hasMemWal = ManifestIndexes.hasMemWal(listed, recorded);
     if (hasMemWal) {
       LOG.warn(

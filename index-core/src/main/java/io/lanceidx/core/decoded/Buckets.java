@@ -1,0 +1,145 @@
+package io.lanceidx.core.decoded;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import io.lanceidx.core.query.Bounds;
+import io.lanceidx.core.query.Bucketing;
+import io.lanceidx.core.value.ColumnType;
+import io.lanceidx.core.cost.CostModel;
+import java.util.HashMap;
+import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
+import java.util.List;
+import java.util.Map;
+import io.lanceidx.core.value.Numbers;
+import io.lanceidx.core.value.Value;
+
+/**
+ * The buckets of one column as ordinals. For each value that falls in no known bucket, it searches
+ * outward for that bucket's ends. So the function runs a few hundred times a bucket, not once a row.
+ */
+public final class Buckets implements OrdinalSource {
+  private final NumberSource column;
+  private final ColumnType type;
+  private final Bucketing function;
+  private final List<Value> keys = new ArrayList<>();
+  private final Map<Value, Integer> ordinals = new HashMap<>();
+
+  /** Disjoint stretches of {@link #rank}s in order, each with both its ends and its ordinal. */
+  private long[] firsts = new long[16];
+
+  private long[] lasts = new long[16];
+  private int[] ordinalOfStretch = new int[16];
+  private int stretches;
+  private int latest;
+
+  public Buckets(NumberSource column, ColumnType type, Bucketing function) {
+    this.column = column;
+    this.type = type;
+    this.function = function;
+  }
+
+  @Override
+  public FragmentOrdinals ordinalsOf(int slot, ImmutableRoaringBitmap rows) {
+    if (!CostModel.isNarrow(keys.size())) {
+      forget(); // Buckets that are this many must not pile up over all fragments.
+    }
+    NumberReader numbers = column.numbersOf(slot, rows);
+    Ordinals found = new Ordinals(rows.last() + 1, keys.size());
+    for (NumberBatches batch = new NumberBatches(numbers, rows); batch.next(); ) {
+      for (int i = 0; i < batch.count; i++) {
+        found.set(batch.offsets[i], batch.nulls[i] ? ordinalOf(Value.ofNull()) : ordinalAt(rank(batch.bits[i])));
+      }
+    }
+    return new FragmentOrdinals(List.copyOf(keys), found, FragmentOrdinals.Scope.ONE_FRAGMENT, numbers.end());
+  }
+
+  private void forget() {
+    keys.clear();
+    ordinals.clear();
+    stretches = 0;
+    latest = 0;
+  }
+
+  /** A value's place in the order of its type, from its bits; and its bits, from its place. */
+  private long rank(long bits) {
+    return type.isFloating() ? Numbers.sortable(bits) : bits;
+  }
+
+  private int ordinalAt(long rank) {
+    if (latest >= stretches || rank < firsts[latest] || rank > lasts[latest]) {
+      int next = firstStretchEndingAtOrAfter(rank);
+      if (next == stretches || rank < firsts[next]) {
+        return learn(rank, next);
+      }
+      latest = next;
+    }
+    return ordinalOfStretch[latest];
+  }
+
+  private int firstStretchEndingAtOrAfter(long rank) {
+    int low = 0;
+    for (int left = stretches; left > 0; ) {
+      int half = left >>> 1;
+      boolean before = lasts[low + half] < rank;
+      low += before ? half + 1 : 0;
+      left = before ? left - half - 1 : half;
+    }
+    return low;
+  }
+
+  /** Evaluates a row's own value, which may throw, and notes its stretch before the one at {@code next}. */
+  private int learn(long rank, int next) {
+    Value value = Numbers.fromBits(rank(rank), type);
+    Value bucket = function.apply(value);
+    if (!CostModel.isNarrow(stretches)) {
+      return ordinalOf(bucket); // Searching no longer pays.
+    }
+    Bounds steady = function.steadyAround(value);
+    long least = Math.max(rank(Numbers.toBits(steady.least())), next == 0 ? Long.MIN_VALUE : lasts[next - 1] + 1);
+    long greatest = Math.min(rank(Numbers.toBits(steady.greatest())), next == stretches ? Long.MAX_VALUE : firsts[next] - 1);
+    if (stretches == firsts.length) {
+      firsts = Arrays.copyOf(firsts, 2 * stretches);
+      lasts = Arrays.copyOf(lasts, 2 * stretches);
+      ordinalOfStretch = Arrays.copyOf(ordinalOfStretch, 2 * stretches);
+    }
+    System.arraycopy(firsts, next, firsts, next + 1, stretches - next);
+    System.arraycopy(lasts, next, lasts, next + 1, stretches - next);
+    System.arraycopy(ordinalOfStretch, next, ordinalOfStretch, next + 1, stretches - next);
+    firsts[next] = farthest(rank, Math.min(least, rank), bucket);
+    lasts[next] = farthest(rank, Math.max(greatest, rank), bucket);
+    ordinalOfStretch[next] = ordinalOf(bucket);
+    stretches++;
+    latest = next;
+    return ordinalOfStretch[next];
+  }
+
+  /** The last rank, on the way from {@code inside} to {@code limit}, that is still in the bucket. */
+  private long farthest(long inside, long limit, Value bucket) {
+    long direction = Long.compare(limit, inside);
+    long reached = inside;
+    long step = 1;
+    // Steps double while they stay inside, and then halve. No probe lands far outside the bucket.
+    for (boolean growing = true; step > 0; step = growing && step < 1L << 62 ? step << 1 : growing ? step : step >> 1) {
+      boolean fits = direction != 0 && Long.compareUnsigned(step, direction * (limit - reached)) <= 0 && isIn(reached + direction * step, bucket);
+      reached += fits ? direction * step : 0;
+      growing &= fits;
+    }
+    return reached;
+  }
+
+  private boolean isIn(long rank, Value bucket) {
+    try {
+      return function.apply(Numbers.fromBits(rank(rank), type)).equals(bucket);
+    } catch (Exception onAValueThatNoRowHolds) { // Scala throws checked ones undeclared.
+      return false;
+    }
+  }
+
+  private int ordinalOf(Value bucket) {
+    int ordinal = ordinals.computeIfAbsent(bucket, any -> keys.size());
+    if (ordinal == keys.size()) {
+      keys.add(bucket);
+    }
+    return ordinal;
+  }
+}

@@ -1,0 +1,87 @@
+package io.lanceidx.core.decoded;
+
+import java.util.Arrays;
+import java.nio.ByteOrder;
+import java.lang.invoke.MethodHandles;
+import org.jspecify.annotations.Nullable;
+import java.lang.invoke.VarHandle;
+
+/** A hash table from strings to ordinals that is asked with a slice of an array, and so makes no object a row. */
+final class BytesTable {
+  private static final VarHandle LONGS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+  private static final long MIX = 0x9e3779b97f4a7c15L;
+
+  private byte[] @Nullable [] keys = new byte[64][];
+  private long[] hashes = new long[64];
+  private int[] ordinals = new int[64];
+  private byte[] newest = {};
+  private int size;
+
+  /** The string's ordinal. A new string gets {@code next}. */
+  int ordinalOf(byte[] data, int start, int end, int next) {
+    long hash = hash(data, start, end);
+    int mask = keys.length - 1;
+    int at = (int) (hash >>> 33) & mask;
+    for (byte[] key = keys[at]; key != null; key = keys[at]) {
+      // The hash of a string of under eight bytes loses nothing of it.
+      if (hashes[at] == hash && key.length == end - start && (key.length < Long.BYTES || Arrays.equals(key, 0, key.length, data, start, end))) {
+        return ordinals[at];
+      }
+      at = (at + 1) & mask;
+    }
+    newest = Arrays.copyOfRange(data, start, end);
+    put(newest, hash, next);
+    if (2 * ++size > keys.length) {
+      grow();
+    }
+    return next;
+  }
+
+  /** The string that was added last. */
+  byte[] newest() {
+    return newest;
+  }
+
+  private void put(byte[] key, long hash, int ordinal) {
+    int mask = keys.length - 1;
+    int at = (int) (hash >>> 33) & mask;
+    while (keys[at] != null) {
+      at = (at + 1) & mask;
+    }
+    keys[at] = key;
+    hashes[at] = hash;
+    ordinals[at] = ordinal;
+  }
+
+  private void grow() {
+    byte[] @Nullable [] oldKeys = keys;
+    long[] oldHashes = hashes;
+    int[] oldOrdinals = ordinals;
+    keys = new byte[2 * oldKeys.length][];
+    hashes = new long[keys.length];
+    ordinals = new int[keys.length];
+    for (int at = 0; at < oldKeys.length; at++) {
+      byte[] key = oldKeys[at];
+      if (key != null) {
+        put(key, oldHashes[at], oldOrdinals[at]);
+      }
+    }
+  }
+
+  private static long hash(byte[] data, int start, int end) {
+    long hash = 0;
+    int at = start;
+    for (; end - at >= Long.BYTES; at += Long.BYTES) {
+      hash = Long.rotateLeft((hash ^ (long) LONGS.get(data, at)) * MIX, 29);
+    }
+    long tail = 0;
+    if (data.length - at >= Long.BYTES) {
+      tail = (long) LONGS.get(data, at) & ((1L << (Byte.SIZE * (end - at))) - 1);
+    } else {
+      for (int last = end - 1; last >= at; last--) {
+        tail = tail << Byte.SIZE | (data[last] & 0xff);
+      }
+    }
+    return (hash ^ tail) * MIX;
+  }
+}

@@ -1,0 +1,158 @@
+package io.lanceidx.core.decoded;
+
+import io.lanceidx.core.value.Batch;
+import org.roaringbitmap.BatchIterator;
+import io.lanceidx.core.value.Batches;
+import io.lanceidx.core.table.Column;
+import io.lanceidx.core.cost.CostModel;
+import io.lanceidx.core.cache.ReadMetrics.Counter;
+import io.lanceidx.core.table.Fragment;
+import io.lanceidx.core.mask.FragmentMasks;
+import java.util.HashMap;
+import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
+import io.lanceidx.core.cache.IndexCache;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalInt;
+import io.lanceidx.core.task.ReadContext;
+import io.lanceidx.core.cache.ReadMetrics;
+import io.lanceidx.core.rows.StoredRows;
+import io.lanceidx.core.table.TableVersion;
+import static java.util.Objects.requireNonNull;
+
+/**
+ * Decodes a stored column a fragment at a time, and keeps the result in the cache. Data files never
+ * change, so an entry stays valid through appends, deletes and changes to other fragments.
+ *
+ * <p>A column that is too large for the cache, or that a row read only tests, goes around it. Only the
+ * rows that are asked for are then read.
+ */
+public final class DecodedFragments {
+  /** The values of {@code rows}: the fragment's live rows when it was decoded, or just some of them. */
+  private record Decoded(ImmutableRoaringBitmap rows, DecodedColumn values) {
+    @SuppressWarnings("ReferenceEquality")
+    boolean holds(ImmutableRoaringBitmap wanted) {
+      return wanted.first() < values.end() && (rows == wanted || rows.contains(wanted));
+    }
+  }
+
+  /** {@code field} is as in {@link TableVersion#identityOf}. */
+  private record Key(String table, List<String> dataFiles, String field) implements IndexCache.Key<Decoded> {
+    @Override
+    public long heapBytes(Decoded decoded) {
+      return decoded.values().heapBytes() + decoded.rows().getLongSizeInBytes();
+    }
+  }
+
+  /** Whether the query's columns are worth keeping. */
+  public enum Reuse {
+    LIKELY,
+    UNLIKELY
+  }
+
+  private final Column column;
+  private final List<Fragment> fragments;
+  private final ReadContext context;
+  private final StoredRows stored;
+  private final String table;
+  private final String field;
+  private boolean caches;
+
+  /** By slot: what the last read gave. One scan decodes many small fragments. */
+  private final Map<Integer, Decoded> recent = new HashMap<>();
+
+  public DecodedFragments(Column column, List<Fragment> fragments, Reuse reuse, ReadContext context) {
+    this.column = column;
+    this.fragments = fragments;
+    this.context = context;
+    this.stored = new StoredRows(context, List.of(column), OptionalInt.empty());
+    this.table = context.table().location().identity();
+    this.field = context.table().identityOf(column);
+    this.caches = reuse == Reuse.LIKELY;
+  }
+
+  /** At least the first of these live rows, which must not be empty; all of them, unless memory forbids. */
+  public DecodedColumn of(int slot, ImmutableRoaringBitmap rows) {
+    Decoded decoded = recent.get(slot);
+    if (decoded == null || !decoded.holds(rows)) {
+      decoded = context.cache().find(keyOf(slot), context.metrics());
+    }
+    return (decoded != null && decoded.holds(rows) ? decoded : read(slot, rows)).values();
+  }
+
+  private Decoded read(int slot, ImmutableRoaringBitmap rows) {
+    Decoded before = recent.get(slot);
+    boolean tooLarge = before != null && before.values().end() != Integer.MAX_VALUE;
+    // Small fragments share a scan, and a second question to one fragment is seldom the last.
+    if (!tooLarge && (caches || before != null || CostModel.sharesAScan(fragments.get(slot)))) {
+      Decoded whole = decodeFrom(slot);
+      if (whole.holds(rows)) {
+        return whole;
+      }
+    }
+    recent.clear();
+    decode(slot, new FragmentMasks(fragments.subList(slot, slot + 1), any -> rows));
+    return requireNonNull(recent.get(slot));
+  }
+
+  /** Decodes all live rows of a fragment, and of the small ones after it that are not cached. */
+  private Decoded decodeFrom(int slot) {
+    int end = slot + 1;
+    long rows = fragments.get(slot).physicalRows();
+    while (end < fragments.size()
+        && (rows += fragments.get(end).physicalRows()) <= context.memory().rowsPerSharedScan(stored.rowBytes())
+        && context.cache().find(keyOf(end), new ReadMetrics()) == null) {
+      end++;
+    }
+    recent.clear();
+    decode(slot, FragmentMasks.live(fragments.subList(slot, end), context));
+    if (caches) {
+      cacheRecent();
+    }
+    return requireNonNull(recent.get(slot));
+  }
+
+  /** The size of the first fragments tells whether all would fit. */
+  private void cacheRecent() {
+    double bytes = recent.values().stream().mapToLong(decoded -> decoded.values().heapBytes()).sum();
+    double rows = recent.keySet().stream().mapToLong(slot -> fragments.get(slot).physicalRows()).sum();
+    double allRows = fragments.stream().mapToLong(Fragment::physicalRows).sum();
+    caches = context.memory().mayCache(bytes / rows * allRows) && recent.values().stream().allMatch(decoded -> decoded.values().end() == Integer.MAX_VALUE);
+    if (caches) {
+      context.metrics().add(Counter.CACHE_MISSES, recent.size());
+      recent.forEach((slot, decoded) -> context.cache().put(keyOf(slot), decoded));
+    }
+  }
+
+  /** Reads the rows of the masks, whose first is that of the fragment in {@code firstSlot}, into {@link #recent}. */
+  private void decode(int firstSlot, FragmentMasks masks) {
+    int[] offsets = new int[OrdinalSource.BATCH_ROWS];
+    try (Batches batches = stored.read(masks)) {
+      Batch batch = new Batch(0, List.of());
+      int used = 0;
+      boolean room = true;
+      for (int slot = 0; room && slot < masks.size(); slot++) {
+        DecodedColumn.Builder builder = DecodedColumn.Builder.of(masks.fragment(slot), column.type(), context.memory());
+        for (BatchIterator rows = masks.get(slot).getBatchIterator(); room && rows.hasNext(); ) {
+          for (int left = rows.nextBatch(offsets); room && left > 0; ) {
+            if (used == batch.size()) {
+              Fragment fragment = masks.fragment(slot);
+              batch = batches.next().orElseThrow(() -> stored.tooFewRows(fragment));
+              used = 0;
+            }
+            int count = Math.min(left, batch.size() - used);
+            room = builder.add(batch.columns().get(0), used, offsets, count);
+            used += count;
+            left -= count;
+            System.arraycopy(offsets, count, offsets, 0, left);
+          }
+        }
+        recent.put(firstSlot + slot, new Decoded(masks.get(slot), builder.build()));
+      }
+    }
+  }
+
+  private Key keyOf(int slot) {
+    return new Key(table, fragments.get(slot).dataFiles(), field);
+  }
+}

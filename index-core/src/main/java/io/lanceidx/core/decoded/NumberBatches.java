@@ -1,0 +1,37 @@
+package io.lanceidx.core.decoded;
+
+import java.util.Arrays;
+import org.roaringbitmap.BatchIterator;
+import io.lanceidx.core.mask.FragmentMasks;
+import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
+
+/** A cursor over the numbers of some rows, a batch at a time. It stops at the column's end. */
+public final class NumberBatches {
+  public final int[] offsets = new int[OrdinalSource.BATCH_ROWS];
+  public final long[] bits = new long[OrdinalSource.BATCH_ROWS];
+  public final boolean[] nulls = new boolean[OrdinalSource.BATCH_ROWS];
+
+  /** How many entries of the arrays are filled. */
+  public int count;
+
+  private final NumberReader column;
+  private final BatchIterator rows;
+  private boolean anyNull;
+
+  public NumberBatches(NumberReader column, ImmutableRoaringBitmap rows) {
+    this.column = column;
+    this.rows = FragmentMasks.below(column.end(), rows).getBatchIterator();
+  }
+
+  public boolean next() {
+    count = 0;
+    while (count == 0 && rows.hasNext()) {
+      count = rows.nextBatch(offsets);
+    }
+    if (anyNull) {
+      Arrays.fill(nulls, false);
+    }
+    anyNull = count > 0 && column.gather(offsets, count, bits, nulls);
+    return count > 0;
+  }
+}

@@ -1,0 +1,102 @@
+package io.lanceidx.core.group;
+
+import java.util.Arrays;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import io.lanceidx.core.value.ColumnType;
+import io.lanceidx.core.value.Numbers;
+import io.lanceidx.core.value.Value;
+
+/** The running results of one {@link Fold}, in arrays by group number. */
+final class FoldTotals {
+  private final Fold.Kind kind;
+  private final ColumnType type;
+
+  /** How many of a group's rows are NULL. It stays empty until one is. */
+  private long[] nullRows = {};
+
+  /** A sum's low halves, a sum of doubles as its bits, or the rank of the best value with its sign bit flipped. */
+  private long[] totals = {};
+
+  /** The high halves of a sum of integers. Neither half can overflow within 2^31 rows. */
+  private long[] highs = {};
+
+  FoldTotals(Fold fold) {
+    this.kind = fold.kind();
+    this.type = fold.operand().type();
+  }
+
+  /** {@code groups} has each row's group number, which is below {@code capacity}. */
+  void add(OperandBatch values, int[] groups, int count, int capacity) {
+    if (totals.length < capacity && kind != Fold.Kind.COUNT) {
+      totals = Arrays.copyOf(totals, capacity);
+      highs = Arrays.copyOf(highs, kind == Fold.Kind.SUM && !type.isFloating() ? capacity : 0);
+    }
+    if (values.anyNull) {
+      nullRows = nullRows.length < capacity ? Arrays.copyOf(nullRows, capacity) : nullRows;
+      for (int i = 0; i < count; i++) {
+        nullRows[groups[i]] += values.nulls[i] ? 1 : 0;
+      }
+    }
+    switch (kind) {
+      case COUNT -> {}
+      case SUM -> sum(values, groups, count);
+      case MIN, MAX -> keepBest(values, groups, count);
+    }
+  }
+
+  private void sum(OperandBatch values, int[] groups, int count) {
+    long[] bits = values.bits;
+    boolean[] nulls = values.nulls;
+    if (type.isFloating()) {
+      for (int i = 0; i < count; i++) {
+        double value = Double.longBitsToDouble(nulls[i] ? 0 : bits[i]);
+        totals[groups[i]] = Double.doubleToRawLongBits(Double.longBitsToDouble(totals[groups[i]]) + value);
+      }
+      return;
+    }
+    for (int i = 0; i < count; i++) {
+      long value = nulls[i] ? 0 : bits[i];
+      totals[groups[i]] += value & 0xffff_ffffL;
+      highs[groups[i]] += value >> Integer.SIZE;
+    }
+  }
+
+  /** Kept so that 0, which a new array holds, is the worst of all, and a better value is greater unsigned. */
+  private void keepBest(OperandBatch values, int[] groups, int count) {
+    boolean floating = type.isFloating();
+    long flip = flip();
+    for (int i = 0; i < count; i++) {
+      long kept = values.nulls[i] ? 0 : (floating ? Numbers.sortable(values.bits[i]) : values.bits[i]) ^ flip;
+      if (Long.compareUnsigned(kept, totals[groups[i]]) > 0) {
+        totals[groups[i]] = kept;
+      }
+    }
+  }
+
+  private long flip() {
+    return kind == Fold.Kind.MAX ? Long.MIN_VALUE : Long.MAX_VALUE;
+  }
+
+  /** NULL, but for a count, if all {@code rows} of the group are. A sum that fits no long is a decimal. */
+  Value of(int group, long rows) {
+    long values = rows - (group < nullRows.length ? nullRows[group] : 0);
+    if (kind == Fold.Kind.COUNT || values == 0) {
+      return kind == Fold.Kind.COUNT ? Value.of(values) : Value.ofNull();
+    }
+    if (kind != Fold.Kind.SUM) {
+      long rank = totals[group] ^ flip();
+      return Numbers.fromBits(type.isFloating() ? Numbers.sortable(rank) : rank, type);
+    }
+    if (type.isFloating()) {
+      return Numbers.fromBits(totals[group], type);
+    }
+    long high = highs[group] + (totals[group] >>> Integer.SIZE);
+    long low = totals[group] & 0xffff_ffffL;
+    if (high == (int) high) {
+      return Numbers.fromBits(high << Integer.SIZE | low, type);
+    }
+    BigInteger unscaled = BigInteger.valueOf(high).shiftLeft(Integer.SIZE).add(BigInteger.valueOf(low));
+    return new Value.Decimal(new BigDecimal(unscaled, type instanceof ColumnType.Decimal decimal ? decimal.scale() : 0));
+  }
+}
