@@ -1,6 +1,6 @@
 package io.lanceidx.spark;
 
-import io.lanceidx.core.lance.manifest.Snapshots;
+import io.lanceidx.core.lance.manifest.SnapshotLoader;
 import io.lanceidx.spark.options.Options;
 import io.lanceidx.spark.read.LanceTable;
 import java.time.Instant;
@@ -60,7 +60,7 @@ public class LanceIdxCatalog implements TableCatalog {
 
   @Override
   public boolean tableExists(Identifier table) {
-    return Snapshots.exists(optionsOf(table).location());
+    return SnapshotLoader.exists(optionsOf(table).location());
   }
 
   private Options optionsOf(Identifier table) {

@@ -3,7 +3,7 @@ package io.lanceidx.spark;
 import static java.util.Objects.requireNonNull;
 
 import io.lanceidx.core.LanceIdxException;
-import io.lanceidx.core.lance.manifest.Snapshots;
+import io.lanceidx.core.lance.manifest.SnapshotLoader;
 import io.lanceidx.core.table.Snapshot;
 import io.lanceidx.core.table.TableLocation;
 import io.lanceidx.core.table.VersionSelector;
@@ -103,7 +103,7 @@ public final class LanceIndexes {
 
   /** A query can scan where the indexes can't be listed. Upkeep must not take that for "none". */
   private static Snapshot latest(TableLocation table) {
-    Snapshot snapshot = Snapshots.load(table, VersionSelector.LATEST);
+    Snapshot snapshot = SnapshotLoader.load(table, VersionSelector.LATEST);
     if (snapshot.failedRead().isPresent()) {
       throw new LanceIdxException(
           "Can't look after Lance table %s: %s.".formatted(table, snapshot.failedRead().get()));

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.lanceidx.core.LanceIdxException;
-import io.lanceidx.core.lance.manifest.Snapshots;
+import io.lanceidx.core.lance.manifest.SnapshotLoader;
 import io.lanceidx.core.table.TableLocation;
 import io.lanceidx.core.testing.TableBuilder;
 import io.lanceidx.core.testing.TestTables;
@@ -83,7 +83,7 @@ class LoadingTest {
     assertThat(count(table)).isEqualTo(3);
     assertThat(count(table + " VERSION AS OF 2")).isOne();
     assertThat(count(table + " VERSION AS OF 'first'")).isOne();
-    Instant second = Snapshots.history(TableLocation.of(TABLE)).get(1).committedAt();
+    Instant second = SnapshotLoader.history(TableLocation.of(TABLE)).get(1).committedAt();
     assertThat(count(table + " TIMESTAMP AS OF '" + second + "'")).isOne();
     assertThat(read().option("tag", "first").load(TABLE.toString()).count()).isOne();
     assertThat(spark.read().option("version", "2").table(table).count()).isOne();

@@ -3,14 +3,14 @@ package io.lanceidx.spark;
 import static io.lanceidx.core.testing.TableBuilder.column;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.lanceidx.core.lance.manifest.Snapshots;
+import io.lanceidx.core.lance.manifest.SnapshotLoader;
 import io.lanceidx.core.lance.read.DataReader;
 import io.lanceidx.core.table.Column;
 import io.lanceidx.core.table.Snapshot;
 import io.lanceidx.core.table.TableLocation;
 import io.lanceidx.core.table.VersionSelector;
 import io.lanceidx.core.testing.TestTables;
-import io.lanceidx.core.value.Batches;
+import io.lanceidx.core.value.BatchStream;
 import io.lanceidx.core.value.ColumnType;
 import io.lanceidx.core.value.Value;
 import io.lanceidx.spark.testing.TestSpark;
@@ -54,7 +54,7 @@ class TakeAndScanTest {
   @ParameterizedTest
   @MethodSource("tables")
   void everyColumnThatMayBeTakenGivesTheScansValues(Path path) {
-    Snapshot snapshot = Snapshots.load(TableLocation.of(path), VersionSelector.LATEST);
+    Snapshot snapshot = SnapshotLoader.load(TableLocation.of(path), VersionSelector.LATEST);
     try (DataReader reader = new DataReader(snapshot.table())) {
       List<Long> rowIds =
           values(reader.scan(snapshot.fragments(), List.of(Column.ROW_ID), 1024)).stream()
@@ -115,7 +115,7 @@ class TakeAndScanTest {
                     .containsExactly(row.get(0), row.get(0)));
   }
 
-  private static List<Value> values(Batches batches) {
+  private static List<Value> values(BatchStream batches) {
     List<Value> values = new ArrayList<>();
     try (batches) {
       batches.forEach(

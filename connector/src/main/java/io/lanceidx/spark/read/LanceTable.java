@@ -14,7 +14,7 @@ import io.lanceidx.spark.options.ReadOptions;
 import org.apache.spark.sql.connector.read.ScanBuilder;
 import java.util.Set;
 import io.lanceidx.core.table.Snapshot;
-import io.lanceidx.core.lance.manifest.Snapshots;
+import io.lanceidx.core.lance.manifest.SnapshotLoader;
 import io.lanceidx.spark.convert.SparkTypes;
 import java.util.stream.Stream;
 import org.apache.spark.sql.types.StructType;
@@ -68,7 +68,7 @@ public final class LanceTable implements SupportsRead, SupportsMetadataColumns {
 
   public static LanceTable open(Options options, VersionSelector selector) {
     TableLocation location = options.location();
-    TableVersion table = Snapshots.load(location, selector).table();
+    TableVersion table = SnapshotLoader.load(location, selector).table();
     return new LanceTable(new Loaded(SparkTypes.of(table.schema()), options, location, selector, selector.follows() ? null : table), List.of(), null);
   }
 
@@ -76,7 +76,7 @@ public final class LanceTable implements SupportsRead, SupportsMetadataColumns {
   public static LanceTable withSchema(StructType schema, Options options) {
     TableLocation location = options.location();
     VersionSelector selector = options.selector();
-    TableVersion pinned = selector.follows() ? null : Snapshots.load(location, selector).table();
+    TableVersion pinned = selector.follows() ? null : SnapshotLoader.load(location, selector).table();
     // Whatever schema a user or a catalog gives, a Lance column may hold NULL.
     return new LanceTable(new Loaded(schema.asNullable(), options, location, selector, pinned), List.of(), null);
   }
@@ -109,7 +109,7 @@ public final class LanceTable implements SupportsRead, SupportsMetadataColumns {
     Snapshot snapshot =
         pinned == null || moved
             ? QuerySnapshots.of(loaded.location(), moved ? merged.selector() : loaded.selector())
-            : Snapshots.reload(pinned);
+            : SnapshotLoader.reload(pinned);
     return new TableRead(snapshot, new TableColumns(loaded.schema(), snapshot.table()), ReadOptions.of(merged), filters);
   }
 

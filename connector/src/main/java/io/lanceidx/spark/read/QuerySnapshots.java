@@ -6,7 +6,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.apache.spark.sql.catalyst.QueryPlanningTracker;
 import io.lanceidx.core.table.Snapshot;
-import io.lanceidx.core.lance.manifest.Snapshots;
+import io.lanceidx.core.lance.manifest.SnapshotLoader;
 import io.lanceidx.core.table.TableLocation;
 import io.lanceidx.core.table.VersionSelector;
 import java.util.WeakHashMap;
@@ -36,13 +36,13 @@ final class QuerySnapshots {
   @SuppressWarnings("ReferenceEquality")
   static Snapshot of(TableLocation table, VersionSelector selector) {
     if (QueryPlanningTracker.get().isEmpty()) {
-      return Snapshots.load(table, selector);
+      return SnapshotLoader.load(table, selector);
     }
     QueryPlanningTracker tracker = QueryPlanningTracker.get().get();
     var ended = tracker.phases().get(QueryPlanningTracker.OPTIMIZATION());
     PhaseSummary previous = ended.isEmpty() ? null : ended.get();
     return OPEN.compute(tracker, (same, open) -> open != null && open.previousOptimization == previous ? open : new QuerySnapshots(previous))
         .loaded
-        .computeIfAbsent(Map.entry(table, selector), any -> Snapshots.load(table, selector));
+        .computeIfAbsent(Map.entry(table, selector), any -> SnapshotLoader.load(table, selector));
   }
 }

@@ -6,7 +6,7 @@ import io.lanceidx.core.query.RowQuery;
 import io.lanceidx.core.table.TableVersion;
 import io.lanceidx.core.value.Batch;
 import io.lanceidx.spark.convert.SparkTypes;
-import io.lanceidx.spark.convert.ValuesVector;
+import io.lanceidx.spark.convert.ColumnValuesVector;
 import io.lanceidx.spark.options.ReadOptions;
 import java.util.Arrays;
 import java.util.List;
@@ -64,7 +64,7 @@ final class RowReader extends TaskReader<ColumnarBatch> {
 
   private ColumnarBatch toSpark(Batch batch) {
     ColumnVector[] vectors = new ColumnVector[types.size()];
-    Arrays.setAll(vectors, i -> new ValuesVector(types.get(i), batch.columns().get(i)));
+    Arrays.setAll(vectors, i -> new ColumnValuesVector(types.get(i), batch.columns().get(i)));
     return new ColumnarBatch(vectors, batch.size());
   }
 

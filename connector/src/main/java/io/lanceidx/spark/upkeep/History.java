@@ -1,7 +1,7 @@
 package io.lanceidx.spark.upkeep;
 
-import io.lanceidx.core.lance.manifest.Snapshots;
-import io.lanceidx.core.table.Commit;
+import io.lanceidx.core.lance.manifest.SnapshotLoader;
+import io.lanceidx.core.table.HistoryEntry;
 import io.lanceidx.core.table.TableLocation;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -13,7 +13,7 @@ public final class History {
 
   public static Dataset<Row> run(SparkSession spark, TableLocation table) {
     Report report = new Report("version BIGINT, `timestamp` TIMESTAMP_LTZ, `rows` BIGINT");
-    for (Commit commit : Snapshots.history(table)) {
+    for (HistoryEntry commit : SnapshotLoader.history(table)) {
       report.add(commit.version(), commit.committedAt(), commit.rows());
     }
     return report.in(spark);

@@ -1,7 +1,7 @@
 package io.lanceidx.spark.write;
 
 import io.lanceidx.core.LanceIdxException;
-import io.lanceidx.core.lance.manifest.Snapshots;
+import io.lanceidx.core.lance.manifest.SnapshotLoader;
 import io.lanceidx.core.lance.write.Commits;
 import io.lanceidx.core.lance.write.FileFormat;
 import io.lanceidx.core.lance.write.StagedFragments;
@@ -33,7 +33,7 @@ public final class TableWrite {
       if (mode == SaveMode.Overwrite) {
         WriteTarget target = newTarget();
         Commits.overwrite(target, stage(target));
-      } else if (Snapshots.exists(location) || !create()) {
+      } else if (SnapshotLoader.exists(location) || !create()) {
         saveToExisting(mode);
       }
     } catch (ColumnRefusal refusal) {
@@ -54,7 +54,7 @@ public final class TableWrite {
               .formatted(location));
     }
     if (mode == SaveMode.Append) {
-      TableVersion base = Snapshots.load(location, VersionSelector.LATEST).table();
+      TableVersion base = SnapshotLoader.load(location, VersionSelector.LATEST).table();
       Commits.append(base, stage(WriteTarget.appendingTo(base)));
     }
   }

@@ -3,7 +3,7 @@ package io.lanceidx.spark.faults;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.lanceidx.core.lance.manifest.Snapshots;
+import io.lanceidx.core.lance.manifest.SnapshotLoader;
 import io.lanceidx.core.table.TableLocation;
 import io.lanceidx.core.table.VersionSelector;
 import io.lanceidx.spark.testing.Twin;
@@ -99,7 +99,7 @@ class DamagedFilesTest {
   void namesTheTableOfADamagedDataFile(Damage damage) throws IOException {
     Twin table = Tables.sample();
     String file =
-        Snapshots.load(TableLocation.of(table.lance()), VersionSelector.LATEST)
+        SnapshotLoader.load(TableLocation.of(table.lance()), VersionSelector.LATEST)
             .fragments()
             .get(1)
             .dataFiles()

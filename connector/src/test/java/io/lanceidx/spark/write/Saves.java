@@ -4,7 +4,7 @@ import static io.lanceidx.spark.testing.TestSpark.load;
 import static io.lanceidx.spark.testing.TestSpark.spark;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.lanceidx.core.lance.manifest.Snapshots;
+import io.lanceidx.core.lance.manifest.SnapshotLoader;
 import io.lanceidx.core.table.Snapshot;
 import io.lanceidx.core.table.TableLocation;
 import io.lanceidx.core.table.VersionSelector;
@@ -37,7 +37,7 @@ final class Saves {
   }
 
   static Snapshot latest(Path table) {
-    return Snapshots.load(TableLocation.of(table), VersionSelector.LATEST);
+    return SnapshotLoader.load(TableLocation.of(table), VersionSelector.LATEST);
   }
 
   static void assertHolds(Path table, Dataset<Row> expected) {

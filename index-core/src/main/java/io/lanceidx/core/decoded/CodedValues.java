@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.Map;
 import io.lanceidx.core.cost.MemoryBudget;
 import io.lanceidx.core.value.Value;
-import io.lanceidx.core.value.Values;
+import io.lanceidx.core.value.ColumnValues;
 
 /** A decoded column of strings, binaries or wide decimals: a dictionary, and an ordinal a row. */
 record CodedValues(List<Value> keys, Ordinals ordinals, int end) implements DecodedColumn {
@@ -45,17 +45,17 @@ record CodedValues(List<Value> keys, Ordinals ordinals, int end) implements Deco
     }
 
     @Override
-    public boolean add(Values values, int first, int[] offsets, int count) {
+    public boolean add(ColumnValues values, int first, int[] offsets, int count) {
       BitSet nulls = values.nulls();
       for (int i = 0; i < count; i++) {
         int row = first + i;
         int ordinal =
-            values instanceof Values.Slices slices && !nulls.get(row)
+            values instanceof ColumnValues.Slices slices && !nulls.get(row)
                 ? strings.ordinalOf(slices.data(), slices.starts()[row], slices.ends()[row], keys.size())
                 : others.computeIfAbsent(values.get(row), any -> keys.size());
         ordinals.set(offsets[i], ordinal);
         if (ordinal == keys.size()) {
-          Value key = values instanceof Values.Slices && !nulls.get(row) ? new Value.Bytes(strings.newest()) : values.get(row);
+          Value key = values instanceof ColumnValues.Slices && !nulls.get(row) ? new Value.Bytes(strings.newest()) : values.get(row);
           keys.add(key);
           freeBytes -= key.heapBytes() + ENTRY_BYTES;
           if (freeBytes < 0) {

@@ -5,7 +5,7 @@ import io.lanceidx.core.table.Fragment;
 import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
 import io.lanceidx.core.cost.MemoryBudget;
 import io.lanceidx.core.value.Numbers;
-import io.lanceidx.core.value.Values;
+import io.lanceidx.core.value.ColumnValues;
 
 /** One fragment of a stored column, in memory. It does not change once it is built. */
 public sealed interface DecodedColumn permits PackedNumbers, CodedValues {
@@ -27,7 +27,7 @@ public sealed interface DecodedColumn permits PackedNumbers, CodedValues {
      * Takes {@code count} rows of a batch from its row {@code first} on, which lie at the first {@code
      * count} offsets. Returns whether there is room for more.
      */
-    boolean add(Values values, int first, int[] offsets, int count);
+    boolean add(ColumnValues values, int first, int[] offsets, int count);
 
     DecodedColumn build();
   }

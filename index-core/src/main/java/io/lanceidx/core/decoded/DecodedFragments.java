@@ -2,7 +2,7 @@ package io.lanceidx.core.decoded;
 
 import io.lanceidx.core.value.Batch;
 import org.roaringbitmap.BatchIterator;
-import io.lanceidx.core.value.Batches;
+import io.lanceidx.core.value.BatchStream;
 import io.lanceidx.core.table.Column;
 import io.lanceidx.core.cost.CostModel;
 import io.lanceidx.core.cache.ReadMetrics.Counter;
@@ -127,7 +127,7 @@ public final class DecodedFragments {
   /** Reads the rows of the masks, whose first is that of the fragment in {@code firstSlot}, into {@link #recent}. */
   private void decode(int firstSlot, FragmentMasks masks) {
     int[] offsets = new int[OrdinalSource.BATCH_ROWS];
-    try (Batches batches = stored.read(masks)) {
+    try (BatchStream batches = stored.read(masks)) {
       Batch batch = new Batch(0, List.of());
       int used = 0;
       boolean room = true;

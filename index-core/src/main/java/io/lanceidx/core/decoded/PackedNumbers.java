@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 import io.lanceidx.core.value.Numbers;
 import java.util.Objects;
 import java.util.Optional;
-import io.lanceidx.core.value.Values;
+import io.lanceidx.core.value.ColumnValues;
 import static java.util.Objects.requireNonNull;
 
 /** A decoded column of numbers, dates or times. */
@@ -100,7 +100,7 @@ public final class PackedNumbers implements DecodedColumn, NumberReader {
     }
 
     @Override
-    public boolean add(Values values, int first, int[] offsets, int count) {
+    public boolean add(ColumnValues values, int first, int[] offsets, int count) {
       BitSet batchNulls = values.nulls();
       boolean anyNull = !batchNulls.isEmpty();
       for (int i = 0; i < count; i++) {
@@ -126,14 +126,14 @@ public final class PackedNumbers implements DecodedColumn, NumberReader {
     }
 
     /** A float is kept in its own 32 bits. */
-    private static long numberAt(Values values, int row) {
-      if (values instanceof Values.Longs longs) {
+    private static long numberAt(ColumnValues values, int row) {
+      if (values instanceof ColumnValues.Longs longs) {
         return longs.values()[row];
       }
-      if (values instanceof Values.Floats floats) {
+      if (values instanceof ColumnValues.Floats floats) {
         return Float.floatToIntBits(floats.values()[row]);
       }
-      return values instanceof Values.Doubles doubles ? Double.doubleToLongBits(doubles.values()[row]) : Numbers.toBits(values.present(row));
+      return values instanceof ColumnValues.Doubles doubles ? Double.doubleToLongBits(doubles.values()[row]) : Numbers.toBits(values.present(row));
     }
 
     private void endBlock() {

@@ -8,7 +8,7 @@ import io.lanceidx.core.query.RowQuery;
 import io.lanceidx.core.task.ReadContext;
 import io.lanceidx.core.rows.StoredRows;
 import io.lanceidx.core.value.Batch;
-import io.lanceidx.core.value.Batches;
+import io.lanceidx.core.value.BatchStream;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
@@ -18,8 +18,8 @@ import java.util.OptionalInt;
  * Reads the rows that a filter selects. The filter is evaluated as it is for aggregates, verified
  * indexes included, and only then are the columns read, at the rows that passed.
  */
-public final class RowReadExec implements Batches {
-  private final Batches batches;
+public final class RowReadExec implements BatchStream {
+  private final BatchStream batches;
   private long left;
 
   /**
@@ -39,7 +39,7 @@ public final class RowReadExec implements Batches {
     StoredRows stored = new StoredRows(context, query.columns(), batchRows);
     this.left = query.limit();
     this.batches =
-        Batches.concat(
+        BatchStream.concat(
             new Iterator<>() {
               @Override
               public boolean hasNext() {
@@ -47,7 +47,7 @@ public final class RowReadExec implements Batches {
               }
 
               @Override
-              public Batches next() {
+              public BatchStream next() {
                 return stored.read(groups.next().rowsWhere(query.filter()));
               }
             });

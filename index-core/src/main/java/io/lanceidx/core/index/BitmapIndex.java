@@ -17,7 +17,7 @@ import io.lanceidx.core.table.IndexBinding;
 import io.lanceidx.core.table.TableLocation;
 import io.lanceidx.core.value.ColumnType;
 import io.lanceidx.core.value.Value;
-import io.lanceidx.core.value.Values;
+import io.lanceidx.core.value.ColumnValues;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.LongSummaryStatistics;
@@ -158,7 +158,7 @@ public final class BitmapIndex implements Index {
         KEYS_PER_BATCH,
         metrics,
         page -> {
-          Values values = page.values(KEYS);
+          ColumnValues values = page.values(KEYS);
           IntStream.range(0, page.size()).forEach(row -> visitor.accept(values.get(row)));
           return true;
         });

@@ -14,7 +14,7 @@ import io.lanceidx.core.query.Truth;
 import io.lanceidx.core.table.IndexBinding;
 import io.lanceidx.core.table.TableLocation;
 import io.lanceidx.core.value.ColumnType;
-import io.lanceidx.core.value.Values;
+import io.lanceidx.core.value.ColumnValues;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -183,10 +183,10 @@ public final class BtreeIndex implements Index {
         pageRows,
         metrics,
         batch -> {
-          Values first = batch.values("min");
-          Values last = batch.values("max");
-          long[] nullRows = ((Values.Longs) batch.values("null_count")).values();
-          long[] numbers = ((Values.Longs) batch.values("page_idx")).values();
+          ColumnValues first = batch.values("min");
+          ColumnValues last = batch.values("max");
+          long[] nullRows = ((ColumnValues.Longs) batch.values("null_count")).values();
+          long[] numbers = ((ColumnValues.Longs) batch.values("page_idx")).values();
           for (int row = 0; row < batch.size(); row++) {
             check(numbers[row] == summaries.size(), DAMAGED_LOOKUP);
             int size = Math.min(pageRows, rows - summaries.size() * pageRows);

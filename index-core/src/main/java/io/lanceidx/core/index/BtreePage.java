@@ -2,7 +2,7 @@ package io.lanceidx.core.index;
 
 import io.lanceidx.core.format.IndexPart;
 import io.lanceidx.core.value.Value;
-import io.lanceidx.core.value.Values;
+import io.lanceidx.core.value.ColumnValues;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -16,7 +16,7 @@ import java.util.function.LongConsumer;
 @SuppressWarnings("ArrayRecordComponent")
 public record BtreePage(List<Value> keys, int[] ends, long[] rowIds) implements IndexPart {
 
-  static BtreePage of(Values values, long[] rowIds) {
+  static BtreePage of(ColumnValues values, long[] rowIds) {
     List<Value> keys = new ArrayList<>();
     int[] ends = new int[rowIds.length];
     for (int row = 0; row < rowIds.length; row++) {

@@ -19,8 +19,8 @@ import io.lanceidx.core.table.Column;
 import io.lanceidx.core.table.Deletions;
 import io.lanceidx.core.table.Fragment;
 import io.lanceidx.core.table.TableLocation;
-import io.lanceidx.core.value.Batches;
-import io.lanceidx.core.value.Values;
+import io.lanceidx.core.value.BatchStream;
+import io.lanceidx.core.value.ColumnValues;
 import java.util.List;
 import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
 import org.roaringbitmap.buffer.MutableRoaringBitmap;
@@ -109,11 +109,11 @@ public final class LiveRows {
   /** A scan of row addresses alone opens no data file, and works on every store. */
   private static ImmutableRoaringBitmap scan(Fragment fragment, ReadContext context) {
     long[] words = BitWords.empty(fragment);
-    try (Batches batches =
+    try (BatchStream batches =
         context.data().scan(List.of(fragment), List.of(Column.ROW_ADDRESS), BATCH_ROWS)) {
       batches.forEach(
           batch -> {
-            for (long address : ((Values.Longs) batch.columns().get(0)).values()) {
+            for (long address : ((ColumnValues.Longs) batch.columns().get(0)).values()) {
               BitWords.set(words, (int) address);
             }
           });

@@ -1,7 +1,7 @@
 package io.lanceidx.core.plan;
 
 import io.lanceidx.core.value.Batch;
-import io.lanceidx.core.value.Batches;
+import io.lanceidx.core.value.BatchStream;
 import java.util.Collection;
 import io.lanceidx.core.table.Column;
 import io.lanceidx.core.cost.CostModel;
@@ -41,7 +41,7 @@ final class ColumnSample {
     Map<Integer, Integer> counts = new HashMap<>();
     int batchRows = Math.min(CostModel.SAMPLED_ROWS, MemoryBudget.batchRows(Math.max(1, table.estimatedRowBytes(List.of(column)))));
     try (DataReader data = new DataReader(table);
-        Batches batches = data.scan(fragments, List.of(column), batchRows)) {
+        BatchStream batches = data.scan(fragments, List.of(column), batchRows)) {
       int rows = 0;
       for (Optional<Batch> batch = batches.next(); batch.isPresent(); batch = rows < CostModel.SAMPLED_ROWS ? batches.next() : Optional.empty()) {
         for (int row = 0; row < batch.get().size(); row++, rows++) {

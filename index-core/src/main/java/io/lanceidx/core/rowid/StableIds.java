@@ -8,8 +8,8 @@ import io.lanceidx.core.io.FileIdentity;
 import io.lanceidx.core.table.Column;
 import io.lanceidx.core.table.Fragment;
 import io.lanceidx.core.table.IndexBinding;
-import io.lanceidx.core.value.Batches;
-import io.lanceidx.core.value.Values;
+import io.lanceidx.core.value.BatchStream;
+import io.lanceidx.core.value.ColumnValues;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -71,11 +71,11 @@ public final class StableIds {
     LiveRows.of(fragment, context); // Names a damaged deletion file, before Lance reads it.
     RowIdRanges.Builder ranges = new RowIdRanges.Builder();
     List<Column> columns = List.of(Column.ROW_ID, Column.ROW_ADDRESS);
-    try (Batches batches = context.data().scan(List.of(fragment), columns, BATCH_ROWS)) {
+    try (BatchStream batches = context.data().scan(List.of(fragment), columns, BATCH_ROWS)) {
       batches.forEach(
           batch -> {
-            long[] ids = ((Values.Longs) batch.columns().get(0)).values();
-            long[] addresses = ((Values.Longs) batch.columns().get(1)).values();
+            long[] ids = ((ColumnValues.Longs) batch.columns().get(0)).values();
+            long[] addresses = ((ColumnValues.Longs) batch.columns().get(1)).values();
             for (int row = 0; row < batch.size(); row++) {
               ranges.add(ids[row], 0, (int) addresses[row]);
             }

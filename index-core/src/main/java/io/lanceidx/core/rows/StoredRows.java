@@ -13,9 +13,9 @@ import io.lanceidx.core.cache.ReadMetrics.Counter;
 import io.lanceidx.core.table.Column;
 import io.lanceidx.core.table.Fragment;
 import io.lanceidx.core.value.Batch;
-import io.lanceidx.core.value.Batches;
+import io.lanceidx.core.value.BatchStream;
 import io.lanceidx.core.value.Value;
-import io.lanceidx.core.value.Values;
+import io.lanceidx.core.value.ColumnValues;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
@@ -49,7 +49,7 @@ public final class StoredRows {
   }
 
   /** The rows of one fragment. */
-  public Batches read(Fragment fragment, ImmutableRoaringBitmap rows) {
+  public BatchStream read(Fragment fragment, ImmutableRoaringBitmap rows) {
     return read(new FragmentMasks(List.of(fragment), slot -> rows));
   }
 
@@ -57,9 +57,9 @@ public final class StoredRows {
   public void forEachValue(
       Fragment fragment, ImmutableRoaringBitmap rows, ObjIntConsumer<Value> visitor) {
     IntIterator offsets = rows.getIntIterator();
-    try (Batches batches = read(fragment, rows)) {
+    try (BatchStream batches = read(fragment, rows)) {
       for (Optional<Batch> batch = batches.next(); batch.isPresent(); batch = batches.next()) {
-        Values values = batch.get().columns().get(0);
+        ColumnValues values = batch.get().columns().get(0);
         for (int row = 0, size = batch.get().size(); row < size; row++) {
           visitor.accept(values.get(row), offsets.next());
         }
@@ -78,9 +78,9 @@ public final class StoredRows {
   }
 
   /** The rows of all masks. No batch is empty. */
-  public Batches read(FragmentMasks masks) {
-    Batches parts =
-        Batches.concat(
+  public BatchStream read(FragmentMasks masks) {
+    BatchStream parts =
+        BatchStream.concat(
             new Iterator<>() {
               private int slot;
 
@@ -90,7 +90,7 @@ public final class StoredRows {
               }
 
               @Override
-              public Batches next() {
+              public BatchStream next() {
                 int first = slot++;
                 if (!isScanned(masks, first)) {
                   return take(masks.fragment(first), masks.get(first));
@@ -118,7 +118,7 @@ public final class StoredRows {
     return !canTake || !CostModel.prefersTake(wanted, live, rowBytes, columns.size());
   }
 
-  private Batches scan(FragmentMasks masks, int first, int end) {
+  private BatchStream scan(FragmentMasks masks, int first, int end) {
     List<Fragment> fragments = IntStream.range(first, end).mapToObj(masks::fragment).toList();
     long live = fragments.stream().mapToLong(Fragment::liveRows).sum();
     long wanted = IntStream.range(first, end).mapToLong(s -> masks.get(s).getCardinality()).sum();
@@ -151,9 +151,9 @@ public final class StoredRows {
     }
   }
 
-  private Batches take(Fragment fragment, ImmutableRoaringBitmap rows) {
+  private BatchStream take(Fragment fragment, ImmutableRoaringBitmap rows) {
     IntIterator offsets = rows.getIntIterator();
-    return Batches.concat(
+    return BatchStream.concat(
         new Iterator<>() {
           private int left = rows.getCardinality();
 
@@ -163,11 +163,11 @@ public final class StoredRows {
           }
 
           @Override
-          public Batches next() {
+          public BatchStream next() {
             int size = Math.min(left, batchRows);
             left -= size;
             if (columns.isEmpty()) {
-              return Batches.of(new Batch(size, List.of()));
+              return BatchStream.of(new Batch(size, List.of()));
             }
             context.metrics().add(Counter.ROWS_SCANNED, size);
             IntToLongFunction idAt =

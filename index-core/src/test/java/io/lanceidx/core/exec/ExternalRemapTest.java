@@ -9,7 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.lanceidx.core.aggregate.PartialRow;
 import io.lanceidx.core.cache.ReadMetrics.Counter;
-import io.lanceidx.core.lance.manifest.Snapshots;
+import io.lanceidx.core.lance.manifest.SnapshotLoader;
 import io.lanceidx.core.plan.PlanOptions;
 import io.lanceidx.core.plan.Planner;
 import io.lanceidx.core.query.Aggregate;
@@ -70,6 +70,6 @@ class ExternalRemapTest {
   }
 
   private static Snapshot snapshot(Path table) {
-    return Snapshots.load(TableLocation.of(table), VersionSelector.LATEST);
+    return SnapshotLoader.load(TableLocation.of(table), VersionSelector.LATEST);
   }
 }

@@ -17,7 +17,7 @@ import io.lanceidx.core.cache.IndexCache;
 import io.lanceidx.core.cache.ReadMetrics;
 import io.lanceidx.core.cache.ReadMetrics.Counter;
 import io.lanceidx.core.exec.IndexedAggregateExec.Merge;
-import io.lanceidx.core.lance.manifest.Snapshots;
+import io.lanceidx.core.lance.manifest.SnapshotLoader;
 import io.lanceidx.core.plan.FragmentPushdownPlan;
 import io.lanceidx.core.query.Aggregate;
 import io.lanceidx.core.query.AggregateQuery;
@@ -256,7 +256,7 @@ class IndexedAggregateExecTest {
   }
 
   private static Snapshot snapshot(Path table) {
-    return Snapshots.load(TableLocation.of(table), VersionSelector.LATEST);
+    return SnapshotLoader.load(TableLocation.of(table), VersionSelector.LATEST);
   }
 
   /** Every fragment, bound to every index. */

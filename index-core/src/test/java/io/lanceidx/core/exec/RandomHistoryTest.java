@@ -10,7 +10,7 @@ import io.lanceidx.core.aggregate.ColumnUse;
 import io.lanceidx.core.cache.IndexCache;
 import io.lanceidx.core.cache.ReadMetrics.Counter;
 import io.lanceidx.core.exec.Oracle.Condition;
-import io.lanceidx.core.lance.manifest.Snapshots;
+import io.lanceidx.core.lance.manifest.SnapshotLoader;
 import io.lanceidx.core.plan.FragmentPushdownPlan;
 import io.lanceidx.core.plan.PlanOptions;
 import io.lanceidx.core.plan.Planner;
@@ -26,7 +26,7 @@ import io.lanceidx.core.table.Snapshot;
 import io.lanceidx.core.table.TableLocation;
 import io.lanceidx.core.table.VersionSelector;
 import io.lanceidx.core.testing.History;
-import io.lanceidx.core.value.Batches;
+import io.lanceidx.core.value.BatchStream;
 import io.lanceidx.core.value.Value;
 import io.lanceidx.core.plan.Verification;
 import java.util.ArrayList;
@@ -95,7 +95,7 @@ class RandomHistoryTest {
       this.history = history;
       this.cache = cache;
       this.snapshot =
-          Snapshots.load(TableLocation.of(history.table().path()), VersionSelector.LATEST);
+          SnapshotLoader.load(TableLocation.of(history.table().path()), VersionSelector.LATEST);
       this.draw = new RandomQueries(random, history, snapshot.table());
       this.planner =
           new Planner(snapshot, new PlanOptions(PlanOptions.IndexUse.BY_COST, Verification.AUTO, new CostModel(new MemoryBudget(4L << 30, 1 << 30), 2)));
@@ -153,7 +153,7 @@ class RandomHistoryTest {
       List<FragmentPushdownPlan> plans = planner.plan(query).fragments().toList();
       List<List<Value>> rows = new ArrayList<>();
       try (ReadContext context = new ReadContext(snapshot.table(), cache, () -> {});
-          Batches batches = new RowReadExec(query, plans, batchRows, context)) {
+          BatchStream batches = new RowReadExec(query, plans, batchRows, context)) {
         batches.forEach(
             batch ->
                 IntStream.range(0, batch.size())

@@ -24,7 +24,7 @@ import io.lanceidx.core.plan.QueryPlan;
 import io.lanceidx.core.task.ReadContext;
 import io.lanceidx.core.cache.ReadMetrics;
 import io.lanceidx.core.table.Snapshot;
-import io.lanceidx.core.lance.manifest.Snapshots;
+import io.lanceidx.core.lance.manifest.SnapshotLoader;
 import java.util.stream.Stream;
 import io.lanceidx.core.testing.TableBuilder;
 import io.lanceidx.core.table.TableLocation;
@@ -97,7 +97,7 @@ class SmallHeapTest {
   /** The child. */
   static final class Queries {
     public static void main(String[] tables) {
-      Snapshot unique = Snapshots.load(TableLocation.of(Path.of(tables[0])), VersionSelector.LATEST);
+      Snapshot unique = SnapshotLoader.load(TableLocation.of(Path.of(tables[0])), VersionSelector.LATEST);
       Filter point = new ValueTest.Compare(named(unique, "key"), Operator.EQUAL, Value.of(key(1_234_567, 32)));
       count("point", unique, point, Verification.AUTO);
       count("point, values compared", unique, point, Verification.VALUES);
@@ -105,7 +105,7 @@ class SmallHeapTest {
       // Each range holds many rows, so their masks can't be compressed.
       count("ranges", unique, anyOf(unique, 100, Operator.GREATER, Operator.LESS), Verification.AUTO);
 
-      Snapshot wide = Snapshots.load(TableLocation.of(Path.of(tables[1])), VersionSelector.LATEST);
+      Snapshot wide = SnapshotLoader.load(TableLocation.of(Path.of(tables[1])), VersionSelector.LATEST);
       count("prefix in a btree", wide, prefix(named(wide, "paged")), Verification.AUTO);
       count("prefix in a btree, values compared", wide, prefix(named(wide, "paged")), Verification.VALUES);
       count("prefix in a bitmap", wide, prefix(named(wide, "posted")), Verification.AUTO);

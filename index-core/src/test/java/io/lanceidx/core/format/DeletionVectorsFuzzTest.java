@@ -3,7 +3,7 @@ package io.lanceidx.core.format;
 import static io.lanceidx.core.testing.TableBuilder.column;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.lanceidx.core.lance.manifest.Snapshots;
+import io.lanceidx.core.lance.manifest.SnapshotLoader;
 import io.lanceidx.core.table.Deletions;
 import io.lanceidx.core.table.Fragment;
 import io.lanceidx.core.table.TableLocation;
@@ -49,7 +49,7 @@ class DeletionVectorsFuzzTest {
             .delete("id % " + every + " = 0")
             .path();
     Fragment fragment =
-        Snapshots.load(TableLocation.of(table), VersionSelector.LATEST).fragments().get(0);
+        SnapshotLoader.load(TableLocation.of(table), VersionSelector.LATEST).fragments().get(0);
     String file = ((Deletions.InFile) fragment.deletions()).path();
     byte[] sound = Files.readAllBytes(table.resolve(file));
 

@@ -9,7 +9,7 @@ import static io.lanceidx.core.testing.TableBuilder.INT;
 import static io.lanceidx.core.testing.TableBuilder.column;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.lanceidx.core.lance.manifest.Snapshots;
+import io.lanceidx.core.lance.manifest.SnapshotLoader;
 import io.lanceidx.core.plan.PlanOptions.IndexUse;
 import io.lanceidx.core.query.Aggregate;
 import io.lanceidx.core.query.AggregateQuery;
@@ -36,7 +36,7 @@ class PlannerTest {
       AggregateQuery.of(Optional.empty(), List.of(Aggregate.Kind.COUNT_DISTINCT.of(X)));
 
   private static Planner planner(Path table, IndexUse use, long cacheBytes) {
-    Snapshot snapshot = Snapshots.load(TableLocation.of(table), VersionSelector.LATEST);
+    Snapshot snapshot = SnapshotLoader.load(TableLocation.of(table), VersionSelector.LATEST);
     return new Planner(snapshot, new PlanOptions(use, Verification.AUTO, new CostModel(new MemoryBudget(4 * cacheBytes, cacheBytes), 8)));
   }
 

@@ -1,6 +1,6 @@
 package io.lanceidx.core.lance.arrow;
 
-import io.lanceidx.core.value.Values;
+import io.lanceidx.core.value.ColumnValues;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
@@ -21,11 +21,11 @@ public final class ArrowNumbers {
   private ArrowNumbers() {}
 
   /** {@code data} starts at the first of the {@code size} values. */
-  public static Values of(ArrowType type, ArrowBuf data, int size, BitSet nulls) {
+  public static ColumnValues of(ArrowType type, ArrowBuf data, int size, BitSet nulls) {
     if (type instanceof ArrowType.Int integer) {
       return integer.getBitWidth() == Long.SIZE && !integer.getIsSigned()
           ? unsignedLongs(integers(data, size, INT64), nulls)
-          : new Values.Longs(nulls, integers(data, size, integer));
+          : new ColumnValues.Longs(nulls, integers(data, size, integer));
     }
     if (type instanceof ArrowType.FloatingPoint floating) {
       return floats(floating, data, size, nulls);
@@ -35,7 +35,7 @@ public final class ArrowNumbers {
     }
     if (type instanceof ArrowType.Date date) {
       return date.getUnit() == DateUnit.DAY
-          ? new Values.Longs(nulls, integers(data, size, INT32))
+          ? new ColumnValues.Longs(nulls, integers(data, size, INT32))
           : rescaled(data, size, nulls, millis -> Math.floorDiv(millis, MILLIS_PER_DAY));
     }
     if (type instanceof ArrowType.Timestamp timestamp) {
@@ -44,10 +44,10 @@ public final class ArrowNumbers {
     return micros(((ArrowType.Duration) type).getUnit(), data, size, nulls);
   }
 
-  public static Values booleans(BitSet truths, int size, BitSet nulls) {
+  public static ColumnValues booleans(BitSet truths, int size, BitSet nulls) {
     long[] values = new long[size];
     Arrays.setAll(values, row -> truths.get(row) ? 1 : 0);
-    return new Values.Longs(nulls, values);
+    return new ColumnValues.Longs(nulls, values);
   }
 
   /** The buffer from its {@code first}th value on. */
@@ -84,7 +84,7 @@ public final class ArrowNumbers {
     return values;
   }
 
-  private static Values unsignedLongs(long[] bits, BitSet nulls) {
+  private static ColumnValues unsignedLongs(long[] bits, BitSet nulls) {
     BigDecimal[] values = new BigDecimal[bits.length];
     Arrays.setAll(
         values,
@@ -92,10 +92,10 @@ public final class ArrowNumbers {
             bits[row] >= 0
                 ? BigDecimal.valueOf(bits[row])
                 : new BigDecimal(Long.toUnsignedString(bits[row])));
-    return new Values.Decimals(nulls, values);
+    return new ColumnValues.Decimals(nulls, values);
   }
 
-  private static Values floats(
+  private static ColumnValues floats(
       ArrowType.FloatingPoint type, ArrowBuf data, int size, BitSet nulls) {
     return switch (type.getPrecision()) {
       case HALF -> {
@@ -104,17 +104,17 @@ public final class ArrowNumbers {
         for (int row = 0; row < size; row++) {
           values[row] = widen(halves.getShort(2 * row));
         }
-        yield new Values.Floats(nulls, values);
+        yield new ColumnValues.Floats(nulls, values);
       }
       case SINGLE -> {
         float[] values = new float[size];
         view(data, size, Float.BYTES).asFloatBuffer().get(values);
-        yield new Values.Floats(nulls, values);
+        yield new ColumnValues.Floats(nulls, values);
       }
       case DOUBLE -> {
         double[] values = new double[size];
         view(data, size, Double.BYTES).asDoubleBuffer().get(values);
-        yield new Values.Doubles(nulls, values);
+        yield new ColumnValues.Doubles(nulls, values);
       }
     };
   }
@@ -132,7 +132,7 @@ public final class ArrowNumbers {
     return half < 0 ? -magnitude : magnitude;
   }
 
-  private static Values decimals(ArrowType.Decimal type, ArrowBuf data, int size, BitSet nulls) {
+  private static ColumnValues decimals(ArrowType.Decimal type, ArrowBuf data, int size, BitSet nulls) {
     int width = type.getBitWidth() / 8;
     ByteBuffer buffer = view(data, size, width);
     BigDecimal[] values = new BigDecimal[size];
@@ -147,22 +147,22 @@ public final class ArrowNumbers {
         values[row] = new BigDecimal(new BigInteger(bigEndian), type.getScale());
       }
     }
-    return new Values.Decimals(nulls, values);
+    return new ColumnValues.Decimals(nulls, values);
   }
 
-  private static Values micros(
+  private static ColumnValues micros(
       org.apache.arrow.vector.types.TimeUnit unit, ArrowBuf data, int size, BitSet nulls) {
     return switch (unit) {
       case SECOND -> rescaled(data, size, nulls, time -> Math.multiplyExact(time, 1_000_000));
       case MILLISECOND -> rescaled(data, size, nulls, time -> Math.multiplyExact(time, 1_000));
-      case MICROSECOND -> new Values.Longs(nulls, integers(data, size, INT64));
+      case MICROSECOND -> new ColumnValues.Longs(nulls, integers(data, size, INT64));
       case NANOSECOND -> rescaled(data, size, nulls, time -> Math.floorDiv(time, 1_000));
     };
   }
 
-  private static Values rescaled(ArrowBuf data, int size, BitSet nulls, LongUnaryOperator scale) {
+  private static ColumnValues rescaled(ArrowBuf data, int size, BitSet nulls, LongUnaryOperator scale) {
     long[] values = integers(data, size, INT64);
     Arrays.setAll(values, row -> nulls.get(row) ? 0 : scale.applyAsLong(values[row]));
-    return new Values.Longs(nulls, values);
+    return new ColumnValues.Longs(nulls, values);
   }
 }

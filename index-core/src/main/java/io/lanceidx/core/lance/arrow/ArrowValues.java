@@ -1,7 +1,7 @@
 package io.lanceidx.core.lance.arrow;
 
 import io.lanceidx.core.format.BinaryJson;
-import io.lanceidx.core.value.Values;
+import io.lanceidx.core.value.ColumnValues;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
@@ -21,12 +21,12 @@ import org.apache.arrow.vector.types.pojo.DictionaryEncoding;
 public final class ArrowValues {
   private ArrowValues() {}
 
-  public static Values of(FieldVector vector, DictionaryProvider dictionaries) {
+  public static ColumnValues of(FieldVector vector, DictionaryProvider dictionaries) {
     return of(vector, dictionaries, 0, vector.getValueCount());
   }
 
   /** The {@code size} rows from {@code first} on. */
-  public static Values of(
+  public static ColumnValues of(
       FieldVector vector, DictionaryProvider dictionaries, int first, int size) {
     BitSet nulls = nulls(vector, first, size);
     DictionaryEncoding encoding = vector.getField().getDictionary();
@@ -37,7 +37,7 @@ public final class ArrowValues {
     }
     ArrowType type = HalfFloats.typeOf(vector.getField());
     return switch (type.getTypeID()) {
-      case Null -> new Values.Longs(nulls, new long[size]);
+      case Null -> new ColumnValues.Longs(nulls, new long[size]);
       case Bool ->
           ArrowNumbers.booleans(
               ArrowNumbers.bits(vector.getDataBuffer(), first, size), size, nulls);
@@ -51,17 +51,17 @@ public final class ArrowValues {
         }
         yield type instanceof ArrowType.LargeBinary && ArrowTypes.isJson(vector.getField())
             ? jsonTexts(nulls, data, offsets)
-            : new Values.Slices(nulls, data, offsets, ends(offsets));
+            : new ColumnValues.Slices(nulls, data, offsets, ends(offsets));
       }
       case List, Map, LargeList, FixedSizeList -> {
         int[] offsets = offsets(vector, first, size);
         int start = size == 0 ? 0 : Math.toIntExact(offset(vector, first));
-        Values elements =
+        ColumnValues elements =
             of(vector.getChildrenFromFields().get(0), dictionaries, start, offsets[size]);
-        yield new Values.Lists(nulls, elements, offsets, ends(offsets));
+        yield new ColumnValues.Lists(nulls, elements, offsets, ends(offsets));
       }
       case Struct ->
-          new Values.Structs(
+          new ColumnValues.Structs(
               nulls,
               vector.getChildrenFromFields().stream()
                   .map(field -> of(field, dictionaries, first, size))
@@ -87,7 +87,7 @@ public final class ArrowValues {
         + (children.isEmpty() ? length : bytesOf(children.get(0), (int) start, (int) length));
   }
 
-  private static Values jsonTexts(BitSet nulls, byte[] data, int[] offsets) {
+  private static ColumnValues jsonTexts(BitSet nulls, byte[] data, int[] offsets) {
     ByteArrayOutputStream texts = new ByteArrayOutputStream();
     int[] starts = new int[offsets.length];
     for (int row = 0; row + 1 < offsets.length; row++) {
@@ -97,7 +97,7 @@ public final class ArrowValues {
       }
       starts[row + 1] = texts.size();
     }
-    return new Values.Slices(nulls, texts.toByteArray(), starts, ends(starts));
+    return new ColumnValues.Slices(nulls, texts.toByteArray(), starts, ends(starts));
   }
 
   private static ArrowBuf fixedWidth(FieldVector vector, int first) {
@@ -119,14 +119,14 @@ public final class ArrowValues {
     return nulls;
   }
 
-  private static Values decode(
+  private static ColumnValues decode(
       long[] codes, BitSet nulls, FieldVector dictionary, DictionaryProvider dictionaries) {
     if (dictionary.getValueCount() == 0) {
       dictionary.setValueCount(1); // Every row is NULL, and each needs an entry to point at.
     }
     int[] entries = new int[codes.length];
     Arrays.setAll(entries, row -> nulls.get(row) ? 0 : (int) codes[row]);
-    Values values = of(dictionary, dictionaries);
+    ColumnValues values = of(dictionary, dictionaries);
     nulls.or(values.nullsAt(entries));
     return values.select(entries, nulls);
   }

@@ -13,7 +13,6 @@ import io.lanceidx.core.table.IndexKind;
 import io.lanceidx.core.table.IndexSegment;
 import io.lanceidx.core.table.RemapRecord;
 import io.lanceidx.core.table.TableVersion;
-import io.lanceidx.core.value.ColumnType;
 import io.lanceidx.core.value.Value;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -113,7 +112,7 @@ final class ManifestIndexes {
         bytes,
         /* knownToLance= */ true,
         column
-            .map(on -> kindOf(index.indexType(), type).flatMap(kind -> bind(index, on, kind)))
+            .map(indexed -> kindOf(type).flatMap(kind -> bind(index, indexed, kind)))
             .orElse(Outcome.declined("it is not on one column")));
   }
 
@@ -150,12 +149,10 @@ final class ManifestIndexes {
         : entry.getFilesList().stream().mapToLong(Proto.IndexEntry.File::getSize).reduce(Long::sum);
   }
 
-  private static Outcome<IndexKind> kindOf(@Nullable IndexType type, String typeName) {
-    if (type == IndexType.BITMAP || type == IndexType.BTREE || type == IndexType.LABEL_LIST) {
-      return Outcome.accepted(IndexKind.valueOf(type.name()));
-    }
-    return Outcome.declined("indexes of type " + typeName + " are not read");
-  }
+  private static Outcome<IndexKind> kindOf(String type) {
+  return IndexKind.named(type).map(Outcome::accepted)
+     .orElseGet(() -> Outcome.declined("indexes of type " + type + " are not read"));
+}
 
   private Outcome<IndexBinding> bind(Index index, Column column, IndexKind kind) {
     if (index.indexVersion() > NEWEST_KNOWN_VERSION) {
@@ -167,11 +164,7 @@ final class ManifestIndexes {
     if (index.fragments().isEmpty()) {
       return Outcome.declined("it does not say which fragments it covers");
     }
-    boolean orderedKeys =
-        kind.holdsValues()
-            ? column.type().isOrdered()
-            : column.type() instanceof ColumnType.ListOf list && list.element().isOrdered();
-    if (!orderedKeys) {
+    if (!kind.suits(column.type())) {
       return Outcome.declined("its keys have no order in Spark");
     }
 

@@ -1,12 +1,14 @@
 package io.lanceidx.core.lance.read;
 
+import io.lanceidx.core.cost.MemoryBudget;
+
 import io.lanceidx.core.lance.arrow.ArrowNumbers;
 import io.lanceidx.core.lance.arrow.ArrowValues;
 import io.lanceidx.core.table.Column;
 import io.lanceidx.core.value.Batch;
-import io.lanceidx.core.value.Batches;
+import io.lanceidx.core.value.BatchStream;
 import io.lanceidx.core.value.ColumnType;
-import io.lanceidx.core.value.Values;
+import io.lanceidx.core.value.ColumnValues;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -25,10 +27,7 @@ import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.jspecify.annotations.Nullable;
 
 /** Lance's Arrow stream as batches of the projected columns, less the rows that are not wanted. */
-final class ArrowBatches implements Batches {
-  /** A batch of long values is copied to the heap in pieces of about this size. */
-  private static final long MOST_BATCH_BYTES = 16 << 20;
-
+final class ArrowBatches implements BatchStream {
   private static final ArrowType.Int INT64 = new ArrowType.Int(64, true);
 
   private final DataReader source;
@@ -72,9 +71,9 @@ final class ArrowBatches implements Batches {
     VectorSchemaRoot root = reader.getVectorSchemaRoot();
     int size = loaded - done;
     for (long bytes = bytesOf(root, done, size);
-        bytes > 2 * MOST_BATCH_BYTES && size > 1;
+        bytes > 2 * MemoryBudget.CHUNK_BYTES && size > 1;
         bytes = bytesOf(root, done, size)) {
-      size = (int) Math.max(1, size * MOST_BATCH_BYTES / bytes);
+      size = (int) Math.max(1, size * MemoryBudget.CHUNK_BYTES / bytes);
     }
     done += size;
     return Optional.of(convert(root, done - size, size));
@@ -88,16 +87,16 @@ final class ArrowBatches implements Batches {
 
   private Batch convert(VectorSchemaRoot root, int first, int size) throws IOException {
     int[] rows = wantedRows(root, first, size);
-    List<Values> columns = new ArrayList<>();
+    List<ColumnValues> columns = new ArrayList<>();
     for (Column column : projection.columns()) {
       if (column.type() == ColumnType.Scalar.BLOB) {
         columns.add(blobs(column, root, Arrays.stream(rows).map(row -> first + row).toArray()));
         continue;
       }
       FieldVector vector = projection.vectorOf(column, root);
-      Values all =
+      ColumnValues all =
           column.equals(Column.ROW_ID) || column.equals(Column.ROW_ADDRESS)
-              ? new Values.Longs(new BitSet(), longs(vector, first, size))
+              ? new ColumnValues.Longs(new BitSet(), longs(vector, first, size))
               : projection.descend(column, ArrowValues.of(vector, reader, first, size), size);
       columns.add(rows.length == size ? all : all.select(rows));
     }
@@ -119,7 +118,7 @@ final class ArrowBatches implements Batches {
   }
 
   /** A blob column scans as descriptors; the bytes are fetched by row id. */
-  private Values blobs(Column column, VectorSchemaRoot root, int[] rows) throws IOException {
+  private ColumnValues blobs(Column column, VectorSchemaRoot root, int[] rows) throws IOException {
     StructVector descriptors = (StructVector) projection.vectorOf(column, root);
     long[] positions = longs(descriptors.getChild("position"));
     long[] sizes = longs(descriptors.getChild("size"));
@@ -146,7 +145,7 @@ final class ArrowBatches implements Batches {
       starts[i] = data.position();
       ends[i] = data.put(next.next()).position();
     }
-    return new Values.Slices(nulls, data.array(), starts, ends);
+    return new ColumnValues.Slices(nulls, data.array(), starts, ends);
   }
 
   private static long[] longs(FieldVector vector) {

@@ -6,7 +6,7 @@ import io.lanceidx.core.lance.arrow.HalfFloats;
 import io.lanceidx.core.table.Column;
 import io.lanceidx.core.table.Fragment;
 import io.lanceidx.core.table.TableVersion;
-import io.lanceidx.core.value.Batches;
+import io.lanceidx.core.value.BatchStream;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -31,17 +31,17 @@ public final class DataReader implements AutoCloseable {
   }
 
   /** Every live row of the fragments, in order. Row ids and addresses alone open no data file. */
-  public Batches scan(List<Fragment> fragments, List<Column> columns, int batchRows) {
+  public BatchStream scan(List<Fragment> fragments, List<Column> columns, int batchRows) {
     return scan(fragments, new Projection(table, columns), batchRows, null);
   }
 
   /** The live rows whose address is wanted, in order. */
-  public Batches scan(
+  public BatchStream scan(
       List<Fragment> fragments, List<Column> columns, int batchRows, LongPredicate wanted) {
     return scan(fragments, new Projection(table, columns), batchRows, wanted);
   }
 
-  private Batches scan(
+  private BatchStream scan(
       List<Fragment> fragments,
       Projection projection,
       int batchRows,
@@ -74,7 +74,7 @@ public final class DataReader implements AutoCloseable {
    * The live rows with these ids, reading only the pages that they lie in. Lance's take by position
    * would need no ids, but spends milliseconds a row in a fragment with a few deletions.
    */
-  public Batches take(List<Long> rowIds, List<Column> columns) {
+  public BatchStream take(List<Long> rowIds, List<Column> columns) {
     Projection projection = new Projection(table, columns);
     if (!projection.canBeTaken()) {
       throw new IllegalArgumentException("Columns " + columns + " can only be scanned.");

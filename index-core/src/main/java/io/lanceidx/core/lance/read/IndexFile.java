@@ -19,7 +19,7 @@ import io.lanceidx.core.lance.arrow.ArrowValues;
 import io.lanceidx.core.lance.arrow.HalfFloats;
 import io.lanceidx.core.table.TableLocation;
 import io.lanceidx.core.value.ColumnType;
-import io.lanceidx.core.value.Values;
+import io.lanceidx.core.value.ColumnValues;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
@@ -54,7 +54,7 @@ public final class IndexFile implements AutoCloseable {
       return root.getRowCount();
     }
 
-    public Values values(String column) {
+    public ColumnValues values(String column) {
       return ArrowValues.of(root.getVector(column), reader);
     }
 

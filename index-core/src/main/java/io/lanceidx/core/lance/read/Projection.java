@@ -5,7 +5,7 @@ import io.lanceidx.core.table.Column;
 import io.lanceidx.core.table.TableVersion;
 import io.lanceidx.core.value.ColumnType;
 import io.lanceidx.core.value.StorageHints;
-import io.lanceidx.core.value.Values;
+import io.lanceidx.core.value.ColumnValues;
 import java.util.List;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
@@ -74,13 +74,13 @@ final class Projection {
   }
 
   /** The column within the values of its top-level column. */
-  Values descend(Column column, Values root, int size) {
-    Values values = root;
+  ColumnValues descend(Column column, ColumnValues root, int size) {
+    ColumnValues values = root;
     for (int depth = 1; depth < column.path().size(); depth++) {
       ColumnType parent = table.column(column.path().subList(0, depth)).orElseThrow().type();
       int position =
           ((ColumnType.Struct) parent).positionOf(column.path().get(depth)).orElseThrow();
-      values = ((Values.Structs) values).field(position, size);
+      values = ((ColumnValues.Structs) values).field(position, size);
     }
     return values;
   }

@@ -6,7 +6,7 @@ import io.lanceidx.core.format.Proto;
 import io.lanceidx.core.io.TableFiles;
 import io.lanceidx.core.lance.Datasets;
 import io.lanceidx.core.lance.LanceRuntime;
-import io.lanceidx.core.lance.manifest.Snapshots;
+import io.lanceidx.core.lance.manifest.SnapshotLoader;
 import io.lanceidx.core.table.TableLocation;
 import io.lanceidx.core.table.TableVersion;
 import java.util.List;
@@ -103,7 +103,7 @@ public final class Commits {
   /** Replaces the table's rows, columns and indexes, or makes the table. */
   public static void overwrite(WriteTarget target, StagedFragments staged) {
     TableLocation table = target.location();
-    if (!Snapshots.exists(table) && create(target, staged)) {
+    if (!SnapshotLoader.exists(table) && create(target, staged)) {
       return;
     }
     new Committer(table)
@@ -128,7 +128,7 @@ public final class Commits {
   /** Makes the table. False, with nothing changed, if another writer has made it first. */
   public static boolean create(WriteTarget target, StagedFragments staged) {
     TableLocation table = target.location();
-    if (Snapshots.exists(table)) {
+    if (SnapshotLoader.exists(table)) {
       return false;
     }
     Committer committer = new Committer(table);
@@ -140,7 +140,7 @@ public final class Commits {
       return true;
     } catch (LanceIdxException failure) {
       boolean landed = committer.landedAfter(0, failure).isPresent();
-      if (!landed && !Snapshots.exists(table)) {
+      if (!landed && !SnapshotLoader.exists(table)) {
         throw failure;
       }
       return landed;

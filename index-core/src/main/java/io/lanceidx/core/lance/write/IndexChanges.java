@@ -1,5 +1,7 @@
 package io.lanceidx.core.lance.write;
 
+import java.util.Arrays;
+
 import io.lanceidx.core.LanceIdxException;
 import io.lanceidx.core.Outcome;
 import io.lanceidx.core.lance.Datasets;
@@ -9,7 +11,6 @@ import io.lanceidx.core.table.IndexKind;
 import io.lanceidx.core.table.Snapshot;
 import io.lanceidx.core.table.TableLocation;
 import io.lanceidx.core.table.TableVersion;
-import io.lanceidx.core.value.ColumnType;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -39,13 +40,9 @@ public final class IndexChanges {
         return Outcome.declined("it " + oddity.get() + ". Save a plain copy of it, and index that");
       }
     }
-    if (column.type().isOrdered()) {
-      return Outcome.accepted(List.of(IndexKind.BITMAP, IndexKind.BTREE));
-    }
-    return column.type() instanceof ColumnType.ListOf list && list.element().isOrdered()
-        ? Outcome.accepted(List.of(IndexKind.LABEL_LIST))
-        : Outcome.declined(
-            "its values have no order. Index a scalar, a field of a struct or a list of scalars");
+    List<IndexKind> kinds = Arrays.stream(IndexKind.values()).filter(kind -> kind.suits(column.type())).toList();
+return kinds.isEmpty() ? Outcome.declined(
+ "its values have no order. Index a scalar, a field of a struct or a list of scalars") : Outcome.accepted(kinds);
   }
 
   /**

@@ -1,6 +1,6 @@
 package io.lanceidx.spark.convert;
 
-import io.lanceidx.core.value.Values;
+import io.lanceidx.core.value.ColumnValues;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
@@ -16,34 +16,34 @@ import org.apache.spark.unsafe.types.UTF8String;
 import org.jspecify.annotations.Nullable;
 
 /** One column of a batch, as Spark's generated code reads it. */
-public final class ValuesVector extends ColumnVector {
-  private final Values values;
+public final class ColumnValuesVector extends ColumnVector {
+  private final ColumnValues values;
   private final BitSet nulls;
   private final ColumnVector[] children;
 
-  public ValuesVector(DataType type, Values values) {
+  public ColumnValuesVector(DataType type, ColumnValues values) {
     super(type);
     this.values = values;
     this.nulls = values.nulls();
     this.children = children(type, values);
   }
 
-  private static ColumnVector[] children(DataType type, Values values) {
+  private static ColumnVector[] children(DataType type, ColumnValues values) {
     if (type instanceof ArrayType array) {
       return new ColumnVector[] {
-        new ValuesVector(array.elementType(), ((Values.Lists) values).elements())
+        new ColumnValuesVector(array.elementType(), ((ColumnValues.Lists) values).elements())
       };
     }
     if (type instanceof MapType map) {
       StructType entry = new StructType().add("key", map.keyType()).add("value", map.valueType());
-      return children(entry, ((Values.Lists) values).elements());
+      return children(entry, ((ColumnValues.Lists) values).elements());
     }
     if (!(type instanceof StructType struct)) {
       return new ColumnVector[0];
     }
-    List<Values> fields = ((Values.Structs) values).fields();
+    List<ColumnValues> fields = ((ColumnValues.Structs) values).fields();
     ColumnVector[] vectors = new ColumnVector[fields.size()];
-    Arrays.setAll(vectors, i -> new ValuesVector(struct.fields()[i].dataType(), fields.get(i)));
+    Arrays.setAll(vectors, i -> new ColumnValuesVector(struct.fields()[i].dataType(), fields.get(i)));
     return vectors;
   }
 
@@ -84,29 +84,29 @@ public final class ValuesVector extends ColumnVector {
 
   @Override
   public long getLong(int row) {
-    return ((Values.Longs) values).values()[row];
+    return ((ColumnValues.Longs) values).values()[row];
   }
 
   @Override
   public float getFloat(int row) {
-    return ((Values.Floats) values).values()[row];
+    return ((ColumnValues.Floats) values).values()[row];
   }
 
   @Override
   public double getDouble(int row) {
-    return ((Values.Doubles) values).values()[row];
+    return ((ColumnValues.Doubles) values).values()[row];
   }
 
   @Override
   public @Nullable Decimal getDecimal(int row, int precision, int scale) {
     return isNullAt(row)
         ? null
-        : Decimal.apply(((Values.Decimals) values).values()[row], precision, scale);
+        : Decimal.apply(((ColumnValues.Decimals) values).values()[row], precision, scale);
   }
 
   @Override
   public @Nullable UTF8String getUTF8String(int row) {
-    Values.Slices strings = (Values.Slices) values;
+    ColumnValues.Slices strings = (ColumnValues.Slices) values;
     int start = strings.starts()[row];
     return isNullAt(row)
         ? null
@@ -115,7 +115,7 @@ public final class ValuesVector extends ColumnVector {
 
   @Override
   public byte @Nullable [] getBinary(int row) {
-    return isNullAt(row) ? null : ((Values.Slices) values).copy(row);
+    return isNullAt(row) ? null : ((ColumnValues.Slices) values).copy(row);
   }
 
   @Override
@@ -131,11 +131,11 @@ public final class ValuesVector extends ColumnVector {
   }
 
   private int start(int row) {
-    return ((Values.Lists) values).starts()[row];
+    return ((ColumnValues.Lists) values).starts()[row];
   }
 
   private int length(int row) {
-    return ((Values.Lists) values).ends()[row] - start(row);
+    return ((ColumnValues.Lists) values).ends()[row] - start(row);
   }
 
   @Override

@@ -12,7 +12,7 @@ import java.util.stream.IntStream;
  * arrays are never changed; what they hold at a NULL is undefined.
  */
 @SuppressWarnings("ArrayRecordComponent")
-public sealed interface Values {
+public sealed interface ColumnValues {
   /** The rows that are NULL. */
   BitSet nulls();
 
@@ -20,14 +20,14 @@ public sealed interface Values {
   Value present(int row);
 
   /** The given rows, in that order; NULL wherever {@code nulls} says so. */
-  Values select(int[] rows, BitSet nulls);
+  ColumnValues select(int[] rows, BitSet nulls);
 
   default Value get(int row) {
     return nulls().get(row) ? Value.ofNull() : present(row);
   }
 
   /** The given rows, in that order. */
-  default Values select(int[] rows) {
+  default ColumnValues select(int[] rows) {
     return select(rows, nullsAt(rows));
   }
 
@@ -53,14 +53,14 @@ public sealed interface Values {
     return selected;
   }
 
-  record Longs(BitSet nulls, long[] values) implements Values {
+  record Longs(BitSet nulls, long[] values) implements ColumnValues {
     @Override
     public Value present(int row) {
       return Value.of(values[row]);
     }
 
     @Override
-    public Values select(int[] rows, BitSet nulls) {
+    public ColumnValues select(int[] rows, BitSet nulls) {
       long[] selected = new long[rows.length];
       for (int i = 0; i < rows.length; i++) {
         selected[i] = values[rows[i]];
@@ -69,14 +69,14 @@ public sealed interface Values {
     }
   }
 
-  record Floats(BitSet nulls, float[] values) implements Values {
+  record Floats(BitSet nulls, float[] values) implements ColumnValues {
     @Override
     public Value present(int row) {
       return Value.of((double) values[row]);
     }
 
     @Override
-    public Values select(int[] rows, BitSet nulls) {
+    public ColumnValues select(int[] rows, BitSet nulls) {
       float[] selected = new float[rows.length];
       for (int i = 0; i < rows.length; i++) {
         selected[i] = values[rows[i]];
@@ -85,14 +85,14 @@ public sealed interface Values {
     }
   }
 
-  record Doubles(BitSet nulls, double[] values) implements Values {
+  record Doubles(BitSet nulls, double[] values) implements ColumnValues {
     @Override
     public Value present(int row) {
       return Value.of(values[row]);
     }
 
     @Override
-    public Values select(int[] rows, BitSet nulls) {
+    public ColumnValues select(int[] rows, BitSet nulls) {
       double[] selected = new double[rows.length];
       for (int i = 0; i < rows.length; i++) {
         selected[i] = values[rows[i]];
@@ -101,14 +101,14 @@ public sealed interface Values {
     }
   }
 
-  record Decimals(BitSet nulls, BigDecimal[] values) implements Values {
+  record Decimals(BitSet nulls, BigDecimal[] values) implements ColumnValues {
     @Override
     public Value present(int row) {
       return new Value.Decimal(values[row]);
     }
 
     @Override
-    public Values select(int[] rows, BitSet nulls) {
+    public ColumnValues select(int[] rows, BitSet nulls) {
       BigDecimal[] selected = new BigDecimal[rows.length];
       Arrays.setAll(selected, i -> values[rows[i]]);
       return new Decimals(nulls, selected);
@@ -116,7 +116,7 @@ public sealed interface Values {
   }
 
   /** Strings or binaries, each a slice of {@code data}. */
-  record Slices(BitSet nulls, byte[] data, int[] starts, int[] ends) implements Values {
+  record Slices(BitSet nulls, byte[] data, int[] starts, int[] ends) implements ColumnValues {
     public byte[] copy(int row) {
       return Arrays.copyOfRange(data, starts[row], ends[row]);
     }
@@ -127,13 +127,13 @@ public sealed interface Values {
     }
 
     @Override
-    public Values select(int[] rows, BitSet nulls) {
+    public ColumnValues select(int[] rows, BitSet nulls) {
       return new Slices(nulls, data, gather(starts, rows), gather(ends, rows));
     }
   }
 
   /** Lists, each a slice of {@code elements}; or maps, whose elements are key-value structs. */
-  record Lists(BitSet nulls, Values elements, int[] starts, int[] ends) implements Values {
+  record Lists(BitSet nulls, ColumnValues elements, int[] starts, int[] ends) implements ColumnValues {
     @Override
     public Value present(int row) {
       List<Value> list = new ArrayList<>(ends[row] - starts[row]);
@@ -144,15 +144,15 @@ public sealed interface Values {
     }
 
     @Override
-    public Values select(int[] rows, BitSet nulls) {
+    public ColumnValues select(int[] rows, BitSet nulls) {
       return new Lists(nulls, elements, gather(starts, rows), gather(ends, rows));
     }
   }
 
-  record Structs(BitSet nulls, List<Values> fields) implements Values {
+  record Structs(BitSet nulls, List<ColumnValues> fields) implements ColumnValues {
     /** One field of the first {@code size} rows, NULL also where its struct is. */
-    public Values field(int position, int size) {
-      Values field = fields.get(position);
+    public ColumnValues field(int position, int size) {
+      ColumnValues field = fields.get(position);
       if (nulls.isEmpty()) {
         return field;
       }
@@ -167,7 +167,7 @@ public sealed interface Values {
     }
 
     @Override
-    public Values select(int[] rows, BitSet nulls) {
+    public ColumnValues select(int[] rows, BitSet nulls) {
       return new Structs(nulls, fields.stream().map(field -> field.select(rows)).toList());
     }
   }

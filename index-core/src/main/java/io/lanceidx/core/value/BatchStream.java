@@ -10,7 +10,7 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** A stream of batches. Whoever opens it closes it. */
-public interface Batches extends AutoCloseable {
+public interface BatchStream extends AutoCloseable {
   /** The next batch, or empty at the end. */
   Optional<Batch> next();
 
@@ -24,9 +24,9 @@ public interface Batches extends AutoCloseable {
   }
 
   /** Those that pass the test. Closing them closes these. */
-  default Batches filter(Predicate<Batch> test) {
-    Batches all = this;
-    return new Batches() {
+  default BatchStream filter(Predicate<Batch> test) {
+    BatchStream all = this;
+    return new BatchStream() {
       @Override
       public Optional<Batch> next() {
         Optional<Batch> batch = all.next();
@@ -43,7 +43,7 @@ public interface Batches extends AutoCloseable {
     };
   }
 
-  static Batches of(Batch batch) {
+  static BatchStream of(Batch batch) {
     Deque<Batch> left = new ArrayDeque<>(List.of(batch));
     return () -> Optional.ofNullable(left.poll());
   }
@@ -51,9 +51,9 @@ public interface Batches extends AutoCloseable {
   /**
    * The batches of each part in turn. A part is opened when it is reached, and closed when done.
    */
-  static Batches concat(Iterator<Batches> parts) {
-    return new Batches() {
-      private @Nullable Batches part;
+  static BatchStream concat(Iterator<BatchStream> parts) {
+    return new BatchStream() {
+      private @Nullable BatchStream part;
 
       @Override
       public Optional<Batch> next() {

@@ -3,7 +3,7 @@ package io.lanceidx.core.lance.manifest;
 import io.lanceidx.core.cache.IndexCache;
 import io.lanceidx.core.cache.ReadMetrics;
 import io.lanceidx.core.lance.Datasets;
-import io.lanceidx.core.table.Commit;
+import io.lanceidx.core.table.HistoryEntry;
 import io.lanceidx.core.table.Snapshot;
 import io.lanceidx.core.table.TableLocation;
 import io.lanceidx.core.table.TableVersion;
@@ -17,7 +17,7 @@ import org.lance.Dataset;
 import org.lance.Version;
 
 /** Reads what a table's manifests say. */
-public final class Snapshots {
+public final class SnapshotLoader {
   private record SnapshotKey(TableLocation location, long version, Instant committedAt)
       implements IndexCache.Key<Snapshot> {
     @Override
@@ -35,7 +35,7 @@ public final class Snapshots {
     }
   }
 
-  private Snapshots() {}
+  private SnapshotLoader() {}
 
   /** Always asks the store which version is meant; decodes each version once. */
   public static Snapshot load(TableLocation location, VersionSelector selector) {
@@ -84,15 +84,15 @@ public final class Snapshots {
   }
 
   /** Every version that has not been cleaned up, oldest first. */
-  public static List<Commit> history(TableLocation location) {
+  public static List<HistoryEntry> history(TableLocation location) {
     try (Dataset latest = Datasets.openLatest(location)) {
-      List<Commit> commits = new ArrayList<>();
+      List<HistoryEntry> commits = new ArrayList<>();
       for (Version version : latest.listVersions()) {
         try (Dataset past = latest.checkoutVersion(version.getId())) {
-          commits.add(new Commit(version.getId(), Datasets.committedAt(version), past.countRows()));
+          commits.add(new HistoryEntry(version.getId(), Datasets.committedAt(version), past.countRows()));
         }
       }
-      commits.sort(Comparator.comparingLong(Commit::version));
+      commits.sort(Comparator.comparingLong(HistoryEntry::version));
       return commits;
     }
   }

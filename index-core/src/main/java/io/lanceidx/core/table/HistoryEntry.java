@@ -3,4 +3,4 @@ package io.lanceidx.core.table;
 import java.time.Instant;
 
 /** One entry of a table's history. */
-public record Commit(long version, Instant committedAt, long rows) {}
+public record HistoryEntry(long version, Instant committedAt, long rows) {}
