@@ -1,8 +1,7 @@
 package io.lanceidx.spark;
 
-import io.lanceidx.spark.rule.driver.DriverAnswerRule;
-
 import io.lanceidx.spark.rule.IndexPushdownRule;
+import io.lanceidx.spark.rule.driver.DriverAnswerRule;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.SparkSessionExtensions;
@@ -28,7 +27,7 @@ public final class LanceIdxExtensions implements SparkSessionExtensionsProvider 
     LOADED_OR_WARNED.set(true);
     extensions.injectPreCBORule(session -> new IndexPushdownRule());
     extensions.injectColumnar(session -> new DriverAnswerRule());
-extensions.injectResolutionRule(LanceIdxExtensions::registerCatalog);
+    extensions.injectResolutionRule(LanceIdxExtensions::registerCatalog);
     return BoxedUnit.UNIT;
   }
 

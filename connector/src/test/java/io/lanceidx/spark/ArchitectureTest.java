@@ -18,11 +18,20 @@ class ArchitectureTest {
           "value",
           "table",
           "query",
-          "cache", "cost", "io",
+          "cache",
+          "cost",
+          "io",
           "format",
           "history",
           "lance",
-          "index", "task", "mask", "rowid", "rows", "verify", "decoded", "group",
+          "index",
+          "task",
+          "mask",
+          "rowid",
+          "rows",
+          "verify",
+          "decoded",
+          "group",
           "column",
           "aggregate",
           "plan",
@@ -99,7 +108,8 @@ class ArchitectureTest {
         .resideInAPackage("io.lanceidx.core.plan")
         .should()
         .dependOnClassesThat()
-        .haveNameMatching("io\\.lanceidx\\.core\\.(format\\..*|index\\.IndexPartReader|column\\..*)")
+        .haveNameMatching(
+            "io\\.lanceidx\\.core\\.(format\\..*|index\\.IndexPartReader|column\\..*)")
         .check(SOURCE);
   }
 }

@@ -23,15 +23,60 @@ class RandomSqlTest {
   private static final List<String> MODES = List.of("auto", "partial", "complete", "off");
   private static final List<String> KEYS =
       List.of(
-          "n", "s", "x", "upper(s)", "n % 3", "floor(n / 10)", "x > 0", "s IS NULL", "length(s)", "c", "1 + 1L", "concat(s, n)");
+          "n",
+          "s",
+          "x",
+          "upper(s)",
+          "n % 3",
+          "floor(n / 10)",
+          "id div 7",
+          "ceil(x * 2)",
+          "x > 0",
+          "s IS NULL",
+          "length(s)",
+          "c",
+          "1 + 1L",
+          "concat(s, n)");
 
-  /** Arguments of every shape: constants, NULL, expressions of one column and of two, an alias of a constant. */
+  /**
+   * Arguments of every shape: constants, NULL, expressions of one column and of two, an alias of a
+   * constant.
+   */
   private static final List<String> NUMBERS =
-      List.of("1", "0", "CAST(NULL AS INT)", "k", "n", "-n", "n * 2 + k", "n + length(s)", "coalesce(n, 0)", "IF(s = 'a', 1, NULL)", "CAST(n AS DECIMAL(9, 2))", "id % 4");
+      List.of(
+          "1",
+          "0",
+          "CAST(NULL AS INT)",
+          "k",
+          "n",
+          "-n",
+          "n * 2 + k",
+          "n + length(s)",
+          "coalesce(n, 0)",
+          "IF(s = 'a', 1, NULL)",
+          "CAST(n AS DECIMAL(9, 2))",
+          "id % 4");
 
   private static final List<String> FUNCTIONS =
-      List.of("COUNT(@)", "COUNT(DISTINCT @)", "COUNT(@, @)", "COUNT(DISTINCT @, c)", "SUM(@)", "SUM(DISTINCT @)", "AVG(@)", "MIN(@)", "MAX(@)",
-          "MAX(@) FILTER (WHERE ?)", "bool_or(@ > 0)", "bool_and(true)", "count_if(true)", "sort_array(collect_set(@))", "median(@)", "round(var_pop(@), 6)", "approx_count_distinct(@)", "MAX(c)");
+      List.of(
+          "COUNT(@)",
+          "COUNT(DISTINCT @)",
+          "COUNT(@, @)",
+          "COUNT(DISTINCT @, c)",
+          "SUM(@)",
+          "SUM(DISTINCT @)",
+          "AVG(@)",
+          "MIN(@)",
+          "MAX(@)",
+          "MAX(@) FILTER (WHERE ?)",
+          "bool_or(@ > 0)",
+          "bool_and(true)",
+          "count_if(true)",
+          "sort_array(collect_set(@))",
+          "median(@)",
+          "round(var_pop(@), 6)",
+          "approx_count_distinct(@)",
+          "MAX(c)");
   private static final List<String> TESTS =
       List.of(
           "n < 5",
@@ -70,6 +115,9 @@ class RandomSqlTest {
           "AVG(n)",
           "SUM(DISTINCT n)",
           "SUM(id)",
+          "SUM(n * id)",
+          "AVG(id - n)",
+          "MAX(x * n) + 0.0D",
           "COUNT(*) FILTER (WHERE ?)",
           "COUNT(DISTINCT #) FILTER (WHERE ?)",
           "SUM(n) FILTER (WHERE ?)",
@@ -109,7 +157,8 @@ class RandomSqlTest {
     Stream<String> aggregates =
         Stream.generate(() -> aggregate(random)).limit(1 + random.nextInt(3));
     String sql =
-        Stream.concat(keys.stream(), aggregates).collect(joining(", ", "SELECT ", " FROM (SELECT 'web' AS c, 3 AS k, * FROM t)"));
+        Stream.concat(keys.stream(), aggregates)
+            .collect(joining(", ", "SELECT ", " FROM (SELECT 'web' AS c, 3 AS k, * FROM t)"));
     if (random.nextInt(4) > 0) {
       sql += " WHERE " + condition(random, 2);
     }
@@ -119,7 +168,8 @@ class RandomSqlTest {
 
   private static String aggregate(Random random) {
     return pick(random, random.nextBoolean() ? AGGREGATES : FUNCTIONS)
- .replaceFirst("@", pick(random, NUMBERS)).replace("@", pick(random, NUMBERS))
+        .replaceFirst("@", pick(random, NUMBERS))
+        .replace("@", pick(random, NUMBERS))
         .replaceFirst("#", pick(random, History.INDEXABLE))
         .replace("#", pick(random, History.INDEXABLE))
         .replace("?", condition(random, 1));

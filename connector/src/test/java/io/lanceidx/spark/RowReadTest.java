@@ -14,6 +14,8 @@ import io.lanceidx.spark.testing.Twin;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
@@ -98,5 +100,25 @@ class RowReadTest {
     table.appendValues(10, 20).delete("x = 1");
     assertThat(sum.get()).isEqualTo(32L);
     assertThat(written.get()).isEqualTo(3);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {3, 150, 300})
+  void readsSomeOrAllColumnsOfAWideTable(int columns) {
+    String rows =
+        IntStream.range(0, 300)
+            .mapToObj(
+                c -> (c % 2 == 0 ? "id + %d AS c%d" : "concat(id, '-%d') AS c%d").formatted(c, c))
+            .collect(Collectors.joining(", ", "SELECT ", " FROM range(0, 50, 1, 1)"));
+    Path table = TestTables.newPath("wide.lance");
+    TestSpark.spark().sql(rows).write().format("lance-idx").save(table.toString());
+    String backwards =
+        IntStream.range(0, columns)
+            .mapToObj(c -> "c" + (299 - c))
+            .collect(Collectors.joining(", "));
+
+    Twin.of(table, rows)
+        .assertQuery("SELECT " + backwards + " FROM t WHERE c0 <> 7")
+        .matchesPlainSpark();
   }
 }

@@ -16,7 +16,6 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.api.java.UDF1;
-import org.apache.spark.sql.catalyst.QueryPlanningTracker;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.execution.exchange.ShuffleExchangeExec;
 import org.apache.spark.sql.types.DataTypes;
@@ -62,7 +61,6 @@ class RuleTest {
       value = {
         "SELECT COUNT(*) FROM t WHERE amount > user_id; one stored column",
         "SELECT COUNT(*) FROM t WHERE rand() < 2 + amount; random",
-        "SELECT COUNT(DISTINCT note) FROM t; no index on note",
         "SELECT COUNT(*) FROM t WHERE note RLIKE 'a'; no index answers",
         "SELECT size(collect_list(country)) FROM t; does not follow from value counts"
       })
@@ -130,7 +128,12 @@ class RuleTest {
       })
   void aggregatesConstantsWithAndWithoutTheRule(String sql) {
     for (String mode : List.of("auto", "partial", "complete")) {
-      TABLE.with("aggregate_pushdown", mode).assertQuery(sql).matchesPlainSpark().pushesAggregate().readsNoColumns();
+      TABLE
+          .with("aggregate_pushdown", mode)
+          .assertQuery(sql)
+          .matchesPlainSpark()
+          .pushesAggregate()
+          .readsNoColumns();
     }
     withoutTheRule().assertQuery(sql).matchesPlainSpark();
   }
@@ -139,7 +142,9 @@ class RuleTest {
   @ValueSource(ints = {0, 1, 2, 3, 4, 700})
   void pushesARowCountWithoutTheRuleThatMayBeADistinctOne(int rows) {
     withoutTheRule()
-        .assertQuery("SELECT COUNT(*), COUNT(DISTINCT 1), MAX(amount), COUNT(device) FROM t WHERE id < " + rows)
+        .assertQuery(
+            "SELECT COUNT(*), COUNT(DISTINCT 1), MAX(amount), COUNT(device) FROM t WHERE id < "
+                + rows)
         .matchesPlainSpark()
         .pushesAggregate();
   }
@@ -148,24 +153,33 @@ class RuleTest {
   void keepsTheEarlyStopOfAnExtremeBesideOtherAggregates() {
     QueryAssert query =
         TABLE
-            .assertQuery("SELECT MIN(user_id), MAX(user_id), MAX(amount), AVG(status) FROM t WHERE paid")
+            .assertQuery(
+                "SELECT MIN(user_id), MAX(user_id), MAX(amount), median(status) FROM t WHERE paid")
             .matchesPlainSpark()
             .usesIndex()
             .explains("[MIN(user_id)]", "[MAX(user_id)]", "[MAX(amount)]");
     long statuses = TABLE.rows().where("paid").select("status").distinct().count();
-    assertThat(Plans.scans(query.result()).get(0).metrics().apply("numOutputRows").value()).isEqualTo(statuses + 3);
+    assertThat(Plans.scans(query.result()).get(0).metrics().apply("numOutputRows").value())
+        .isEqualTo(statuses + 3);
   }
 
   @Test
   void handsItsPlanToSparksOwnPushdownThroughAnyFilterOrRepartition() {
     TABLE
-        .assertQuery("a repartition", t -> t.repartition(3).where("lower(country) = 'us'").groupBy("device").count())
+        .assertQuery(
+            "a repartition",
+            t -> t.repartition(3).where("lower(country) = 'us'").groupBy("device").count())
         .matchesPlainSpark()
         .usesIndex()
-        .explains("Pushdown: complete", "Indexes: [country_idx by postings (checked), device_idx by postings (checked)]");
+        .explains(
+            "Pushdown: complete",
+            "Indexes: [country_idx by postings (checked), device_idx by postings (checked)]");
   }
 
-@Test void pushesNoGroupByWithoutTheRule() { withoutTheRule() .assertQuery("SELECT COUNT(status), COUNT(DISTINCT device) FROM t WHERE country = 'US'")
+  @Test
+  void pushesNoGroupByWithoutTheRule() {
+    withoutTheRule()
+        .assertQuery("SELECT COUNT(status), COUNT(DISTINCT device) FROM t WHERE country = 'US'")
         .matchesPlainSpark()
         .usesIndex()
         .readsNoColumns();
@@ -191,7 +205,7 @@ class RuleTest {
         List.of(
             TABLE.rows().where("lower(country) = 'us'").selectExpr("COUNT(DISTINCT device)"),
             TABLE.load().where("country = 'US'"),
- TABLE.load().limit(5).groupBy("country").count())) {
+            TABLE.load().limit(5).groupBy("country").count())) {
       LogicalPlan plan = query.queryExecution().analyzed();
       assertThat(new IndexPushdownRule().apply(plan)).isSameAs(plan);
     }
@@ -199,7 +213,8 @@ class RuleTest {
 
   @ParameterizedTest
   @ValueSource(strings = {"AVG(amount)", "COUNT(DISTINCT country)", "AVG(id)"})
-  void decidesOnlyOnce(String aggregate) { LogicalPlan plan = TABLE.load().selectExpr(aggregate).queryExecution().analyzed();
+  void decidesOnlyOnce(String aggregate) {
+    LogicalPlan plan = TABLE.load().selectExpr(aggregate).queryExecution().analyzed();
     LogicalPlan once = new IndexPushdownRule().apply(plan);
     assertThat(once).isNotSameAs(plan);
     assertThat(new IndexPushdownRule().apply(once)).isSameAs(once);
@@ -290,7 +305,7 @@ class RuleTest {
                 "SELECT COUNT(DISTINCT note) FROM t WHERE country = 'US' AND lower(device) <> 'x'")
             .matchesPlainSpark()
             .pushesAggregate()
-            .explains("no index on note");
+            .explains("note is read from its column", "country_idx by postings");
     assertThat(query.metric(Counter.ROWS_SCANNED)).isBetween(1L, TABLE.rows().count());
   }
 }

@@ -43,7 +43,8 @@ public final class ColumnValuesVector extends ColumnVector {
     }
     List<ColumnValues> fields = ((ColumnValues.Structs) values).fields();
     ColumnVector[] vectors = new ColumnVector[fields.size()];
-    Arrays.setAll(vectors, i -> new ColumnValuesVector(struct.fields()[i].dataType(), fields.get(i)));
+    Arrays.setAll(
+        vectors, i -> new ColumnValuesVector(struct.fields()[i].dataType(), fields.get(i)));
     return vectors;
   }
 

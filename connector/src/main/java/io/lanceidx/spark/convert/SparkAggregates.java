@@ -1,17 +1,17 @@
 package io.lanceidx.spark.convert;
 
+import io.lanceidx.core.Outcome;
 import io.lanceidx.core.query.Aggregate;
-import java.util.Arrays;
-import io.lanceidx.core.table.Column;
-import io.lanceidx.core.value.ColumnType;
 import io.lanceidx.core.query.GroupKey;
 import io.lanceidx.core.query.Grouping;
+import io.lanceidx.core.table.Column;
+import io.lanceidx.core.value.ColumnType;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
-import io.lanceidx.core.Outcome;
-
 import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
 import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateFunction;
+import org.apache.spark.sql.connector.expressions.Expression;
 import org.apache.spark.sql.connector.expressions.aggregate.AggregateFunc;
 import org.apache.spark.sql.connector.expressions.aggregate.Aggregation;
 import org.apache.spark.sql.connector.expressions.aggregate.Count;
@@ -19,14 +19,16 @@ import org.apache.spark.sql.connector.expressions.aggregate.CountStar;
 import org.apache.spark.sql.connector.expressions.aggregate.Max;
 import org.apache.spark.sql.connector.expressions.aggregate.Min;
 import org.apache.spark.sql.connector.expressions.aggregate.Sum;
-import org.apache.spark.sql.connector.expressions.Expression;
 
 /**
- * The engine's aggregates as Spark knows them: as a call in a Catalyst plan, which the optimizer rule
- * sees, and as the V2 function that Spark then offers to the scan builder.
+ * The engine's aggregates as Spark knows them: as a call in a Catalyst plan, which the optimizer
+ * rule sees, and as the V2 function that Spark then offers to the scan builder.
  */
 public final class SparkAggregates {
-  private record Form(Class<? extends AggregateFunction> called, Class<? extends AggregateFunc> offered, Repeats repeats) {}
+  private record Form(
+      Class<? extends AggregateFunction> called,
+      Class<? extends AggregateFunc> offered,
+      Repeats repeats) {}
 
   private enum Repeats {
     COUNTED,
@@ -37,12 +39,36 @@ public final class SparkAggregates {
 
   private static Form formOf(Aggregate.Kind kind) {
     return switch (kind) {
-      case COUNT_ROWS -> new Form(org.apache.spark.sql.catalyst.expressions.aggregate.Count.class, CountStar.class, Repeats.COUNTED);
-      case COUNT_VALUES -> new Form(org.apache.spark.sql.catalyst.expressions.aggregate.Count.class, Count.class, Repeats.COUNTED);
-      case COUNT_DISTINCT -> new Form(org.apache.spark.sql.catalyst.expressions.aggregate.Count.class, Count.class, Repeats.DISTINCT);
-      case MIN -> new Form(org.apache.spark.sql.catalyst.expressions.aggregate.Min.class, Min.class, Repeats.COUNTED);
-      case MAX -> new Form(org.apache.spark.sql.catalyst.expressions.aggregate.Max.class, Max.class, Repeats.COUNTED);
-      case SUM, EXACT_SUM -> new Form(org.apache.spark.sql.catalyst.expressions.aggregate.Sum.class, Sum.class, Repeats.COUNTED);
+      case COUNT_ROWS ->
+          new Form(
+              org.apache.spark.sql.catalyst.expressions.aggregate.Count.class,
+              CountStar.class,
+              Repeats.COUNTED);
+      case COUNT_VALUES ->
+          new Form(
+              org.apache.spark.sql.catalyst.expressions.aggregate.Count.class,
+              Count.class,
+              Repeats.COUNTED);
+      case COUNT_DISTINCT ->
+          new Form(
+              org.apache.spark.sql.catalyst.expressions.aggregate.Count.class,
+              Count.class,
+              Repeats.DISTINCT);
+      case MIN ->
+          new Form(
+              org.apache.spark.sql.catalyst.expressions.aggregate.Min.class,
+              Min.class,
+              Repeats.COUNTED);
+      case MAX ->
+          new Form(
+              org.apache.spark.sql.catalyst.expressions.aggregate.Max.class,
+              Max.class,
+              Repeats.COUNTED);
+      case SUM, EXACT_SUM ->
+          new Form(
+              org.apache.spark.sql.catalyst.expressions.aggregate.Sum.class,
+              Sum.class,
+              Repeats.COUNTED);
     };
   }
 
@@ -61,15 +87,17 @@ public final class SparkAggregates {
       // The API does not say whether an overflow should fail, wrap or give NULL; it offers AVG as
       // such a sum; and it casts a partial decimal sum back to the column's type.
       case SUM -> type.isFloating() || (type.isIntegral() && type != ColumnType.Scalar.LONG);
- case EXACT_SUM -> false; // Its type is not that of Spark's sum.
-
+      case EXACT_SUM -> false; // Its type is not that of Spark's sum.
     };
   }
 
   /** The aggregate that a Catalyst call of this column is. */
   public static Optional<Aggregate> ofCall(AggregateExpression call, Column column) {
     return call.filter().isEmpty()
-        ? find(form -> form.called() == call.aggregateFunction().getClass(), call.isDistinct() ? Repeats.DISTINCT : Repeats.COUNTED, column)
+        ? find(
+            form -> form.called() == call.aggregateFunction().getClass(),
+            call.isDistinct() ? Repeats.DISTINCT : Repeats.COUNTED,
+            column)
         : Optional.empty();
   }
 
@@ -77,24 +105,45 @@ public final class SparkAggregates {
   public static Outcome<Grouping> ofOffer(Aggregation offer, TableColumns columns) {
     return Outcome.<Expression, GroupKey>all(
             List.of(offer.groupByExpressions()),
-            key -> columns.of(key).require(column -> column.type().isOrdered(), key.describe() + " is not a scalar").map(GroupKey.ByValue::new))
+            key ->
+                columns
+                    .of(key)
+                    .require(
+                        column -> column.type().isOrdered(), key.describe() + " is not a scalar")
+                    .map(GroupKey.ByValue::new))
         .flatMap(
-            keys -> Outcome.all(List.of(offer.aggregateExpressions()), function -> ofOffer(function, columns)).map(aggregates -> new Grouping(keys, aggregates)));
+            keys ->
+                Outcome.all(
+                        List.of(offer.aggregateExpressions()),
+                        function -> ofOffer(function, columns))
+                    .map(aggregates -> new Grouping(keys, aggregates)));
   }
 
   private static Outcome<Aggregate> ofOffer(AggregateFunc function, TableColumns columns) {
     if (function instanceof CountStar) {
       return Outcome.accepted(Aggregate.COUNT_ROWS);
     }
-    boolean distinct = (function instanceof Count count && count.isDistinct()) || (function instanceof Sum sum && sum.isDistinct());
-    Optional<Column> argument = function.children().length == 1 ? columns.of(function.children()[0]).toOptional() : Optional.empty();
+    boolean distinct =
+        (function instanceof Count count && count.isDistinct())
+            || (function instanceof Sum sum && sum.isDistinct());
+    Optional<Column> argument =
+        function.children().length == 1
+            ? columns.of(function.children()[0]).toOptional()
+            : Optional.empty();
     return argument
-        .flatMap(column -> find(form -> form.offered() == function.getClass(), distinct ? Repeats.DISTINCT : Repeats.COUNTED, column))
+        .flatMap(
+            column ->
+                find(
+                    form -> form.offered() == function.getClass(),
+                    distinct ? Repeats.DISTINCT : Repeats.COUNTED,
+                    column))
         .map(Outcome::accepted)
-        .orElseGet(() -> Outcome.declined(function.describe() + " is not answered by the scan itself"));
+        .orElseGet(
+            () -> Outcome.declined(function.describe() + " is not answered by the scan itself"));
   }
 
-  private static Optional<Aggregate> find(java.util.function.Predicate<Form> matches, Repeats repeats, Column column) {
+  private static Optional<Aggregate> find(
+      java.util.function.Predicate<Form> matches, Repeats repeats, Column column) {
     return Arrays.stream(Aggregate.Kind.values())
         .filter(kind -> kind != Aggregate.Kind.COUNT_ROWS && isExact(kind, column.type()))
         .filter(kind -> formOf(kind).repeats() == repeats && matches.test(formOf(kind)))

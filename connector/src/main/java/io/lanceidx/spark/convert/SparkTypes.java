@@ -1,12 +1,11 @@
 package io.lanceidx.spark.convert;
 
-import java.util.Arrays;
-import java.util.Optional;
-
 import io.lanceidx.core.value.ColumnType;
 import io.lanceidx.core.value.StorageHints;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.MetadataBuilder;
@@ -50,10 +49,13 @@ public final class SparkTypes {
 
   /** The scalar type that Spark sees as this one, if there is one. */
   public static Optional<ColumnType> scalarOf(DataType type) {
-    return Arrays.stream(ColumnType.Scalar.values()).filter(scalar -> scalar.isOrdered() && of(scalar).equals(type)).map(ColumnType.class::cast).findFirst();
+    return Arrays.stream(ColumnType.Scalar.values())
+        .filter(scalar -> scalar.isOrdered() && of(scalar).equals(type))
+        .map(ColumnType.class::cast)
+        .findFirst();
   }
 
-/** An unreadable column shows as binary, so that the others can be used. */
+  /** An unreadable column shows as binary, so that the others can be used. */
   public static DataType of(ColumnType type) {
     if (type instanceof ColumnType.Scalar scalar) {
       return of(scalar);

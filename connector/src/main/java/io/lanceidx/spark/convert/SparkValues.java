@@ -42,7 +42,7 @@ public final class SparkValues {
     return literal(value, SparkTypes.of(type), type).toOptional().orElseThrow();
   }
 
-/** A value of an ordered type. */
+  /** A value of an ordered type. */
   public static @Nullable Object toCatalyst(Value value, ColumnType type) {
     if (value instanceof Value.Int64 integer) {
       long number = integer.value();

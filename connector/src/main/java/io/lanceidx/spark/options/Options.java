@@ -28,7 +28,7 @@ public final class Options {
   static final String VERIFY_INDEXES = "verify_indexes";
   static final String COST_BASED = "cost_based";
   static final String ANSWER_ON_DRIVER = "answer_on_driver";
-static final String BATCH_SIZE = "batch_size";
+  static final String BATCH_SIZE = "batch_size";
   static final String CACHE_SIZE = "cache_size";
   static final String MAX_ROWS_PER_FILE = "max_rows_per_file";
   static final String FILE_FORMAT_VERSION = "file_format_version";
@@ -44,7 +44,9 @@ static final String BATCH_SIZE = "batch_size";
           AGGREGATE_PUSHDOWN,
           USE_SCALAR_INDEX,
           VERIFY_INDEXES,
-          COST_BASED, ANSWER_ON_DRIVER, BATCH_SIZE,
+          COST_BASED,
+          ANSWER_ON_DRIVER,
+          BATCH_SIZE,
           CACHE_SIZE,
           MAX_ROWS_PER_FILE,
           FILE_FORMAT_VERSION,

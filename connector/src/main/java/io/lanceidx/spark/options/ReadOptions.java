@@ -1,9 +1,8 @@
 package io.lanceidx.spark.options;
 
+import io.lanceidx.core.cache.IndexCache;
 import io.lanceidx.core.cost.CostModel;
 import io.lanceidx.core.cost.MemoryBudget;
-
-import io.lanceidx.core.cache.IndexCache;
 import io.lanceidx.core.plan.PlanOptions;
 import io.lanceidx.core.plan.PlanOptions.IndexUse;
 import io.lanceidx.core.plan.Verification;
@@ -23,7 +22,8 @@ import org.jspecify.annotations.Nullable;
 public record ReadOptions(
     PushdownMode pushdown,
     IndexUse indexUse,
-    Verification verification, boolean answersOnDriver,
+    Verification verification,
+    boolean answersOnDriver,
     @Nullable Integer batchRows,
     @Nullable Long cacheBytes)
     implements Serializable {
@@ -38,7 +38,8 @@ public record ReadOptions(
     return new ReadOptions(
         OptionValues.choice(options, Options.AGGREGATE_PUSHDOWN, PushdownMode.AUTO),
         OptionValues.isOn(options, Options.USE_SCALAR_INDEX) ? whenOn : IndexUse.NEVER,
-        OptionValues.choice(options, Options.VERIFY_INDEXES, Verification.AUTO), OptionValues.isOn(options, Options.ANSWER_ON_DRIVER),
+        OptionValues.choice(options, Options.VERIFY_INDEXES, Verification.AUTO),
+        OptionValues.isOn(options, Options.ANSWER_ON_DRIVER),
         batchSize == null
             ? null
             : OptionValues.parse(
@@ -57,7 +58,12 @@ public record ReadOptions(
     SparkContext spark = SparkSession.active().sparkContext();
     long executorHeap =
         spark.isLocal() ? Runtime.getRuntime().maxMemory() : (long) spark.executorMemory() << 20;
-    return new PlanOptions(indexUse, verification, new CostModel(new MemoryBudget(executorHeap, cacheBytesFor(executorHeap)), spark.defaultParallelism()));
+    return new PlanOptions(
+        indexUse,
+        verification,
+        new CostModel(
+            new MemoryBudget(executorHeap, cacheBytesFor(executorHeap)),
+            spark.defaultParallelism()));
   }
 
   /** This JVM's cache, at least at the size that these options ask for. */

@@ -1,24 +1,26 @@
 package io.lanceidx.spark.read;
 
-import io.lanceidx.core.query.Aggregate;
+import io.lanceidx.core.Outcome;
 import io.lanceidx.core.plan.AggregatePlan;
+import io.lanceidx.core.query.Aggregate;
 import io.lanceidx.core.query.AggregateQuery;
 import io.lanceidx.core.query.Filter;
 import io.lanceidx.core.query.Grouping;
+import io.lanceidx.spark.convert.SparkAggregates;
+import io.lanceidx.spark.options.PushdownMode;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
 import java.util.Optional;
-import io.lanceidx.core.Outcome;
-import io.lanceidx.spark.options.PushdownMode;
 import java.util.Set;
-import io.lanceidx.spark.convert.SparkAggregates;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The decision that a scan answers an aggregate query, with its plan. The optimizer rule makes it and
- * hands it to the scan builder inside the table. Without the rule, the builder makes it {@link #unaided}.
+ * The decision that a scan answers an aggregate query, with its plan. The optimizer rule makes it
+ * and hands it to the scan builder inside the table. Without the rule, the builder makes it {@link
+ * #unaided}.
  */
-public record AggregatePushdown(TableRead read, AggregateQuery query, AggregatePlan plan, Output output) {
+public record AggregatePushdown(
+    TableRead read, AggregateQuery query, AggregatePlan plan, Output output) {
   /** A sum of ints over fewer rows than this fits a long. */
   private static final long MOST_COMPLETE_ROWS = 1L << 32;
 
@@ -32,37 +34,55 @@ public record AggregatePushdown(TableRead read, AggregateQuery query, AggregateP
     PARTIAL_SPREAD
   }
 
-  /** For a query of one grouping, which Spark is going to offer. Declines if Spark can't merge its rows. */
-  public static Outcome<AggregatePushdown> of(TableRead read, AggregateQuery query, AggregatePlan plan) {
+  /**
+   * For a query of one grouping, which Spark is going to offer. Declines if Spark can't merge its
+   * rows.
+   */
+  public static Outcome<AggregatePushdown> of(
+      TableRead read, AggregateQuery query, AggregatePlan plan) {
     PushdownMode mode = read.options().pushdown();
-    Optional<String> rowsAreBetter = plan.whyRowsAreBetter().filter(why -> mode == PushdownMode.AUTO);
+    Optional<String> rowsAreBetter =
+        plan.whyRowsAreBetter().filter(why -> mode == PushdownMode.AUTO);
     if (rowsAreBetter.isPresent()) {
       return Outcome.declined(rowsAreBetter.get());
     }
     Grouping grouping = query.groupings().get(0);
     // The engine groups by stored value; it takes Spark's aggregate to merge -0.0 into 0.0.
     boolean canComplete = grouping.keys().stream().noneMatch(key -> key.type().isFloating());
-    boolean wanted = (mode == PushdownMode.COMPLETE && plan.rows() < MOST_COMPLETE_ROWS) || completesSmallWork(read, plan);
-    return new AggregatePushdown(read, query, plan, canComplete && wanted ? Output.COMPLETE : Output.PARTIAL).ifSparkMerges();
+    boolean wanted =
+        (mode == PushdownMode.COMPLETE && plan.rows() < MOST_COMPLETE_ROWS)
+            || completesSmallWork(read, plan);
+    return new AggregatePushdown(
+            read, query, plan, canComplete && wanted ? Output.COMPLETE : Output.PARTIAL)
+        .ifSparkMerges();
   }
 
   /** Whether one task is to give the final answer because the work is small. */
   public static boolean completesSmallWork(TableRead read, AggregatePlan plan) {
-    return read.options().pushdown() == PushdownMode.AUTO && plan.shape() == AggregatePlan.Shape.ONE_TASK && plan.rows() < MOST_COMPLETE_ROWS;
+    return read.options().pushdown() == PushdownMode.AUTO
+        && plan.shape() == AggregatePlan.Shape.ONE_TASK
+        && plan.rows() < MOST_COMPLETE_ROWS;
   }
 
-  /** Whether the driver may do the work itself. Users' own code in a filter runs in tasks, as it expects to. */
+  /**
+   * Whether the driver may do the work itself. Users' own code in a filter runs in tasks, as it
+   * expects to.
+   */
   boolean fitsDriver() {
-    return output == Output.COMPLETE && completesSmallWork(read, plan) && plan.fitsDriver() && read.options().answersOnDriver()
+    return output == Output.COMPLETE
+        && completesSmallWork(read, plan)
+        && plan.fitsDriver()
+        && read.options().answersOnDriver()
         && (query.filter() == null || !query.filter().mayThrow());
   }
 
   /**
    * For an offer whose plan the rule has not seen. The V2 API hides two things that it would have:
-   * whether a GROUP BY belongs to a correlated subquery, whose count of 0 the pushdown turns into NULL;
-   * and whether a {@code COUNT(*)} is really {@code COUNT(DISTINCT 1)}.
+   * whether a GROUP BY belongs to a correlated subquery, whose count of 0 the pushdown turns into
+   * NULL; and whether a {@code COUNT(*)} is really {@code COUNT(DISTINCT 1)}.
    */
-  static Outcome<AggregatePushdown> unaided(TableRead read, @Nullable Filter filter, Grouping offered) {
+  static Outcome<AggregatePushdown> unaided(
+      TableRead read, @Nullable Filter filter, Grouping offered) {
     if (read.options().pushdown() == PushdownMode.OFF) {
       return Outcome.declined(PushdownMode.OFF_NOTE);
     }
@@ -74,24 +94,33 @@ public record AggregatePushdown(TableRead read, AggregateQuery query, AggregateP
         .flatMap(
             pushdown ->
                 offered.aggregates().contains(Aggregate.COUNT_ROWS)
-                    ? new AggregatePushdown(read, query, pushdown.plan(), Output.PARTIAL_SPREAD).ifSparkMerges()
+                    ? new AggregatePushdown(read, query, pushdown.plan(), Output.PARTIAL_SPREAD)
+                        .ifSparkMerges()
                     : Outcome.accepted(pushdown));
   }
 
   private Outcome<AggregatePushdown> ifSparkMerges() {
     return Outcome.accepted(this)
         .require(
-            any -> output == Output.COMPLETE || query.groupings().get(0).aggregates().stream().allMatch(SparkAggregates::sparkMerges),
+            any ->
+                output == Output.COMPLETE
+                    || query.groupings().get(0).aggregates().stream()
+                        .allMatch(SparkAggregates::sparkMerges),
             "a partial COUNT(DISTINCT) needs the session extension; set spark.sql.extensions");
   }
 
-  /** This decision in the order in which Spark offers its keys and aggregates, if it is about them. */
+  /**
+   * This decision in the order in which Spark offers its keys and aggregates, if it is about them.
+   */
   Optional<AggregatePushdown> asOffered(@Nullable Filter filter, Grouping offered) {
     Grouping decided = query.groupings().get(0);
     boolean same =
         Objects.equals(filter, query.filter())
             && Set.copyOf(offered.keys()).equals(Set.copyOf(decided.keys()))
             && Set.copyOf(offered.aggregates()).equals(Set.copyOf(decided.aggregates()));
-    return same ? Optional.of(new AggregatePushdown(read, new AggregateQuery(filter, List.of(offered)), plan, output)) : Optional.empty();
+    return same
+        ? Optional.of(
+            new AggregatePushdown(read, new AggregateQuery(filter, List.of(offered)), plan, output))
+        : Optional.empty();
   }
 }

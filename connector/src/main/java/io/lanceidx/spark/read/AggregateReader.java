@@ -1,26 +1,32 @@
 package io.lanceidx.spark.read;
 
+import io.lanceidx.core.exec.IndexedAggregateExec;
+import io.lanceidx.core.plan.FragmentPushdownPlan;
 import io.lanceidx.core.query.AggregateQuery;
+import io.lanceidx.core.table.TableVersion;
+import io.lanceidx.spark.options.ReadOptions;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import io.lanceidx.core.plan.FragmentPushdownPlan;
-import io.lanceidx.core.exec.IndexedAggregateExec;
-import org.apache.spark.sql.connector.read.InputPartition;
-import org.apache.spark.sql.catalyst.InternalRow;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.connector.read.InputPartition;
 import org.apache.spark.sql.connector.read.PartitionReader;
 import org.apache.spark.sql.connector.read.PartitionReaderFactory;
-import io.lanceidx.spark.options.ReadOptions;
-import io.lanceidx.core.table.TableVersion;
+import org.jspecify.annotations.Nullable;
 
 /** Runs {@link IndexedAggregateExec} on a partition's fragments, and emits its partial rows. */
 final class AggregateReader extends TaskReader<InternalRow> {
-  record Factory(TableVersion table, AggregateQuery query, AggregatePushdown.Output output, PartialLayout layout, ReadOptions options)
+  record Factory(
+      TableVersion table,
+      AggregateQuery query,
+      AggregatePushdown.Output output,
+      PartialLayout layout,
+      ReadOptions options)
       implements PartitionReaderFactory {
     @Override
     public PartitionReader<InternalRow> createReader(InputPartition partition) {
-      return new AggregateReader(this, ((LanceScan.Partition) partition).fragments(), taskCancellation());
+      return new AggregateReader(
+          this, ((LanceScan.Partition) partition).fragments(), taskCancellation());
     }
   }
 
@@ -28,10 +34,13 @@ final class AggregateReader extends TaskReader<InternalRow> {
   private final IndexedAggregateExec rows;
   private final Deque<InternalRow> spread = new ArrayDeque<>();
 
-  AggregateReader(Factory scan, List<FragmentPushdownPlan> fragments, Runnable checkCancelled) { super(scan.table(), scan.options(), checkCancelled);
+  AggregateReader(Factory scan, List<FragmentPushdownPlan> fragments, Runnable checkCancelled) {
+    super(scan.table(), scan.options(), checkCancelled);
     this.scan = scan;
     IndexedAggregateExec.Merge merge =
-        scan.output() == AggregatePushdown.Output.COMPLETE ? IndexedAggregateExec.Merge.COMPLETE : IndexedAggregateExec.Merge.PARTIAL;
+        scan.output() == AggregatePushdown.Output.COMPLETE
+            ? IndexedAggregateExec.Merge.COMPLETE
+            : IndexedAggregateExec.Merge.PARTIAL;
     this.rows = new IndexedAggregateExec(scan.query(), fragments, merge, context);
   }
 

@@ -1,16 +1,14 @@
 package io.lanceidx.spark.read;
 
-import java.util.concurrent.CancellationException;
-import org.apache.spark.sql.catalyst.InternalRow;
-import java.util.Optional;
 import io.lanceidx.core.cache.ReadMetrics;
 import io.lanceidx.core.cost.TaskCosts;
-
 import io.lanceidx.core.query.Grouping;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CancellationException;
+import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.connector.read.PartitionReaderFactory;
 import org.apache.spark.sql.connector.read.Statistics;
 import org.apache.spark.sql.types.StructType;
@@ -24,28 +22,37 @@ public final class AggregateScan extends LanceScan {
   private static final class OverBudget extends CancellationException {
     private static final long serialVersionUID = 1L;
   }
+
   /** A null profile has a grouping for each column. */
   private static final int MOST_GROUPINGS_SHOWN = 12;
 
   private final AggregateReader.Factory readers;
   private final AggregatePushdown pushdown;
-private final long mostRows;
+  private final long mostRows;
 
   AggregateScan(AggregatePushdown pushdown, PartialLayout layout) {
     super(
         pushdown.read().snapshot().table(),
-        pushdown.output() == AggregatePushdown.Output.COMPLETE ? pushdown.plan().tasks().inOnePartition() : pushdown.plan().tasks());
+        pushdown.output() == AggregatePushdown.Output.COMPLETE
+            ? pushdown.plan().tasks().inOnePartition()
+            : pushdown.plan().tasks());
     this.pushdown = pushdown;
-TableRead read = pushdown.read();
-    this.readers = new AggregateReader.Factory(read.snapshot().table(), pushdown.query(), pushdown.output(), layout, read.options());
-    this.mostRows = Math.max(pushdown.plan().tasks().partitions().size(), pushdown.plan().mostPartialRows());
+    TableRead read = pushdown.read();
+    this.readers =
+        new AggregateReader.Factory(
+            read.snapshot().table(), pushdown.query(), pushdown.output(), layout, read.options());
+    this.mostRows =
+        Math.max(pushdown.plan().tasks().partitions().size(), pushdown.plan().mostPartialRows());
   }
 
   public boolean fitsDriver() {
     return pushdown.fitsDriver();
   }
 
-  /** Does the work on this thread. Empty if it outruns the driver's budget, and should be a job after all. */
+  /**
+   * Does the work on this thread. Empty if it outruns the driver's budget, and should be a job
+   * after all.
+   */
   public Optional<Answer> answerHere() {
     long deadline = System.nanoTime() + TaskCosts.DRIVER_BUDGET.toNanos();
     Runnable checkCancelled =
@@ -57,7 +64,9 @@ TableRead read = pushdown.read();
             throw new OverBudget();
           }
         };
-    try (AggregateReader reader = new AggregateReader(readers, pushdown.plan().tasks().fragments().toList(), checkCancelled)) {
+    try (AggregateReader reader =
+        new AggregateReader(
+            readers, pushdown.plan().tasks().fragments().toList(), checkCancelled)) {
       List<InternalRow> rows = new ArrayList<>();
       while (reader.next()) {
         rows.add(reader.get());
@@ -68,7 +77,8 @@ TableRead read = pushdown.read();
     }
   }
 
-@Override public StructType readSchema() {
+  @Override
+  public StructType readSchema() {
     return readers.layout().schema();
   }
 
@@ -88,7 +98,9 @@ TableRead read = pushdown.read();
     if (groupings.size() > MOST_GROUPINGS_SHOWN) {
       entries.add("and " + (groupings.size() - MOST_GROUPINGS_SHOWN) + " more groupings");
     }
-    entries.add("Pushdown: " + (readers.output() == AggregatePushdown.Output.COMPLETE ? "complete" : "partial"));
+    entries.add(
+        "Pushdown: "
+            + (readers.output() == AggregatePushdown.Output.COMPLETE ? "complete" : "partial"));
     return entries;
   }
 

@@ -1,10 +1,7 @@
 package io.lanceidx.spark.read;
 
-import java.util.stream.IntStream;
-
-import io.lanceidx.core.plan.IndexAccess;
-
 import io.lanceidx.core.plan.FragmentPushdownPlan;
+import io.lanceidx.core.plan.IndexAccess;
 import io.lanceidx.core.plan.QueryPlan;
 import io.lanceidx.core.plan.Route;
 import io.lanceidx.core.query.Filter;
@@ -14,6 +11,7 @@ import java.util.Arrays;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.spark.sql.connector.metric.CustomMetric;
 import org.apache.spark.sql.connector.read.Batch;
@@ -24,7 +22,8 @@ import org.jspecify.annotations.Nullable;
 /** What the scans of rows and of aggregates share: partitions, metrics and the EXPLAIN line. */
 abstract class LanceScan implements SupportsReportStatistics, Batch {
   /** The fragments of one task, and the executor that it prefers, if there is one. */
-  record Partition(List<FragmentPushdownPlan> fragments, List<String> home) implements InputPartition {
+  record Partition(List<FragmentPushdownPlan> fragments, List<String> home)
+      implements InputPartition {
     @Override
     public String[] preferredLocations() {
       return home.toArray(String[]::new);
@@ -33,7 +32,7 @@ abstract class LanceScan implements SupportsReportStatistics, Batch {
 
   private static final int MOST_INDEXES_SHOWN = 12;
 
-private final TableVersion table;
+  private final TableVersion table;
   private final QueryPlan plan;
 
   LanceScan(TableVersion table, QueryPlan plan) {
@@ -49,7 +48,7 @@ private final TableVersion table;
     return !plan.indexes().isEmpty();
   }
 
-/** Why Spark does a part of the work. */
+  /** Why Spark does a part of the work. */
   abstract List<String> refusals();
 
   @Override
@@ -60,9 +59,16 @@ private final TableVersion table;
   @Override
   public final InputPartition[] planInputPartitions() {
     int tasks = plan.partitions().size();
-    List<String> homes = usesCache() ? TaskHomes.of(table.location().uri(), tasks, TaskHomes.executors()) : List.of();
+    List<String> homes =
+        usesCache()
+            ? TaskHomes.of(table.location().uri(), tasks, TaskHomes.executors())
+            : List.of();
     return IntStream.range(0, tasks)
-        .mapToObj(task -> new Partition(plan.partitions().get(task), homes.isEmpty() ? List.of() : List.of(homes.get(task))))
+        .mapToObj(
+            task ->
+                new Partition(
+                    plan.partitions().get(task),
+                    homes.isEmpty() ? List.of() : List.of(homes.get(task))))
         .toArray(InputPartition[]::new);
   }
 
@@ -83,10 +89,11 @@ private final TableVersion table;
                 .toList()));
     List<IndexAccess> indexes = plan.indexes();
     if (!indexes.isEmpty()) {
-      List<String> shown = indexes.stream().map(IndexAccess::toString).distinct().limit(MOST_INDEXES_SHOWN).toList();
+      List<String> shown =
+          indexes.stream().map(IndexAccess::toString).distinct().limit(MOST_INDEXES_SHOWN).toList();
       entries.add(entry("Indexes", shown));
     }
-List<String> reasons = new ArrayList<>(refusals());
+    List<String> reasons = new ArrayList<>(refusals());
     plan.notes().stream()
         .filter(note -> refusals().stream().noneMatch(refusal -> refusal.contains(note)))
         .forEach(reasons::add);

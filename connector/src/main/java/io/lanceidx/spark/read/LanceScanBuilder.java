@@ -1,13 +1,12 @@
 package io.lanceidx.spark.read;
 
-import io.lanceidx.core.query.Grouping;
-import io.lanceidx.spark.convert.SparkAggregates;
-
 import io.lanceidx.core.Outcome;
 import io.lanceidx.core.query.Filter;
+import io.lanceidx.core.query.Grouping;
 import io.lanceidx.core.query.RowQuery;
 import io.lanceidx.core.table.Column;
 import io.lanceidx.spark.convert.Predicates;
+import io.lanceidx.spark.convert.SparkAggregates;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.IdentityHashMap;
@@ -36,15 +35,19 @@ final class LanceScanBuilder
   private final TableRead read;
   private final List<Predicate> pushed = new ArrayList<>();
   private final List<String> filterRefusals = new ArrayList<>();
-  private final IdentityHashMap<Aggregation, Outcome<AggregatePushdown>> answers = new IdentityHashMap<>();
- private final @Nullable Outcome<AggregatePushdown> decided;
+  private final IdentityHashMap<Aggregation, Outcome<AggregatePushdown>> answers =
+      new IdentityHashMap<>();
+  private final @Nullable Outcome<AggregatePushdown> decided;
   private Optional<String> aggregateRefusal;
   private @Nullable Filter filter;
   private @Nullable AggregatePushdown aggregate;
   private StructType required;
   private long limit = RowQuery.NO_LIMIT;
 
-  /** {@code decided} is what the optimizer rule has decided for the aggregate above this scan, if it has seen one. */
+  /**
+   * {@code decided} is what the optimizer rule has decided for the aggregate above this scan, if it
+   * has seen one.
+   */
   LanceScanBuilder(TableRead read, @Nullable Outcome<AggregatePushdown> decided) {
     this.read = read;
     this.decided = decided;
@@ -79,7 +82,9 @@ final class LanceScanBuilder
 
   @Override
   public boolean supportCompletePushDown(Aggregation aggregation) {
-    return decide(aggregation).filter(pushdown -> pushdown.output() == AggregatePushdown.Output.COMPLETE).isPresent();
+    return decide(aggregation)
+        .filter(pushdown -> pushdown.output() == AggregatePushdown.Output.COMPLETE)
+        .isPresent();
   }
 
   @Override
@@ -91,7 +96,9 @@ final class LanceScanBuilder
   /** Spark asks twice about one aggregation, and must get one answer. */
   private Optional<AggregatePushdown> decide(Aggregation aggregation) {
     Outcome<AggregatePushdown> pushdown =
-        answers.computeIfAbsent(aggregation, any -> SparkAggregates.ofOffer(aggregation, read.columns()).flatMap(this::answer));
+        answers.computeIfAbsent(
+            aggregation,
+            any -> SparkAggregates.ofOffer(aggregation, read.columns()).flatMap(this::answer));
     aggregateRefusal = aggregateRefusal.or(pushdown::refusal);
     return pushdown.toOptional();
   }
@@ -101,10 +108,14 @@ final class LanceScanBuilder
       return AggregatePushdown.unaided(read, filter, offered);
     }
     return decided.flatMap(
-        pushdown -> pushdown.asOffered(filter, offered).map(Outcome::accepted).orElseGet(() -> AggregatePushdown.unaided(read, filter, offered)));
+        pushdown ->
+            pushdown
+                .asOffered(filter, offered)
+                .map(Outcome::accepted)
+                .orElseGet(() -> AggregatePushdown.unaided(read, filter, offered)));
   }
 
-/** Each partition stops at the limit, and Spark still applies its own. */
+  /** Each partition stops at the limit, and Spark still applies its own. */
   @Override
   public boolean pushLimit(int rows) {
     limit = rows;

@@ -1,36 +1,37 @@
 package io.lanceidx.spark.read;
 
-import org.apache.spark.sql.util.CaseInsensitiveStringMap;
-import io.lanceidx.core.table.Column;
-import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.DataTypes;
-import io.lanceidx.core.query.Filter;
-import java.util.List;
-import org.apache.spark.sql.connector.catalog.MetadataColumn;
-import org.jspecify.annotations.Nullable;
-import io.lanceidx.spark.options.Options;
 import io.lanceidx.core.Outcome;
-import io.lanceidx.spark.options.ReadOptions;
-import org.apache.spark.sql.connector.read.ScanBuilder;
-import java.util.Set;
-import io.lanceidx.core.table.Snapshot;
 import io.lanceidx.core.lance.manifest.SnapshotLoader;
-import io.lanceidx.spark.convert.SparkTypes;
-import java.util.stream.Stream;
-import org.apache.spark.sql.types.StructType;
-import org.apache.spark.sql.connector.catalog.SupportsMetadataColumns;
-import org.apache.spark.sql.connector.catalog.SupportsRead;
-import org.apache.spark.sql.connector.catalog.TableCapability;
-import io.lanceidx.spark.convert.TableColumns;
+import io.lanceidx.core.query.Filter;
+import io.lanceidx.core.table.Column;
+import io.lanceidx.core.table.Snapshot;
 import io.lanceidx.core.table.TableLocation;
 import io.lanceidx.core.table.TableVersion;
 import io.lanceidx.core.table.VersionSelector;
+import io.lanceidx.spark.convert.SparkTypes;
+import io.lanceidx.spark.convert.TableColumns;
+import io.lanceidx.spark.options.Options;
+import io.lanceidx.spark.options.ReadOptions;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.spark.sql.connector.catalog.MetadataColumn;
+import org.apache.spark.sql.connector.catalog.SupportsMetadataColumns;
+import org.apache.spark.sql.connector.catalog.SupportsRead;
+import org.apache.spark.sql.connector.catalog.TableCapability;
+import org.apache.spark.sql.connector.read.ScanBuilder;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.util.CaseInsensitiveStringMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A Lance table as a DataFrame or a view holds it. Unless a version was asked for, each query reads
  * the one that is the latest when it is planned.
  *
- * <p>The optimizer rule tells the scan what it has decided by putting a copy of the table in the plan.
+ * <p>The optimizer rule tells the scan what it has decided by putting a copy of the table in the
+ * plan.
  */
 public final class LanceTable implements SupportsRead, SupportsMetadataColumns {
   private record Metadata(String name, String comment) implements MetadataColumn {
@@ -45,8 +46,16 @@ public final class LanceTable implements SupportsRead, SupportsMetadataColumns {
     }
   }
 
-  /** What {@code load()} has settled. {@code pinned} is null where the selector follows the latest version. */
-  private record Loaded(StructType schema, Options options, TableLocation location, VersionSelector selector, @Nullable TableVersion pinned) {
+  /**
+   * What {@code load()} has settled. {@code pinned} is null where the selector follows the latest
+   * version.
+   */
+  private record Loaded(
+      StructType schema,
+      Options options,
+      TableLocation location,
+      VersionSelector selector,
+      @Nullable TableVersion pinned) {
     Loaded {
       ReadOptions.of(options); // A bad value is reported at load().
     }
@@ -56,7 +65,8 @@ public final class LanceTable implements SupportsRead, SupportsMetadataColumns {
   private final List<Filter> filters;
   private final @Nullable Outcome<AggregatePushdown> aggregate;
 
-  private LanceTable(Loaded loaded, List<Filter> filters, @Nullable Outcome<AggregatePushdown> aggregate) {
+  private LanceTable(
+      Loaded loaded, List<Filter> filters, @Nullable Outcome<AggregatePushdown> aggregate) {
     this.loaded = loaded;
     this.filters = filters;
     this.aggregate = aggregate;
@@ -69,16 +79,26 @@ public final class LanceTable implements SupportsRead, SupportsMetadataColumns {
   public static LanceTable open(Options options, VersionSelector selector) {
     TableLocation location = options.location();
     TableVersion table = SnapshotLoader.load(location, selector).table();
-    return new LanceTable(new Loaded(SparkTypes.of(table.schema()), options, location, selector, selector.follows() ? null : table), List.of(), null);
+    return new LanceTable(
+        new Loaded(
+            SparkTypes.of(table.schema()),
+            options,
+            location,
+            selector,
+            selector.follows() ? null : table),
+        List.of(),
+        null);
   }
 
   /** Opens nothing unless a version is asked for, so the table need not exist yet. */
   public static LanceTable withSchema(StructType schema, Options options) {
     TableLocation location = options.location();
     VersionSelector selector = options.selector();
-    TableVersion pinned = selector.follows() ? null : SnapshotLoader.load(location, selector).table();
+    TableVersion pinned =
+        selector.follows() ? null : SnapshotLoader.load(location, selector).table();
     // Whatever schema a user or a catalog gives, a Lance column may hold NULL.
-    return new LanceTable(new Loaded(schema.asNullable(), options, location, selector, pinned), List.of(), null);
+    return new LanceTable(
+        new Loaded(schema.asNullable(), options, location, selector, pinned), List.of(), null);
   }
 
   /** The rows of this table on which the filter is true. */
@@ -88,7 +108,8 @@ public final class LanceTable implements SupportsRead, SupportsMetadataColumns {
 
   /** This table under an aggregate that its scan answers. */
   public LanceTable answering(AggregatePushdown pushdown) {
-    return new LanceTable(loaded, Stream.ofNullable(pushdown.query().filter()).toList(), Outcome.accepted(pushdown));
+    return new LanceTable(
+        loaded, Stream.ofNullable(pushdown.query().filter()).toList(), Outcome.accepted(pushdown));
   }
 
   /** This table under an aggregate that is left to Spark, for a reason that EXPLAIN shows. */
@@ -110,13 +131,21 @@ public final class LanceTable implements SupportsRead, SupportsMetadataColumns {
         pinned == null || moved
             ? QuerySnapshots.of(loaded.location(), moved ? merged.selector() : loaded.selector())
             : SnapshotLoader.reload(pinned);
-    return new TableRead(snapshot, new TableColumns(loaded.schema(), snapshot.table()), ReadOptions.of(merged), filters);
+    return new TableRead(
+        snapshot,
+        new TableColumns(loaded.schema(), snapshot.table()),
+        ReadOptions.of(merged),
+        filters);
   }
 
   @Override
   public ScanBuilder newScanBuilder(CaseInsensitiveStringMap scanOptions) {
-    TableRead read = aggregate instanceof Outcome.Accepted<AggregatePushdown> pushed ? pushed.value().read() : read(scanOptions);
-    return new LanceScanBuilder(new TableRead(read.snapshot(), read.columns(), read.options(), filters), aggregate);
+    TableRead read =
+        aggregate instanceof Outcome.Accepted<AggregatePushdown> pushed
+            ? pushed.value().read()
+            : read(scanOptions);
+    return new LanceScanBuilder(
+        new TableRead(read.snapshot(), read.columns(), read.options(), filters), aggregate);
   }
 
   @Override

@@ -19,8 +19,8 @@ import org.apache.spark.sql.types.StructType;
  * Where the values of partial rows go in Spark's rows. A field that a grouping does not fill is
  * NULL.
  *
- * @param fieldsOfGrouping for each grouping, the field of each of its keys and then of each of its aggregates.
- *     With several groupings, the last field holds the grouping's position.
+ * @param fieldsOfGrouping for each grouping, the field of each of its keys and then of each of its
+ *     aggregates. With several groupings, the last field holds the grouping's position.
  */
 public record PartialLayout(ColumnType.Struct fields, List<List<Integer>> fieldsOfGrouping)
     implements Serializable {

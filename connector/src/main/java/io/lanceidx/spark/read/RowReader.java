@@ -5,8 +5,8 @@ import io.lanceidx.core.plan.FragmentPushdownPlan;
 import io.lanceidx.core.query.RowQuery;
 import io.lanceidx.core.table.TableVersion;
 import io.lanceidx.core.value.Batch;
-import io.lanceidx.spark.convert.SparkTypes;
 import io.lanceidx.spark.convert.ColumnValuesVector;
+import io.lanceidx.spark.convert.SparkTypes;
 import io.lanceidx.spark.options.ReadOptions;
 import java.util.Arrays;
 import java.util.List;
@@ -52,7 +52,6 @@ final class RowReader extends TaskReader<ColumnarBatch> {
         new RowReadExec(
             scan.query(),
             fragments,
-            
             batchRows == null ? OptionalInt.empty() : OptionalInt.of(batchRows),
             context);
   }

@@ -1,12 +1,11 @@
 package io.lanceidx.spark.read;
 
-import java.util.ArrayList;
-
 import io.lanceidx.core.plan.Planner;
 import io.lanceidx.core.query.RowQuery;
 import io.lanceidx.core.table.Column;
 import io.lanceidx.core.value.ColumnType;
 import io.lanceidx.spark.convert.SparkTypes;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -62,7 +61,9 @@ final class RowScan extends LanceScan {
       entries.add("PushedLimit: " + query.limit());
     }
     if (!query.columns().isEmpty()) {
-      entries.add("Reads: %d column%s of the selected rows from the data files".formatted(query.columns().size(), query.columns().size() == 1 ? "" : "s"));
+      entries.add(
+          "Reads: %d column%s of the selected rows from the data files"
+              .formatted(query.columns().size(), query.columns().size() == 1 ? "" : "s"));
     }
     return entries;
   }

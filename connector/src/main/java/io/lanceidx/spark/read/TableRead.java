@@ -24,8 +24,7 @@ public record TableRead(
 
   /** The table's own conjuncts and those, as one filter. */
   public @Nullable Filter filterWith(List<Filter> conjuncts) {
-    return FilterSimplifier.where(Stream.concat(filters.stream(), conjuncts.stream()).toList()).orElse(null);
+    return FilterSimplifier.where(Stream.concat(filters.stream(), conjuncts.stream()).toList())
+        .orElse(null);
   }
-
-  
 }

@@ -5,18 +5,18 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.apache.spark.sql.SparkSession;
 import java.util.SplittableRandom;
-
 import org.apache.spark.SparkEnv;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.storage.BlockManager;
 
 /**
- * Sends each task of a table back to the executor that ran it before, and has its data in the cache.
+ * Sends each task of a table back to the executor that ran it before, and has its data in the
+ * cache.
  *
- * <p>A task goes by its number, which an append at the table's end leaves alone. It ranks the executors by a
- * hash of both, and takes the first that has not got its share. So the loss of one executor moves its own tasks
- * and few others.
+ * <p>A task goes by its number, which an append at the table's end leaves alone. It ranks the
+ * executors by a hash of both, and takes the first that has not got its share. So the loss of one
+ * executor moves its own tasks and few others.
  */
 final class TaskHomes {
   private TaskHomes() {}
@@ -26,7 +26,10 @@ final class TaskHomes {
     List<String> executors = new ArrayList<>();
     if (!SparkSession.active().sparkContext().isLocal()) {
       BlockManager driver = SparkEnv.get().blockManager();
-      driver.master().getPeers(driver.blockManagerId()).foreach(peer -> executors.add("executor_" + peer.host() + "_" + peer.executorId()));
+      driver
+          .master()
+          .getPeers(driver.blockManagerId())
+          .foreach(peer -> executors.add("executor_" + peer.host() + "_" + peer.executorId()));
     }
     return executors;
   }
@@ -41,7 +44,10 @@ final class TaskHomes {
       String home =
           executors.stream()
               .filter(executor -> load.getOrDefault(executor, 0) < share)
-              .max(Comparator.comparingLong(executor -> new SplittableRandom(seed << 32 ^ executor.hashCode()).nextLong()))
+              .max(
+                  Comparator.comparingLong(
+                      executor ->
+                          new SplittableRandom(seed << 32 ^ executor.hashCode()).nextLong()))
               .orElseThrow();
       load.merge(home, 1, Integer::sum);
       homes.add(home);

@@ -2,8 +2,8 @@ package io.lanceidx.spark.read;
 
 import static java.util.Objects.requireNonNull;
 
-import io.lanceidx.core.task.ReadContext;
 import io.lanceidx.core.table.TableVersion;
+import io.lanceidx.core.task.ReadContext;
 import io.lanceidx.spark.options.ReadOptions;
 import org.apache.spark.TaskContext;
 import org.apache.spark.sql.connector.metric.CustomTaskMetric;

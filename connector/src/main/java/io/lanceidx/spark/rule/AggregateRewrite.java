@@ -1,31 +1,28 @@
 package io.lanceidx.spark.rule;
 
-import org.apache.spark.sql.catalyst.plans.logical.Repartition;
-
-import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
-import java.util.ArrayList;
-import org.apache.spark.sql.catalyst.expressions.Attribute;
-import io.lanceidx.spark.rule.catalyst.Catalyst;
-import io.lanceidx.spark.rule.weighted.Demand;
-import org.apache.spark.sql.catalyst.expressions.Expression;
-import java.util.function.Function;
-import java.util.List;
-import org.apache.spark.sql.catalyst.plans.logical.LocalRelation;
-import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import org.apache.spark.sql.catalyst.expressions.NamedExpression;
-import java.util.Optional;
 import io.lanceidx.core.Outcome;
+import io.lanceidx.spark.rule.catalyst.Catalyst;
 import io.lanceidx.spark.rule.catalyst.PlanCopies;
-import org.apache.spark.sql.catalyst.plans.logical.Project;
-import java.util.Set;
+import io.lanceidx.spark.rule.weighted.Demand;
 import io.lanceidx.spark.rule.weighted.WeightedRelation;
 import io.lanceidx.spark.rule.weighted.WeightedRows;
-
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.NamedExpression;
+import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
 import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
+import org.apache.spark.sql.catalyst.plans.logical.Repartition;
 
 /**
- * Ends a {@link WeightedRelation}: puts weighted rows under an aggregate, and each function's weighted
- * form in its place.
+ * Ends a {@link WeightedRelation}: puts weighted rows under an aggregate, and each function's
+ * weighted form in its place.
  *
  * <pre>
  * SELECT year(day), COUNT(*), COUNT(DISTINCT c) FROM t GROUP BY 1
@@ -42,8 +39,9 @@ final class AggregateRewrite {
   enum Place {
     QUERY,
     /**
-     * Spark groups it by its correlated columns, and later reads the result for no rows off its aggregate
-     * functions. V2 pushdown replaces those functions, which turns a count of 0 into NULL.
+     * Spark groups it by its correlated columns, and later reads the result for no rows off its
+     * aggregate functions. V2 pushdown replaces those functions, which turns a count of 0 into
+     * NULL.
      */
     CORRELATED_SUBQUERY
   }
@@ -55,12 +53,15 @@ final class AggregateRewrite {
   private AggregateRewrite(Aggregate aggregate) {
     this.aggregate = aggregate;
     for (Attribute input : Catalyst.list(aggregate.child().output())) {
-      if (aggregate.groupingExpressions().exists(key -> key.references().contains(input)) && !groups.contains(input)) {
+      if (aggregate.groupingExpressions().exists(key -> key.references().contains(input))
+          && !groups.contains(input)) {
         groups.add(input);
       }
     }
     for (NamedExpression result : Catalyst.list(aggregate.aggregateExpressions())) {
-      Catalyst.walk((Expression) result, part -> !(part instanceof AggregateExpression call && calls.add(call)));
+      Catalyst.walk(
+          (Expression) result,
+          part -> !(part instanceof AggregateExpression call && calls.add(call)));
     }
   }
 
@@ -78,7 +79,9 @@ final class AggregateRewrite {
   private Demand demand(Place place) {
     Demand.Shape shape = Demand.Shape.UNGROUPED;
     if (aggregate.groupingExpressions().nonEmpty()) {
-      boolean plain = aggregate.groupingExpressions().forall(key -> key instanceof Attribute) && (place == Place.QUERY || calls.isEmpty());
+      boolean plain =
+          aggregate.groupingExpressions().forall(key -> key instanceof Attribute)
+              && (place == Place.QUERY || calls.isEmpty());
       shape = plain ? Demand.Shape.GROUPED : Demand.Shape.OTHER;
     }
     return new Demand(List.copyOf(groups), calls, List.of(), Set.of(), shape);
@@ -86,13 +89,23 @@ final class AggregateRewrite {
 
   private LogicalPlan over(WeightedRows rows) {
     Function<Expression, Optional<Expression>> weighted =
-        part -> part instanceof AggregateExpression call ? Optional.of(rows.results().get(calls.indexOf(call))) : Optional.empty();
+        part ->
+            part instanceof AggregateExpression call
+                ? Optional.of(rows.results().get(calls.indexOf(call)))
+                : Optional.empty();
     List<NamedExpression> results =
-        Catalyst.list(aggregate.aggregateExpressions()).stream().map(result -> (NamedExpression) Catalyst.replace((Expression) result, weighted)).toList();
+        Catalyst.list(aggregate.aggregateExpressions()).stream()
+            .map(result -> (NamedExpression) Catalyst.replace((Expression) result, weighted))
+            .toList();
     LogicalPlan plan =
-        rows.state() == WeightedRows.State.FINAL ? new Project(Catalyst.seq(results), withGroups(rows)) : PlanCopies.withResults(aggregate, results, withGroups(rows));
-    // Spark does not know that a scan has one partition. Told so, it sorts the groups without a shuffle.
-    return rows.state() == WeightedRows.State.PARTIAL || groups.isEmpty() ? plan : new Repartition(1, false, plan);
+        rows.state() == WeightedRows.State.FINAL
+            ? new Project(Catalyst.seq(results), withGroups(rows))
+            : PlanCopies.withResults(aggregate, results, withGroups(rows));
+    // Spark does not know that a scan has one partition. Told so, it sorts the groups without a
+    // shuffle.
+    return rows.state() == WeightedRows.State.PARTIAL || groups.isEmpty()
+        ? plan
+        : new Repartition(1, false, plan);
   }
 
   /** The rows, with each attribute that the aggregate groups by under its old name and id. */
@@ -103,6 +116,8 @@ final class AggregateRewrite {
         columns.add(Catalyst.as(rows.groups().get(group), groups.get(group)));
       }
     }
-    return columns.size() == rows.plan().output().size() ? rows.plan() : new Project(Catalyst.seq(columns), rows.plan());
+    return columns.size() == rows.plan().output().size()
+        ? rows.plan()
+        : new Project(Catalyst.seq(columns), rows.plan());
   }
 }

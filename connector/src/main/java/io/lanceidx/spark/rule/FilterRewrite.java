@@ -1,15 +1,15 @@
 package io.lanceidx.spark.rule;
 
-import io.lanceidx.spark.rule.catalyst.Catalyst;
-import io.lanceidx.spark.rule.translate.Conditions;
-import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
-import io.lanceidx.spark.read.LanceTable;
-import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import java.util.Optional;
 import io.lanceidx.core.Outcome;
-import io.lanceidx.spark.rule.catalyst.PlanCopies;
 import io.lanceidx.spark.options.PushdownMode;
+import io.lanceidx.spark.read.LanceTable;
 import io.lanceidx.spark.read.TableRead;
+import io.lanceidx.spark.rule.catalyst.Catalyst;
+import io.lanceidx.spark.rule.catalyst.PlanCopies;
+import io.lanceidx.spark.rule.translate.Conditions;
+import java.util.Optional;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
 
 /**
  * Moves a filter into the table when V2 can't express it and an index can answer it: RLIKE, a UDF,
@@ -20,14 +20,17 @@ final class FilterRewrite {
   private FilterRewrite() {}
 
   static Optional<LogicalPlan> of(org.apache.spark.sql.catalyst.plans.logical.Filter plan) {
-    if (!(plan.child() instanceof DataSourceV2Relation relation && relation.table() instanceof LanceTable table)) {
+    if (!(plan.child() instanceof DataSourceV2Relation relation
+        && relation.table() instanceof LanceTable table)) {
       return Optional.empty();
     }
     TableRead read = table.read(relation.options());
     if (read.options().pushdown() == PushdownMode.OFF) {
       return Optional.empty();
     }
-    return Outcome.all(Catalyst.conjuncts(plan.condition()), new Conditions(relation, read.columns())::translate)
+    return Outcome.all(
+            Catalyst.conjuncts(plan.condition()),
+            new Conditions(relation, read.columns())::translate)
         .toOptional()
         .map(read::filterWith)
         .filter(filter -> read.planner().findsIndexes(filter, Conditions.columnsBeyondV2(filter)))

@@ -1,16 +1,14 @@
 package io.lanceidx.spark.rule;
 
 import io.lanceidx.core.Outcome;
-import io.lanceidx.spark.rule.catalyst.PlanCopies;
-import java.util.stream.Stream;
-
 import io.lanceidx.spark.rule.catalyst.Catalyst;
-
+import io.lanceidx.spark.rule.catalyst.PlanCopies;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.ExprId;
 import org.apache.spark.sql.catalyst.expressions.Expression;
@@ -61,21 +59,25 @@ final class PivotValuesRewrite {
     }
     return AggregateRewrite.of(PlanCopies.withResults(distinct, results, distinct.child()), place)
         .flatMap(Outcome::toOptional)
-        .map(plan -> Stream.of(local, global, sort, top).map(LogicalPlan.class::cast).reduce(plan, (child, parent) -> PlanCopies.withChild(parent, child)));
+        .map(
+            plan ->
+                Stream.of(local, global, sort, top)
+                    .map(LogicalPlan.class::cast)
+                    .reduce(plan, (child, parent) -> PlanCopies.withChild(parent, child)));
   }
 
   private static boolean sortsByGroupKeys(
       Sort sort, Aggregate distinct, Map<ExprId, Expression> firsts) {
-    Map<ExprId, Expression> aliases = distinct.child() instanceof Project project ? Catalyst.aliases(project) : Map.of();
+    Map<ExprId, Expression> aliases =
+        distinct.child() instanceof Project project ? Catalyst.aliases(project) : Map.of();
     return sort.order()
         .forall(
             order -> {
-              Expression sorted = Catalyst.substitute(Catalyst.substitute(order.child(), firsts), aliases);
+              Expression sorted =
+                  Catalyst.substitute(Catalyst.substitute(order.child(), firsts), aliases);
               return distinct
                   .groupingExpressions()
                   .exists(k -> Catalyst.substitute(k, aliases).semanticEquals(sorted));
             });
   }
-
-  
 }

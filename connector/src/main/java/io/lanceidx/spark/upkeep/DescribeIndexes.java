@@ -1,9 +1,8 @@
 package io.lanceidx.spark.upkeep;
 
-import io.lanceidx.core.cost.CostModel;
-
 import io.lanceidx.core.cache.IndexCache;
 import io.lanceidx.core.cache.ReadMetrics;
+import io.lanceidx.core.cost.CostModel;
 import io.lanceidx.core.index.Index;
 import io.lanceidx.core.io.TableFiles;
 import io.lanceidx.core.io.UnusableFileException;

@@ -1,15 +1,14 @@
 package io.lanceidx.spark.upkeep;
 
-import io.lanceidx.core.cost.MemoryBudget;
-
 import io.lanceidx.core.cache.IndexCache;
+import io.lanceidx.core.cost.MemoryBudget;
 import io.lanceidx.core.io.UnusableFileException;
 import io.lanceidx.core.rows.OpenSegment;
-import io.lanceidx.core.task.ReadContext;
 import io.lanceidx.core.table.Fragment;
 import io.lanceidx.core.table.IndexBinding;
 import io.lanceidx.core.table.IndexSegment;
 import io.lanceidx.core.table.TableVersion;
+import io.lanceidx.core.task.ReadContext;
 import io.lanceidx.core.verify.ListingCheck;
 import io.lanceidx.core.verify.ValueCheck;
 import java.io.Serializable;
@@ -25,7 +24,6 @@ import org.apache.spark.sql.SparkSession;
 /** One task's check of an index segment, on some of the fragments that it covers. */
 record SegmentCheck(TableVersion table, IndexBinding binding, List<Fragment> fragments)
     implements Serializable {
-  
 
   /** By index name. Segments that queries can't use are left out. */
   static Map<String, Findings> run(
@@ -49,19 +47,22 @@ record SegmentCheck(TableVersion table, IndexBinding binding, List<Fragment> fra
       return;
     }
     List<Fragment> covered = index.snapshot().fragments().stream().filter(segment::covers).toList();
-    Fragment.inGroupsOf(MemoryBudget.FEWEST_ROWS_TOGETHER, covered).forEach(group -> tasks.add(new SegmentCheck(index.snapshot().table(), binding, group)));
+    Fragment.inGroupsOf(MemoryBudget.FEWEST_ROWS_TOGETHER, covered)
+        .forEach(group -> tasks.add(new SegmentCheck(index.snapshot().table(), binding, group)));
   }
 
   /** Compares every live row's postings with its stored value. */
   Findings againstColumn() {
     return reading(
-        segment -> ValueCheck.wrongRows(segment).values().stream().mapToLong(Integer::longValue).sum());
+        segment ->
+            ValueCheck.wrongRows(segment).values().stream().mapToLong(Integer::longValue).sum());
   }
 
   /** The check that queries make, which reads no column. A stale fragment is wrong as a whole. */
   Findings againstItself() {
     return reading(
-        segment -> ListingCheck.staleFragments(segment).stream().mapToLong(Fragment::liveRows).sum());
+        segment ->
+            ListingCheck.staleFragments(segment).stream().mapToLong(Fragment::liveRows).sum());
   }
 
   /** With a cache of its own, so that it sees the files as they are now and evicts nothing. */

@@ -8,7 +8,6 @@ import io.lanceidx.core.table.Fragment;
 import io.lanceidx.core.table.IndexKind;
 import io.lanceidx.core.table.IndexSegment;
 import io.lanceidx.core.table.Snapshot;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.TreeMap;

@@ -15,7 +15,10 @@ public final class VerifyIndexes {
     List<TableIndex> indexes = TableIndex.of(snapshot);
     Map<String, Findings> findings =
         SegmentCheck.run(
-            spark, "Verify the indexes of " + snapshot.table(), indexes, SegmentCheck::againstColumn);
+            spark,
+            "Verify the indexes of " + snapshot.table(),
+            indexes,
+            SegmentCheck::againstColumn);
     Report report =
         Report.ofIndexes("status STRING, rows_checked BIGINT, wrong_rows BIGINT, detail STRING");
     for (TableIndex index : indexes) {

@@ -1,27 +1,26 @@
 package io.lanceidx.core.aggregate;
 
-import io.lanceidx.core.query.Operand;
-
+import io.lanceidx.core.column.LabelListColumn;
+import io.lanceidx.core.cost.ValueNeed;
 import io.lanceidx.core.query.Aggregate;
 import io.lanceidx.core.query.AggregateQuery;
-import java.util.ArrayList;
-import java.util.Collection;
-import io.lanceidx.core.table.Column;
-import java.util.Comparator;
 import io.lanceidx.core.query.Filter;
 import io.lanceidx.core.query.GroupKey;
 import io.lanceidx.core.query.Grouping;
+import io.lanceidx.core.query.Operand;
+import io.lanceidx.core.query.Probe;
+import io.lanceidx.core.query.Truth;
+import io.lanceidx.core.table.Column;
 import io.lanceidx.core.table.IndexKind;
-import io.lanceidx.core.column.LabelListColumn;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import io.lanceidx.core.query.Probe;
 import java.util.stream.Stream;
-import io.lanceidx.core.query.Truth;
-import io.lanceidx.core.cost.ValueNeed;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a query asks of one column.
@@ -31,7 +30,8 @@ import io.lanceidx.core.cost.ValueNeed;
  * @param aggregates those whose argument it is
  * @param isKey whether rows are told apart by its values, as in GROUP BY or DISTINCT
  */
-public record ColumnUse(Column column, List<Probe> probes, ValueNeed need, List<Aggregate> aggregates, boolean isKey) {
+public record ColumnUse(
+    Column column, List<Probe> probes, ValueNeed need, List<Aggregate> aggregates, boolean isKey) {
   public static ColumnUse unused(Column column) {
     return new ColumnUse(column, List.of(), ValueNeed.FEW_KEYS, List.of(), false);
   }
@@ -43,40 +43,69 @@ public record ColumnUse(Column column, List<Probe> probes, ValueNeed need, List<
         pass.keys().forEach(key -> uses.addAll(of(key, pass)));
         pass.folds().stream()
             .flatMap(fold -> fold.operand().columns())
-            .forEach(column -> uses.add(new ColumnUse(column, List.of(), ValueNeed.EACH_ROW, List.of(), false)));
+            .forEach(
+                column ->
+                    uses.add(
+                        new ColumnUse(column, List.of(), ValueNeed.EACH_ROW, List.of(), false)));
       }
       for (Aggregate aggregate : grouping.aggregates()) {
         if (aggregate.argument() instanceof Operand.Stored plain) {
-          uses.add(new ColumnUse(plain.column(), List.of(), ValueNeed.FEW_KEYS, List.of(aggregate), aggregate.kind() == Aggregate.Kind.COUNT_DISTINCT));
+          uses.add(
+              new ColumnUse(
+                  plain.column(),
+                  List.of(),
+                  ValueNeed.FEW_KEYS,
+                  List.of(aggregate),
+                  aggregate.kind() == Aggregate.Kind.COUNT_DISTINCT));
         }
       }
       grouping.keys().stream()
           .filter(GroupKey.ByValue.class::isInstance)
-          .forEach(key -> uses.add(new ColumnUse(((GroupKey.ByValue) key).column(), List.of(), ValueNeed.FEW_KEYS, List.of(), true)));
+          .forEach(
+              key ->
+                  uses.add(
+                      new ColumnUse(
+                          ((GroupKey.ByValue) key).column(),
+                          List.of(),
+                          ValueNeed.FEW_KEYS,
+                          List.of(),
+                          true)));
     }
     return merge(uses);
   }
 
   public static Collection<ColumnUse> of(@Nullable Filter filter) {
     List<Probe> probes = filter == null ? List.of() : Probe.of(filter, Truth.TRUE);
-    return merge(probes.stream().map(probe -> new ColumnUse(probe.column(), List.of(probe), ValueNeed.FEW_KEYS, List.of(), false)).toList());
+    return merge(
+        probes.stream()
+            .map(
+                probe ->
+                    new ColumnUse(
+                        probe.column(), List.of(probe), ValueNeed.FEW_KEYS, List.of(), false))
+            .toList());
   }
 
   private static List<ColumnUse> of(GroupKey key, GroupingPass pass) {
     if (key instanceof GroupKey.ByValue value) {
-      return List.of(new ColumnUse(value.column(), List.of(), needOf(pass), List.of(), false)); }
+      return List.of(new ColumnUse(value.column(), List.of(), needOf(pass), List.of(), false));
+    }
     if (key instanceof GroupKey.ByBucket bucket) {
-      return List.of(new ColumnUse(bucket.column(), List.of(), ValueNeed.EACH_ROW, List.of(), false));
+      return List.of(
+          new ColumnUse(bucket.column(), List.of(), ValueNeed.EACH_ROW, List.of(), false));
     }
     Filter condition = ((GroupKey.ByTruth) key).condition();
     return Stream.of(Truth.TRUE, Truth.FALSE)
         .flatMap(wanted -> Probe.of(condition, wanted).stream())
-        .map(probe -> new ColumnUse(probe.column(), List.of(probe), ValueNeed.FEW_KEYS, List.of(), false))
+        .map(
+            probe ->
+                new ColumnUse(probe.column(), List.of(probe), ValueNeed.FEW_KEYS, List.of(), false))
         .toList();
   }
 
   private static ValueNeed needOf(GroupingPass pass) {
-    if (!pass.folds().isEmpty() || pass.keys().stream().filter(key -> !(key instanceof GroupKey.ByTruth)).count() > 1) { return ValueNeed.EACH_ROW;
+    if (!pass.folds().isEmpty()
+        || pass.keys().stream().filter(key -> !(key instanceof GroupKey.ByTruth)).count() > 1) {
+      return ValueNeed.EACH_ROW;
     }
     return switch (pass.detail()) {
       case LEAST, GREATEST -> ValueNeed.FEW_KEYS;
@@ -116,8 +145,12 @@ public record ColumnUse(Column column, List<Probe> probes, ValueNeed need, List<
         if (!aggregates.isEmpty()) {
           yield Optional.of(aggregates.get(0) + " can't be answered from a " + kind + " index");
         }
-        boolean onlyLabels = need == ValueNeed.FEW_KEYS && probes.stream().allMatch(probe -> LabelListColumn.labelsOf(probe).isPresent());
-        yield onlyLabels ? Optional.empty() : Optional.of("a " + kind + " index only finds the rows that hold a label");
+        boolean onlyLabels =
+            need == ValueNeed.FEW_KEYS
+                && probes.stream().allMatch(probe -> LabelListColumn.labelsOf(probe).isPresent());
+        yield onlyLabels
+            ? Optional.empty()
+            : Optional.of("a " + kind + " index only finds the rows that hold a label");
       }
     };
   }

@@ -1,12 +1,10 @@
 package io.lanceidx.core.aggregate;
 
 import io.lanceidx.core.group.Fold;
-
-import io.lanceidx.core.value.ColumnType;
-
-import io.lanceidx.core.query.NeededDetail;
 import io.lanceidx.core.query.GroupKey;
+import io.lanceidx.core.query.NeededDetail;
 import io.lanceidx.core.table.Column;
+import io.lanceidx.core.value.ColumnType;
 import java.util.Optional;
 
 /** {@code COUNT(DISTINCT column)}: the keys whose posting meets a mask. */

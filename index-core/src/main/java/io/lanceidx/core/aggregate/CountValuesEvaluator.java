@@ -1,13 +1,11 @@
 package io.lanceidx.core.aggregate;
 
 import io.lanceidx.core.group.Fold;
-import io.lanceidx.core.query.Operand;
-
-import io.lanceidx.core.value.ColumnType;
-
-import io.lanceidx.core.query.NeededDetail;
 import io.lanceidx.core.query.GroupKey;
+import io.lanceidx.core.query.NeededDetail;
+import io.lanceidx.core.query.Operand;
 import io.lanceidx.core.query.ValueTest;
+import io.lanceidx.core.value.ColumnType;
 import io.lanceidx.core.value.Value;
 import java.util.Optional;
 
@@ -15,7 +13,8 @@ import java.util.Optional;
 record CountValuesEvaluator(Operand operand) implements IndexAggregateEvaluator {
   @Override
   public Optional<GroupKey> input() {
-    return Optional.of(new GroupKey.ByTruth(new ValueTest.IsNull(((Operand.Stored) operand).column())));
+    return Optional.of(
+        new GroupKey.ByTruth(new ValueTest.IsNull(((Operand.Stored) operand).column())));
   }
 
   @Override
@@ -28,9 +27,13 @@ record CountValuesEvaluator(Operand operand) implements IndexAggregateEvaluator 
     return new CountRowsEvaluator.Count() {
       @Override
       public void add(Value isNull, long rows) {
-        super.add(isNull, isNull.equals(Value.of(false)) ? rows : 0); }
+        super.add(isNull, isNull.equals(Value.of(false)) ? rows : 0);
+      }
 
- @Override public void addFolded(Value count) { super.add(count, ((Value.Int64) count).value()); }
+      @Override
+      public void addFolded(Value count) {
+        super.add(count, ((Value.Int64) count).value());
+      }
     };
   }
 

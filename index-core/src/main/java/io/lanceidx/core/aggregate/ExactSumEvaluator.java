@@ -1,17 +1,20 @@
 package io.lanceidx.core.aggregate;
 
-import java.math.BigDecimal;
-import io.lanceidx.core.value.ColumnType;
 import io.lanceidx.core.group.Fold;
 import io.lanceidx.core.query.GroupKey;
 import io.lanceidx.core.query.NeededDetail;
-import org.jspecify.annotations.Nullable;
-import io.lanceidx.core.value.Numbers;
 import io.lanceidx.core.query.Operand;
-import java.util.Optional;
+import io.lanceidx.core.value.ColumnType;
+import io.lanceidx.core.value.Numbers;
 import io.lanceidx.core.value.Value;
+import java.math.BigDecimal;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
-/** The sum of integers, or of decimals of up to 18 digits, as a decimal. No table has enough rows to overflow it. */
+/**
+ * The sum of integers, or of decimals of up to 18 digits, as a decimal. No table has enough rows to
+ * overflow it.
+ */
 record ExactSumEvaluator(Operand operand) implements IndexAggregateEvaluator {
   private static final int DIGITS = 38;
 
@@ -37,7 +40,8 @@ record ExactSumEvaluator(Operand operand) implements IndexAggregateEvaluator {
 
   @Override
   public ColumnType resultType() {
-    return new ColumnType.Decimal(DIGITS, operand.type() instanceof ColumnType.Decimal decimal ? decimal.scale() : 0);
+    return new ColumnType.Decimal(
+        DIGITS, operand.type() instanceof ColumnType.Decimal decimal ? decimal.scale() : 0);
   }
 
   @Override
@@ -48,7 +52,10 @@ record ExactSumEvaluator(Operand operand) implements IndexAggregateEvaluator {
       @Override
       public void add(Value value, long rows) {
         if (!value.isNull()) {
-          BigDecimal each = value instanceof Value.Decimal decimal ? decimal.value() : BigDecimal.valueOf(((Value.Int64) value).value());
+          BigDecimal each =
+              value instanceof Value.Decimal decimal
+                  ? decimal.value()
+                  : BigDecimal.valueOf(((Value.Int64) value).value());
           BigDecimal all = each.multiply(BigDecimal.valueOf(rows));
           sum = sum == null ? all : sum.add(all);
         }

@@ -1,10 +1,9 @@
 package io.lanceidx.core.aggregate;
 
 import io.lanceidx.core.group.Fold;
-import io.lanceidx.core.query.Operand;
-
-import io.lanceidx.core.query.NeededDetail;
 import io.lanceidx.core.query.GroupKey;
+import io.lanceidx.core.query.NeededDetail;
+import io.lanceidx.core.query.Operand;
 import io.lanceidx.core.query.Operator;
 import io.lanceidx.core.value.ColumnType;
 import io.lanceidx.core.value.Value;

@@ -1,15 +1,15 @@
 package io.lanceidx.core.aggregate;
 
-import io.lanceidx.core.query.Aggregate;
-import io.lanceidx.core.value.ColumnType;
 import io.lanceidx.core.group.Fold;
+import io.lanceidx.core.query.Aggregate;
 import io.lanceidx.core.query.GroupKey;
 import io.lanceidx.core.query.NeededDetail;
+import io.lanceidx.core.value.ColumnType;
 import java.util.Optional;
 
 /**
- * How one aggregate is answered: from the value counts of its column, or as a fold of numbers inside the
- * kernel. The planner and the operator both ask it, so they can't disagree.
+ * How one aggregate is answered: from the value counts of its column, or as a fold of numbers
+ * inside the kernel. The planner and the operator both ask it, so they can't disagree.
  */
 public interface IndexAggregateEvaluator {
   static IndexAggregateEvaluator of(Aggregate aggregate) {
@@ -24,7 +24,10 @@ public interface IndexAggregateEvaluator {
     };
   }
 
-  /** What tells rows apart for this aggregate; nothing for {@code COUNT(*)}. Only for a plain column. */
+  /**
+   * What tells rows apart for this aggregate; nothing for {@code COUNT(*)}. Only for a plain
+   * column.
+   */
   Optional<GroupKey> input();
 
   /** How much it needs to know about the values of its input. */

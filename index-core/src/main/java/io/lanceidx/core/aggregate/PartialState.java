@@ -12,6 +12,6 @@ public interface PartialState {
     add(result, 1);
   }
 
-/** The aggregate over the rows taken. */
+  /** The aggregate over the rows taken. */
   Value result();
 }

@@ -1,10 +1,9 @@
 package io.lanceidx.core.aggregate;
 
 import io.lanceidx.core.group.Fold;
-import io.lanceidx.core.query.Operand;
-
-import io.lanceidx.core.query.NeededDetail;
 import io.lanceidx.core.query.GroupKey;
+import io.lanceidx.core.query.NeededDetail;
+import io.lanceidx.core.query.Operand;
 import io.lanceidx.core.value.ColumnType;
 import io.lanceidx.core.value.Value;
 import java.util.Optional;
@@ -44,8 +43,8 @@ record SumEvaluator(Operand operand) implements IndexAggregateEvaluator {
         if (value instanceof Value.Int64 integer) {
           integers += integer.value() * rows;
         } else if (value instanceof Value.Decimal folded) {
- integers += folded.value().longValue(); // The low 64 bits, as wrapping would leave them.
-} else if (value instanceof Value.Float64 number) {
+          integers += folded.value().longValue(); // The low 64 bits, as wrapping would leave them.
+        } else if (value instanceof Value.Float64 number) {
           floats += number.value() * (double) rows;
         }
       }

@@ -1,21 +1,20 @@
 package io.lanceidx.core.cache;
 
-import java.time.Duration;
-
 import static java.util.Objects.requireNonNull;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.Policy;
 import io.lanceidx.core.cache.ReadMetrics.Counter;
+import java.time.Duration;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Holds what never changes once written: keys, postings, decoded columns, deletion vectors, verdicts. It
- * never holds a query's result.
+ * Holds what never changes once written: keys, postings, decoded columns, deletion vectors,
+ * verdicts. It never holds a query's result.
  *
  * <p>Entries are immutable heap objects, so one that is evicted while in use lives on until its
  * reader lets go. Keys name files, never a path and a version: tables get dropped and recreated.
@@ -38,9 +37,13 @@ public final class IndexCache {
   private final Cache<Object, ReentrantLock> locks =
       Caffeine.newBuilder().executor(Runnable::run).weakValues().build();
 
-  private final Cache<Long, Boolean> reserved = Caffeine.newBuilder().executor(Runnable::run).expireAfterWrite(Duration.ofMinutes(30)).build();
+  private final Cache<Long, Boolean> reserved =
+      Caffeine.newBuilder()
+          .executor(Runnable::run)
+          .expireAfterWrite(Duration.ofMinutes(30))
+          .build();
 
-public IndexCache(long capacityBytes) {
+  public IndexCache(long capacityBytes) {
     entries =
         Caffeine.newBuilder()
             .executor(Runnable::run)
@@ -64,8 +67,8 @@ public IndexCache(long capacityBytes) {
   }
 
   /**
-   * Sizes the cache for the most that anyone has asked for in the last half hour. All sessions of a JVM
-   * share it, and one that asks for little must not flush the entries of another.
+   * Sizes the cache for the most that anyone has asked for in the last half hour. All sessions of a
+   * JVM share it, and one that asks for little must not flush the entries of another.
    */
   public synchronized void reserve(long capacityBytes) {
     reserved.put(capacityBytes, true);

@@ -1,23 +1,22 @@
 package io.lanceidx.core.column;
 
 import io.lanceidx.core.cost.CostModel;
+import io.lanceidx.core.cost.Kernel;
 import io.lanceidx.core.decoded.DecodedIndex;
-import io.lanceidx.core.group.DenseCountTable;
 import io.lanceidx.core.decoded.FragmentOrdinals;
 import io.lanceidx.core.decoded.IndexDecoder;
-import io.lanceidx.core.cost.Kernel;
-import io.lanceidx.core.group.ValueCountCursor;
-
 import io.lanceidx.core.format.Posting;
 import io.lanceidx.core.format.PostingCursor;
+import io.lanceidx.core.group.DenseCountTable;
+import io.lanceidx.core.group.ValueCountCursor;
 import io.lanceidx.core.index.BitmapIndex;
 import io.lanceidx.core.index.IndexPartReader;
+import io.lanceidx.core.mask.FragmentMasks;
+import io.lanceidx.core.mask.RowSelection;
 import io.lanceidx.core.query.NeededDetail;
 import io.lanceidx.core.query.Probe;
-import io.lanceidx.core.rows.OpenSegment;
-import io.lanceidx.core.mask.FragmentMasks;
 import io.lanceidx.core.rowid.RowLocator;
-import io.lanceidx.core.mask.RowSelection;
+import io.lanceidx.core.rows.OpenSegment;
 import io.lanceidx.core.table.Fragment;
 import io.lanceidx.core.value.Value;
 import java.util.ArrayList;
@@ -39,7 +38,8 @@ final class BitmapColumn extends IndexColumn {
   private final PostingCursor cursor = new PostingCursor();
   private @Nullable DecodedIndex leading;
 
-  BitmapColumn(BitmapIndex index, OpenSegment segment, Kernel kernel) { super(segment, kernel);
+  BitmapColumn(BitmapIndex index, OpenSegment segment, Kernel kernel) {
+    super(segment, kernel);
     this.index = index;
   }
 
@@ -68,7 +68,7 @@ final class BitmapColumn extends IndexColumn {
 
   @Override
   public ValueCountCursor values(FragmentMasks rows, NeededDetail detail) {
-    
+
     if (detail.isExtreme() || kernel == Kernel.ORDINALS || !segment.holdsAddresses()) {
       return super.values(rows, detail);
     }
@@ -81,16 +81,19 @@ final class BitmapColumn extends IndexColumn {
    */
   @Override
   public FragmentOrdinals ordinalsOf(int slot, ImmutableRoaringBitmap rows) {
-    int slots = CostModel.fragmentsDecodedAhead(segment.fragments().size(), index.bytes(), segment.context().memory());
+    int slots =
+        CostModel.fragmentsDecodedAhead(
+            segment.fragments().size(), index.bytes(), segment.context().memory());
     if (slot >= slots || !segment.isWalkedByFragment(index)) {
       return super.ordinalsOf(slot, rows);
     }
     if (leading == null) {
       leading = requireSound(decoded(slots, () -> decode(slots)));
     }
-    return leading.ordinalsOf(slot); }
+    return leading.ordinalsOf(slot);
+  }
 
-private Iterable<IndexPartReader.Chunk<Posting>> allPostings() {
+  private Iterable<IndexPartReader.Chunk<Posting>> allPostings() {
     return index.postings().all(allKeys());
   }
 
@@ -99,8 +102,9 @@ private Iterable<IndexPartReader.Chunk<Posting>> allPostings() {
   }
 
   /** Walks the keys in an order, and stops at the first that one of the rows holds. */
-  @Override Value extreme(FragmentMasks rows, NeededDetail which) {
- Comparator<Value> order = which == NeededDetail.LEAST ? ASCENDING : ASCENDING.reversed();
+  @Override
+  Value extreme(FragmentMasks rows, NeededDetail which) {
+    Comparator<Value> order = which == NeededDetail.LEAST ? ASCENDING : ASCENDING.reversed();
     List<Value> keys = index.keys();
     int[] walk =
         IntStream.range(0, keys.size())
@@ -134,9 +138,9 @@ private Iterable<IndexPartReader.Chunk<Posting>> allPostings() {
 
   /** Stops at the first hit, so that the masks of later fragments may never be worked out. */
   private boolean meets(Posting posting, FragmentMasks rows) {
- if (!segment.holdsAddresses()) {
-   return segment.findsAny(visitor -> cursor.forEachId(posting, visitor), rows);
- }
+    if (!segment.holdsAddresses()) {
+      return segment.findsAny(visitor -> cursor.forEachId(posting, visitor), rows);
+    }
     for (int slot = 0; slot < rows.size(); slot++) {
       Fragment fragment = rows.fragment(slot);
       if (posting.touches(fragment)
@@ -175,7 +179,9 @@ private Iterable<IndexPartReader.Chunk<Posting>> allPostings() {
   /** The ordinals of the first fragments, with the dictionary of all. */
   private DecodedIndex decode(int slots) {
     List<Value> keys = index.keys();
-    IndexDecoder decoded = new IndexDecoder(segment.fragments().subList(0, slots), keys.size(), segment.context().memory());
+    IndexDecoder decoded =
+        new IndexDecoder(
+            segment.fragments().subList(0, slots), keys.size(), segment.context().memory());
     RowLocator locator = segment.locator();
     LongConsumer add = id -> locator.locate(id, decoded);
     // Nothing reads all postings of a wide index again, unless other tasks have other fragments.
@@ -196,7 +202,8 @@ private Iterable<IndexPartReader.Chunk<Posting>> allPostings() {
   }
 
   /** Fragment by fragment, which keeps the scattered writes within one fragment's ordinals. */
-  private void decodeAddresses(IndexPartReader.Chunk<Posting> chunk, List<Value> keys, IndexDecoder decoded) {
+  private void decodeAddresses(
+      IndexPartReader.Chunk<Posting> chunk, List<Value> keys, IndexDecoder decoded) {
     List<Posting> postings = new ArrayList<>();
     int first = decoded.keyCount();
     for (int i = 0; i < chunk.numbers().length; i++) {

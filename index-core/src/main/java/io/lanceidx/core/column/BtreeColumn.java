@@ -1,20 +1,19 @@
 package io.lanceidx.core.column;
 
+import io.lanceidx.core.cost.Kernel;
 import io.lanceidx.core.decoded.DecodedIndex;
 import io.lanceidx.core.decoded.IndexDecoder;
-import io.lanceidx.core.cost.Kernel;
-
 import io.lanceidx.core.index.BtreeIndex;
 import io.lanceidx.core.index.BtreePage;
-import io.lanceidx.core.index.PageSummary;
 import io.lanceidx.core.index.IndexPartReader;
+import io.lanceidx.core.index.PageSummary;
+import io.lanceidx.core.mask.FragmentMasks;
+import io.lanceidx.core.mask.RowSelection;
 import io.lanceidx.core.query.Bounds;
 import io.lanceidx.core.query.NeededDetail;
 import io.lanceidx.core.query.Probe;
-import io.lanceidx.core.rows.OpenSegment;
-import io.lanceidx.core.mask.FragmentMasks;
 import io.lanceidx.core.rowid.RowLocator;
-import io.lanceidx.core.mask.RowSelection;
+import io.lanceidx.core.rows.OpenSegment;
 import io.lanceidx.core.value.Value;
 import java.util.Comparator;
 import java.util.Iterator;
@@ -30,7 +29,8 @@ import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
 final class BtreeColumn extends IndexColumn {
   private final BtreeIndex index;
 
-  BtreeColumn(BtreeIndex index, OpenSegment segment, Kernel kernel) { super(segment, kernel);
+  BtreeColumn(BtreeIndex index, OpenSegment segment, Kernel kernel) {
+    super(segment, kernel);
     this.index = index;
   }
 
@@ -55,11 +55,14 @@ final class BtreeColumn extends IndexColumn {
 
   @Override
   Value extreme(FragmentMasks rows, NeededDetail which) {
-    return which == NeededDetail.LEAST ? first(rows, ASCENDING, Bounds::least) : first(rows, ASCENDING.reversed(), Bounds::greatest);
+    return which == NeededDetail.LEAST
+        ? first(rows, ASCENDING, Bounds::least)
+        : first(rows, ASCENDING.reversed(), Bounds::greatest);
   }
 
   /** Walks the pages from one end, until none can hold a value before the best that a row holds. */
-  private Value first(FragmentMasks rows, Comparator<Value> order, Function<Bounds, Value> nearEnd) {
+  private Value first(
+      FragmentMasks rows, Comparator<Value> order, Function<Bounds, Value> nearEnd) {
     List<PageSummary> pages = index.summaries();
     IntFunction<Value> start = page -> pages.get(page).bounds().map(nearEnd).orElse(Value.ofNull());
     Comparator<Value> unknownFirst =

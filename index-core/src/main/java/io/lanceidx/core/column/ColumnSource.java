@@ -1,17 +1,18 @@
 package io.lanceidx.core.column;
 
 import io.lanceidx.core.decoded.NumberSource;
-
-import io.lanceidx.core.mask.FragmentMasks;
-import java.util.List;
-import io.lanceidx.core.query.NeededDetail;
-import io.lanceidx.core.group.OrdinalCounter;
 import io.lanceidx.core.decoded.OrdinalSource;
-import io.lanceidx.core.query.Probe;
-import io.lanceidx.core.mask.RowSelection;
+import io.lanceidx.core.group.OrdinalCounter;
 import io.lanceidx.core.group.ValueCountCursor;
+import io.lanceidx.core.mask.FragmentMasks;
+import io.lanceidx.core.mask.RowSelection;
+import io.lanceidx.core.query.NeededDetail;
+import io.lanceidx.core.query.Probe;
+import java.util.List;
 
-/** One column of a list of fragments. A fragment's slot is its place in that list. Not thread-safe. */
+/**
+ * One column of a list of fragments. A fragment's slot is its place in that list. Not thread-safe.
+ */
 public interface ColumnSource extends OrdinalSource, NumberSource {
   /** The rows that the probe asks for. All index files are read before this returns. */
   RowSelection rowsWhere(Probe probe);
@@ -20,6 +21,4 @@ public interface ColumnSource extends OrdinalSource, NumberSource {
   default ValueCountCursor values(FragmentMasks rows, NeededDetail detail) {
     return new OrdinalCounter(List.of(this), rows, detail);
   }
-
-  
 }

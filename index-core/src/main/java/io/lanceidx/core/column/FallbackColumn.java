@@ -1,15 +1,13 @@
 package io.lanceidx.core.column;
 
-import io.lanceidx.core.decoded.NumberReader;
-
 import io.lanceidx.core.decoded.FragmentOrdinals;
+import io.lanceidx.core.decoded.NumberReader;
 import io.lanceidx.core.group.ValueCountCursor;
-
 import io.lanceidx.core.io.UnusableFileException;
-import io.lanceidx.core.query.NeededDetail;
-import io.lanceidx.core.query.Probe;
 import io.lanceidx.core.mask.FragmentMasks;
 import io.lanceidx.core.mask.RowSelection;
+import io.lanceidx.core.query.NeededDetail;
+import io.lanceidx.core.query.Probe;
 import java.util.function.Function;
 import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
 
@@ -40,7 +38,8 @@ public final class FallbackColumn implements ColumnSource {
     return ask(column -> column.numbersOf(slot, rows));
   }
 
-@Override public ValueCountCursor values(FragmentMasks rows, NeededDetail detail) {
+  @Override
+  public ValueCountCursor values(FragmentMasks rows, NeededDetail detail) {
     return ask(column -> column.values(rows, detail));
   }
 

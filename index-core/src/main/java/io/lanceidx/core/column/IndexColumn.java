@@ -1,33 +1,32 @@
 package io.lanceidx.core.column;
 
-import java.util.function.IntFunction;
+import io.lanceidx.core.cost.Kernel;
+import io.lanceidx.core.decoded.DecodedIndex;
+import io.lanceidx.core.decoded.FragmentOrdinals;
 import io.lanceidx.core.decoded.NumberReader;
-
+import io.lanceidx.core.group.DenseCountTable;
+import io.lanceidx.core.group.OrdinalCounter;
+import io.lanceidx.core.group.ValueCountCursor;
 import io.lanceidx.core.index.BitmapIndex;
 import io.lanceidx.core.index.BtreeIndex;
-import java.util.Comparator;
 import io.lanceidx.core.io.DamagedFileException;
-import io.lanceidx.core.decoded.DecodedIndex;
-import io.lanceidx.core.group.DenseCountTable;
-import io.lanceidx.core.table.Fragment;
-import io.lanceidx.core.mask.FragmentMasks;
-import io.lanceidx.core.decoded.FragmentOrdinals;
-import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
-import io.lanceidx.core.cost.Kernel;
-import java.util.List;
-import io.lanceidx.core.verify.ListingCheck;
-import io.lanceidx.core.mask.LiveRows;
-import io.lanceidx.core.query.NeededDetail;
-import org.jspecify.annotations.Nullable;
-import io.lanceidx.core.rows.OpenSegment;
-import io.lanceidx.core.group.OrdinalCounter;
-import io.lanceidx.core.query.Probe;
-import io.lanceidx.core.mask.RowSelection;
-import java.util.Set;
-import java.util.function.Supplier;
 import io.lanceidx.core.io.UnusableFileException;
+import io.lanceidx.core.mask.FragmentMasks;
+import io.lanceidx.core.mask.LiveRows;
+import io.lanceidx.core.mask.RowSelection;
+import io.lanceidx.core.query.NeededDetail;
+import io.lanceidx.core.query.Probe;
+import io.lanceidx.core.rows.OpenSegment;
+import io.lanceidx.core.table.Fragment;
 import io.lanceidx.core.value.Value;
-import io.lanceidx.core.group.ValueCountCursor;
+import io.lanceidx.core.verify.ListingCheck;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Set;
+import java.util.function.IntFunction;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
 
 /**
  * A column served by an index that lists each row under its value. Any call may throw {@link
@@ -40,7 +39,7 @@ public abstract sealed class IndexColumn implements ColumnSource permits BitmapC
   final Kernel kernel;
   private @Nullable DecodedIndex decoded;
   private @Nullable DecodedIndex sound;
- private @Nullable IntFunction<NumberReader> numbers;
+  private @Nullable IntFunction<NumberReader> numbers;
 
   IndexColumn(OpenSegment segment, Kernel kernel) {
     this.segment = segment;
@@ -64,8 +63,13 @@ public abstract sealed class IndexColumn implements ColumnSource permits BitmapC
 
   /** The fragments in which some live row is not listed exactly once. */
   public final Set<Fragment> staleFragments() {
-    boolean decodesWhole = kernel == Kernel.ORDINALS && !(segment.index() instanceof BitmapIndex bitmap && segment.isWalkedByFragment(bitmap));
-    return decodesWhole ? ListingCheck.staleFragments(segment, () -> decoded().suspects()) : ListingCheck.staleFragments(segment);
+    boolean decodesWhole =
+        kernel == Kernel.ORDINALS
+            && !(segment.index() instanceof BitmapIndex bitmap
+                && segment.isWalkedByFragment(bitmap));
+    return decodesWhole
+        ? ListingCheck.staleFragments(segment, () -> decoded().suspects())
+        : ListingCheck.staleFragments(segment);
   }
 
   @Override
@@ -81,7 +85,8 @@ public abstract sealed class IndexColumn implements ColumnSource permits BitmapC
     return numbers.apply(slot);
   }
 
-@Override public ValueCountCursor values(FragmentMasks rows, NeededDetail detail) {
+  @Override
+  public ValueCountCursor values(FragmentMasks rows, NeededDetail detail) {
     return switch (detail) {
       case LEAST, GREATEST -> DenseCountTable.ofExtreme(extreme(rows, detail));
       case COUNTS -> new DenseCountTable(List.of(sound().keys()), sound().count(rows));
@@ -95,7 +100,7 @@ public abstract sealed class IndexColumn implements ColumnSource permits BitmapC
   /** Answers a probe from the decoded index. */
   final RowSelection byOrdinals(Probe probe) {
     segment.hold(sound().keys().size());
- return new OrdinalSelection(probe, this);
+    return new OrdinalSelection(probe, this);
   }
 
   private DecodedIndex sound() {
@@ -110,7 +115,9 @@ public abstract sealed class IndexColumn implements ColumnSource permits BitmapC
     for (int slot = 0; slot < index.suspects().size(); slot++) {
       ImmutableRoaringBitmap suspects = index.suspects().get(slot);
       DamagedFileException.check(
-          suspects.isEmpty() || !ImmutableRoaringBitmap.intersects(suspects, LiveRows.of(segment.fragments().get(slot), segment.context())),
+          suspects.isEmpty()
+              || !ImmutableRoaringBitmap.intersects(
+                  suspects, LiveRows.of(segment.fragments().get(slot), segment.context())),
           "it is stale, and lists a row under two keys or under none");
     }
     return index;
@@ -124,6 +131,8 @@ public abstract sealed class IndexColumn implements ColumnSource permits BitmapC
   }
 
   final DecodedIndex decoded(int slots, Supplier<DecodedIndex> decode) {
-    return segment.context().cached(new DecodedIndex.Key(segment.index().file(), segment.states(), slots), decode);
+    return segment
+        .context()
+        .cached(new DecodedIndex.Key(segment.index().file(), segment.states(), slots), decode);
   }
 }

@@ -1,16 +1,14 @@
 package io.lanceidx.core.column;
 
-import io.lanceidx.core.decoded.NumberReader;
-
 import io.lanceidx.core.decoded.FragmentOrdinals;
-
+import io.lanceidx.core.decoded.NumberReader;
 import io.lanceidx.core.index.BitmapIndex;
+import io.lanceidx.core.mask.RowSelection;
 import io.lanceidx.core.query.Literals;
 import io.lanceidx.core.query.Probe;
 import io.lanceidx.core.query.Truth;
 import io.lanceidx.core.query.ValueTest;
 import io.lanceidx.core.rows.OpenSegment;
-import io.lanceidx.core.mask.RowSelection;
 import io.lanceidx.core.value.Value;
 import java.util.List;
 import java.util.Optional;
@@ -52,7 +50,8 @@ public final class LabelListColumn implements ColumnSource {
 
   @Override
   public FragmentOrdinals ordinalsOf(int slot, ImmutableRoaringBitmap rows) {
-    throw noValues(); }
+    throw noValues();
+  }
 
   @Override
   public NumberReader numbersOf(int slot, ImmutableRoaringBitmap rows) {
@@ -60,6 +59,7 @@ public final class LabelListColumn implements ColumnSource {
   }
 
   private static IllegalStateException noValues() {
-    return new IllegalStateException("A label list is never bound to a column whose values are used.");
+    return new IllegalStateException(
+        "A label list is never bound to a column whose values are used.");
   }
 }

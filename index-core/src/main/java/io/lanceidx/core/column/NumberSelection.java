@@ -1,33 +1,36 @@
 package io.lanceidx.core.column;
 
-import java.util.Arrays;
-import java.math.BigInteger;
-import io.lanceidx.core.mask.BitWords;
-import io.lanceidx.core.value.ColumnType;
-import io.lanceidx.core.mask.FragmentMasks;
-import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
-import java.util.stream.LongStream;
 import io.lanceidx.core.decoded.NumberBatches;
 import io.lanceidx.core.decoded.NumberReader;
 import io.lanceidx.core.decoded.NumberSource;
-import io.lanceidx.core.value.Numbers;
-import io.lanceidx.core.query.Probe;
-import java.math.RoundingMode;
+import io.lanceidx.core.mask.BitWords;
+import io.lanceidx.core.mask.FragmentMasks;
 import io.lanceidx.core.mask.RowSelection;
-import java.util.stream.Stream;
-import io.lanceidx.core.value.Value;
+import io.lanceidx.core.query.Probe;
 import io.lanceidx.core.query.ValueTest;
+import io.lanceidx.core.value.ColumnType;
+import io.lanceidx.core.value.Numbers;
+import io.lanceidx.core.value.Value;
+import java.math.BigInteger;
+import java.math.RoundingMode;
+import java.util.Arrays;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
 
 /**
- * Answers a probe that compares a column of numbers, dates or times with constants. Its result can change
- * only at those constants, so it is worked out once for each of them and once for each gap between two.
+ * Answers a probe that compares a column of numbers, dates or times with constants. Its result can
+ * change only at those constants, so it is worked out once for each of them and once for each gap
+ * between two.
  */
 final class NumberSelection implements RowSelection {
   private final NumberSource column;
   private final boolean floating;
   private final boolean acceptsNull;
 
-  /** The ranks at which the result changes, in order. Below the first, the probe does not accept. */
+  /**
+   * The ranks at which the result changes, in order. Below the first, the probe does not accept.
+   */
   private final long[] changes;
 
   NumberSelection(Probe probe, NumberSource column) {
@@ -35,12 +38,25 @@ final class NumberSelection implements RowSelection {
     this.column = column;
     this.floating = type.isFloating();
     this.acceptsNull = probe.accepts(Value.ofNull());
-    long least = floating ? rank(Numbers.toBits(Value.of(Double.NEGATIVE_INFINITY))) : Long.MIN_VALUE;
-    LongStream constants = probe.filter().tests().flatMap(NumberSelection::constantsOf).filter(value -> !value.isNull()).mapToLong(value -> rank(bitsAtOrBelow(value, type)));
+    long least =
+        floating ? rank(Numbers.toBits(Value.of(Double.NEGATIVE_INFINITY))) : Long.MIN_VALUE;
+    LongStream constants =
+        probe
+            .filter()
+            .tests()
+            .flatMap(NumberSelection::constantsOf)
+            .filter(value -> !value.isNull())
+            .mapToLong(value -> rank(bitsAtOrBelow(value, type)));
     LongStream.Builder changes = LongStream.builder();
     boolean accepts = false;
-    for (long start : LongStream.concat(LongStream.of(least), constants.flatMap(at -> LongStream.of(at, at + 1))).filter(at -> at >= least).sorted().distinct().toArray()) {
-      if (probe.accepts(Numbers.fromBits(floating ? Numbers.sortable(start) : start, type)) != accepts) {
+    for (long start :
+        LongStream.concat(LongStream.of(least), constants.flatMap(at -> LongStream.of(at, at + 1)))
+            .filter(at -> at >= least)
+            .sorted()
+            .distinct()
+            .toArray()) {
+      if (probe.accepts(Numbers.fromBits(floating ? Numbers.sortable(start) : start, type))
+          != accepts) {
         changes.add(start);
         accepts = !accepts;
       }
@@ -62,8 +78,12 @@ final class NumberSelection implements RowSelection {
   /** A decimal constant may have more digits than the column. */
   private static long bitsAtOrBelow(Value constant, ColumnType type) {
     if (constant instanceof Value.Decimal decimal && type instanceof ColumnType.Decimal column) {
-      BigInteger unscaled = decimal.value().setScale(column.scale(), RoundingMode.FLOOR).unscaledValue();
-      return unscaled.max(BigInteger.valueOf(Long.MIN_VALUE)).min(BigInteger.valueOf(Long.MAX_VALUE)).longValue();
+      BigInteger unscaled =
+          decimal.value().setScale(column.scale(), RoundingMode.FLOOR).unscaledValue();
+      return unscaled
+          .max(BigInteger.valueOf(Long.MIN_VALUE))
+          .min(BigInteger.valueOf(Long.MAX_VALUE))
+          .longValue();
     }
     return Numbers.toBits(constant);
   }

@@ -1,17 +1,17 @@
 package io.lanceidx.core.column;
 
-import org.roaringbitmap.BatchIterator;
+import io.lanceidx.core.decoded.FragmentOrdinals;
+import io.lanceidx.core.decoded.OrdinalSource;
 import io.lanceidx.core.mask.BitWords;
 import io.lanceidx.core.mask.FragmentMasks;
-import io.lanceidx.core.decoded.FragmentOrdinals;
-import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
-import io.lanceidx.core.decoded.OrdinalSource;
-import io.lanceidx.core.query.Probe;
 import io.lanceidx.core.mask.RowSelection;
+import io.lanceidx.core.query.Probe;
+import org.roaringbitmap.BatchIterator;
+import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
 
 /**
- * Answers a probe from ordinals. A key is tested when a candidate row first holds it, so a test that
- * throws does so only for a row that counts.
+ * Answers a probe from ordinals. A key is tested when a candidate row first holds it, so a test
+ * that throws does so only for a row that counts.
  */
 final class OrdinalSelection implements RowSelection {
   private static final byte ACCEPTED = 1;

@@ -1,19 +1,19 @@
 package io.lanceidx.core.column;
 
-import io.lanceidx.core.mask.BitWords;
-import io.lanceidx.core.table.Column;
 import io.lanceidx.core.decoded.DecodedFragments;
-import io.lanceidx.core.table.Fragment;
 import io.lanceidx.core.decoded.FragmentOrdinals;
-import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
-import java.util.List;
 import io.lanceidx.core.decoded.NumberReader;
-import java.util.OptionalInt;
 import io.lanceidx.core.decoded.PackedNumbers;
-import io.lanceidx.core.query.Probe;
-import io.lanceidx.core.task.ReadContext;
+import io.lanceidx.core.mask.BitWords;
 import io.lanceidx.core.mask.RowSelection;
+import io.lanceidx.core.query.Probe;
 import io.lanceidx.core.rows.StoredRows;
+import io.lanceidx.core.table.Column;
+import io.lanceidx.core.table.Fragment;
+import io.lanceidx.core.task.ReadContext;
+import java.util.List;
+import java.util.OptionalInt;
+import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
 
 /** A column read from the data files, and decoded a fragment at a time. */
 public final class StoredColumn implements ColumnSource {
@@ -22,7 +22,8 @@ public final class StoredColumn implements ColumnSource {
   private final ReadContext context;
   private final DecodedFragments decoded;
 
-  public StoredColumn(Column column, List<Fragment> fragments, DecodedFragments.Reuse reuse, ReadContext context) {
+  public StoredColumn(
+      Column column, List<Fragment> fragments, DecodedFragments.Reuse reuse, ReadContext context) {
     this.column = column;
     this.fragments = fragments;
     this.context = context;
@@ -34,7 +35,9 @@ public final class StoredColumn implements ColumnSource {
     if (!column.type().isOrdered()) {
       return rowByRow(probe);
     }
-    return NumberSelection.answers(probe) ? new NumberSelection(probe, this) : new OrdinalSelection(probe, this);
+    return NumberSelection.answers(probe)
+        ? new NumberSelection(probe, this)
+        : new OrdinalSelection(probe, this);
   }
 
   /** For lists, which are not decoded. */

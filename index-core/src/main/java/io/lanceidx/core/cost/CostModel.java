@@ -1,25 +1,32 @@
 package io.lanceidx.core.cost;
 
+import io.lanceidx.core.table.Column;
 import io.lanceidx.core.table.Fragment;
 import io.lanceidx.core.table.IndexKind;
 import java.util.function.LongSupplier;
 
-import io.lanceidx.core.table.Column;
-
 /**
- * Chooses how each column is read: from an index or from storage, by which kernel, after which check.
- * No choice changes an answer.
+ * Chooses how each column is read: from an index or from storage, by which kernel, after which
+ * check. No choice changes an answer.
  *
  * @param parallelism how many tasks can run at once
  */
 public record CostModel(MemoryBudget memory, int parallelism) {
-  /** Below this size a bitmap is used, so that a count reads no column. It then costs a second at most. */
+  /**
+   * Below this size a bitmap is used, so that a count reads no column. It then costs a second at
+   * most.
+   */
   private static final long ALWAYS_USED_BITMAP_BYTES = 64 << 20;
 
-  /** The same for a btree, whose bytes are mostly keys and row ids that must be decoded one by one. */
+  /**
+   * The same for a btree, whose bytes are mostly keys and row ids that must be decoded one by one.
+   */
   private static final long ALWAYS_USED_BTREE_BYTES = 8 << 20;
 
-  /** Whole numbers are their own ordinals in a range of up to this many for each row, or of a narrow dictionary. */
+  /**
+   * Whole numbers are their own ordinals in a range of up to this many for each row, or of a narrow
+   * dictionary.
+   */
   private static final int ROWS_PER_RANGE_KEY = 4;
 
   /** A fragment shares its scan if at least this many of its size fill one. */
@@ -40,7 +47,9 @@ public record CostModel(MemoryBudget memory, int parallelism) {
   /** With no more keys than this, most containers are words, which intersect 64 rows at a time. */
   private static final int MOST_DENSE_KEYS = 16;
 
-  /** A filter on more than one key in this many is answered faster by testing each row's ordinal. */
+  /**
+   * A filter on more than one key in this many is answered faster by testing each row's ordinal.
+   */
   private static final int SHARE_OF_KEYS_UNITED = 8;
 
   /** One fragment in this many is decoded ahead of the rest, and often holds every combination. */
@@ -48,8 +57,6 @@ public record CostModel(MemoryBudget memory, int parallelism) {
 
   /** More than one row in this many is scanned, however wide: a take is copied twice. */
   private static final int DENSEST_TAKE = 5;
-
-  
 
   /** Planning reads no more keys than this to see how many a filter matches. */
   public static final int MOST_KEYS_COSTED = 1 << 20;
@@ -69,7 +76,9 @@ public record CostModel(MemoryBudget memory, int parallelism) {
 
   /** How wide a range of whole numbers may be for each to get a counter of its own. */
   public static int mostRangeKeys(int rows) {
-    return Math.max(Math.min(rows, MOST_NARROW_KEYS) + MOST_DENSE_KEYS, Math.min(rows / ROWS_PER_RANGE_KEY, MemoryBudget.MOST_HASHED_COUNTERS));
+    return Math.max(
+        Math.min(rows, MOST_NARROW_KEYS) + MOST_DENSE_KEYS,
+        Math.min(rows / ROWS_PER_RANGE_KEY, MemoryBudget.MOST_HASHED_COUNTERS));
   }
 
   public static boolean sharesAScan(Fragment fragment) {
@@ -81,7 +90,7 @@ public record CostModel(MemoryBudget memory, int parallelism) {
     return rows >= FEWEST_ROWS_WORTH_AN_INDEX && (tested || isNarrow(likelyValues.getAsLong()));
   }
 
-/** Whether an index of this size is checked even where nothing else calls for it. */
+  /** Whether an index of this size is checked even where nothing else calls for it. */
   public static boolean isAlwaysChecked(long indexBytes) {
     return indexBytes < ALWAYS_CHECKED_BYTES;
   }
@@ -91,7 +100,10 @@ public record CostModel(MemoryBudget memory, int parallelism) {
     return isNarrow(matchingKeys) || matchingKeys <= keys / SHARE_OF_KEYS_UNITED;
   }
 
-  /** How many of the first fragments to decode alone, where going on to the rest reads no posting twice. */
+  /**
+   * How many of the first fragments to decode alone, where going on to the rest reads no posting
+   * twice.
+   */
   public static int fragmentsDecodedAhead(int fragments, long indexBytes, MemoryBudget memory) {
     return memory.keepsDecoded(indexBytes) ? fragments / SHARE_DECODED_AHEAD : 0;
   }
@@ -100,7 +112,19 @@ public record CostModel(MemoryBudget memory, int parallelism) {
   public static boolean prefersTake(long wanted, long live, long rowBytes, int columns) {
     double scanPerRow = (double) rowBytes * Rates.STORED_PER_BYTE;
     return wanted * DENSEST_TAKE <= live
-        && (double) wanted * (scanPerRow + Rates.TAKE_PER_VALUE * columns) <= (double) live * scanPerRow;
+        && (double) wanted * (scanPerRow + Rates.TAKE_PER_VALUE * columns)
+            <= (double) live * scanPerRow;
+  }
+
+  /**
+   * Whether a scan is faster with all columns than with some. Lance's time to plan it grows with
+   * the product of the named columns and the table's columns, and is nothing if none is named.
+   */
+  public static boolean scansAllColumns(int named, int all, int fragments, double unwantedBytes) {
+    return (double) named * all * Rates.NAMING_PER_PAIR_OF_COLUMNS
+        > Rates.TASK
+            + (double) (all - named) * fragments * Rates.STORED_PER_COLUMN
+            + unwantedBytes * Rates.STORED_PER_BYTE;
   }
 
   /**
@@ -111,7 +135,9 @@ public record CostModel(MemoryBudget memory, int parallelism) {
    */
   public Kernel kernelFor(IndexFacts index, ValueNeed need, boolean countedBefore) {
     boolean decodingPays =
-        countedBefore && index.keys() > MOST_DENSE_KEYS && memory.keepsDecoded(index.decodedBytes());
+        countedBefore
+            && index.keys() > MOST_DENSE_KEYS
+            && memory.keepsDecoded(index.decodedBytes());
     return switch (need) {
       case FEW_KEYS -> Kernel.POSTINGS;
       case PRESENCE -> index.isDense() ? Kernel.POSTINGS : Kernel.ORDINALS;
@@ -135,32 +161,46 @@ public record CostModel(MemoryBudget memory, int parallelism) {
     if (kernel == Kernel.ORDINALS) {
       cachedBytes = index.decodedBytes();
       staysCached = memory.keepsDecoded(cachedBytes);
-      cold += rows * (index.isDense() ? Rates.DENSE_DECODE_PER_ROW : Rates.SCATTERED_WALK_PER_ROW) + (double) index.keys() * Rates.DECODE_PER_KEY;
+      cold +=
+          rows * (index.isDense() ? Rates.DENSE_DECODE_PER_ROW : Rates.SCATTERED_WALK_PER_ROW)
+              + (double) index.keys() * Rates.DECODE_PER_KEY;
     }
     // A btree's pages, and a bitmap's by row id, are walked row by row even when they are cached.
-double warm = share * rows * (kernel == Kernel.POSTINGS && !index.isDense() ? Rates.DENSE_DECODE_PER_ROW : Rates.CACHED_INDEX_PER_ROW);
-    return new Estimate(cold + warm + checking(index, kernel, check), staysCached ? warm : cold + warm, cachedBytes);
+    double warm =
+        share
+            * rows
+            * (kernel == Kernel.POSTINGS && !index.isDense()
+                ? Rates.DENSE_DECODE_PER_ROW
+                : Rates.CACHED_INDEX_PER_ROW);
+    return new Estimate(
+        cold + warm + checking(index, kernel, check),
+        staysCached ? warm : cold + warm,
+        cachedBytes);
   }
 
   /** A verdict is small and stays cached, so a check costs only the first time. */
   private double checking(IndexFacts index, Kernel kernel, CheckDepth check) {
     double walk =
         reading((double) index.bytes(), index)
-            + (double) index.rows() * (index.isDense() ? Rates.DENSE_CHECK_PER_ROW : Rates.SCATTERED_WALK_PER_ROW);
+            + (double) index.rows()
+                * (index.isDense() ? Rates.DENSE_CHECK_PER_ROW : Rates.SCATTERED_WALK_PER_ROW);
     return switch (check) {
       case NONE -> 0;
       case LISTING -> kernel == Kernel.ORDINALS ? 0 : walk; // Decoding shows the same faults.
-      case VALUES -> walk + fromStorage(index.binding().column(), index.rows(), index.keys()).coldNanos();
+      case VALUES ->
+          walk + fromStorage(index.binding().column(), index.rows(), index.keys()).coldNanos();
     };
   }
 
   /**
-   * A posting holds all fragments of its segment. So each group of fragments reads all of it, unless
-   * its executor has it cached.
+   * A posting holds all fragments of its segment. So each group of fragments reads all of it,
+   * unless its executor has it cached.
    */
   private double reading(double bytes, IndexFacts index) {
     double groups = Math.ceil((double) index.rows() / (double) memory.rowsTogether());
-    return bytes * Rates.INDEX_READ_PER_BYTE * (memory.mayCache(bytes) ? Math.min(groups, parallelism) : groups);
+    return bytes
+        * Rates.INDEX_READ_PER_BYTE
+        * (memory.mayCache(bytes) ? Math.min(groups, parallelism) : groups);
   }
 
   /**
@@ -171,9 +211,13 @@ double warm = share * rows * (kernel == Kernel.POSTINGS && !index.isDense() ? Ra
   public Estimate fromStorage(Column column, long rows, long values) {
     int width = column.type().estimatedWidth();
     double cold = (double) rows * (Rates.DECODE_STORED_PER_ROW + width * Rates.STORED_PER_BYTE);
-    double bytesPerRow = values < rows ? Math.min(width, (Long.SIZE - Long.numberOfLeadingZeros(values)) / (double) Byte.SIZE) : width;
+    double bytesPerRow =
+        values < rows
+            ? Math.min(width, (Long.SIZE - Long.numberOfLeadingZeros(values)) / (double) Byte.SIZE)
+            : width;
     long bytes = (long) ((double) rows * bytesPerRow);
-    boolean staysCached = memory.mayCache((double) bytes );
-    return new Estimate(cold, staysCached ? (double) rows * Rates.CACHED_COLUMN_PER_ROW : cold, bytes);
+    boolean staysCached = memory.mayCache((double) bytes);
+    return new Estimate(
+        cold, staysCached ? (double) rows * Rates.CACHED_COLUMN_PER_ROW : cold, bytes);
   }
 }

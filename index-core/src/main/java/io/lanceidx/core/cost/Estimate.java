@@ -8,16 +8,19 @@ package io.lanceidx.core.cost;
  * @param cachedBytes what it keeps in the cache between the two
  */
 public record Estimate(double coldNanos, double warmNanos, long cachedBytes) {
-  /** Chosen, not measured: a column that is queried once is taken to be queried this often again. */
+  /**
+   * Chosen, not measured: a column that is queried once is taken to be queried this often again.
+   */
   private static final int EXPECTED_REPEATS = 4;
 
   public static final Estimate NONE = new Estimate(0, 0, 0);
 
   public Estimate plus(Estimate other) {
-    return new Estimate(coldNanos + other.coldNanos, warmNanos + other.warmNanos, cachedBytes + other.cachedBytes);
+    return new Estimate(
+        coldNanos + other.coldNanos, warmNanos + other.warmNanos, cachedBytes + other.cachedBytes);
   }
 
-public double expectedNanos() {
+  public double expectedNanos() {
     return coldNanos + EXPECTED_REPEATS * warmNanos;
   }
 }

@@ -11,10 +11,13 @@ import io.lanceidx.core.table.IndexKind;
  * @param keyBytes about how much heap one key takes
  * @param probedShare about what share of it the query's filters read, from 0 to 1
  */
-public record IndexFacts(IndexBinding binding, long bytes, long keys, long keyBytes, double probedShare) {
+public record IndexFacts(
+    IndexBinding binding, long bytes, long keys, long keyBytes, double probedShare) {
   /** Whether a pass over it can take one fragment at a time. Otherwise it jumps from row to row. */
   boolean isDense() {
-    return binding.kind() == IndexKind.BITMAP && CostModel.isNarrow(keys) && binding.rowIds() != IndexBinding.RowIds.STABLE;
+    return binding.kind() == IndexKind.BITMAP
+        && CostModel.isNarrow(keys)
+        && binding.rowIds() != IndexBinding.RowIds.STABLE;
   }
 
   long rows() {

@@ -3,8 +3,8 @@ package io.lanceidx.core.cost;
 import io.lanceidx.core.cache.IndexCache;
 
 /**
- * How much heap each structure of a task may take. These are limits that were chosen, not times that
- * were measured: together they let two tasks and the cache run in a 512 MB heap.
+ * How much heap each structure of a task may take. These are limits that were chosen, not times
+ * that were measured: together they let two tasks and the cache run in a 512 MB heap.
  *
  * @param heapBytes of an executor
  * @param cacheBytes of its cache
@@ -22,7 +22,7 @@ public record MemoryBudget(long heapBytes, long cacheBytes) {
   /** Small fragments share a scan, up to this many rows. */
   public static final int ROWS_PER_SCAN = 1 << 20;
 
-/** A batch of narrow rows has no more rows than this, and one of huge rows no fewer than that. */
+  /** A batch of narrow rows has no more rows than this, and one of huge rows no fewer than that. */
   private static final int MOST_BATCH_ROWS = 32_768;
 
   private static final int FEWEST_BATCH_ROWS = 16;
@@ -54,7 +54,8 @@ public record MemoryBudget(long heapBytes, long cacheBytes) {
 
   /** How many rows a task answers together. */
   public long rowsTogether() {
-    return Math.max(FEWEST_ROWS_TOGETHER, Math.min(MOST_ROWS_TOGETHER, cacheBytes / CACHE_BYTES_PER_ROW));
+    return Math.max(
+        FEWEST_ROWS_TOGETHER, Math.min(MOST_ROWS_TOGETHER, cacheBytes / CACHE_BYTES_PER_ROW));
   }
 
   /** How many rows of small fragments are decoded from one scan, and then held together. */
@@ -62,12 +63,16 @@ public record MemoryBudget(long heapBytes, long cacheBytes) {
     return Math.min(ROWS_PER_SCAN, mostScratchBytes() / rowBytes);
   }
 
-/** How many rows a task compares with an index together, at four bytes each. */
+  /** How many rows a task compares with an index together, at four bytes each. */
   public long rowsCompared() {
-    return Math.min(rowsTogether(), Math.max(FEWEST_ROWS_TOGETHER, mostScratchBytes() / Integer.BYTES));
+    return Math.min(
+        rowsTogether(), Math.max(FEWEST_ROWS_TOGETHER, mostScratchBytes() / Integer.BYTES));
   }
 
-/** Whether a pass over this much may be cached. A larger one would flush the cache, and goes around it. */
+  /**
+   * Whether a pass over this much may be cached. A larger one would flush the cache, and goes
+   * around it.
+   */
   public boolean mayCache(double bytes) {
     return 2 * bytes <= (double) cacheBytes;
   }
@@ -77,12 +82,18 @@ public record MemoryBudget(long heapBytes, long cacheBytes) {
     return mayCache(2.0 * (double) bytes);
   }
 
-  /** The keys of one index, where all are held at once. An index with more gives way to its column. */
+  /**
+   * The keys of one index, where all are held at once. An index with more gives way to its column.
+   */
   public long mostKeyBytes() {
     return heapBytes / 8;
   }
 
-  /** What one column holds while it is read: the rows that a filter's tests have found, or a dictionary. */ public long mostScratchBytes() {
+  /**
+   * What one column holds while it is read: the rows that a filter's tests have found, or a
+   * dictionary.
+   */
+  public long mostScratchBytes() {
     return heapBytes / 16;
   }
 

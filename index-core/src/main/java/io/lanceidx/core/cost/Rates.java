@@ -1,8 +1,8 @@
 package io.lanceidx.core.cost;
 
 /**
- * What work costs, in nanoseconds of one core. The measurements are from the benchmark's corpus of 50
- * million rows, on the machine of {@code docs/performance.md}. Only their ratios matter.
+ * What work costs, in nanoseconds of one core. The measurements are from the benchmark's corpus of
+ * 50 million rows, on the machine of {@code docs/performance.md}. Only their ratios matter.
  */
 final class Rates {
   /** Reading the postings of a 455 MB bitmap took 500 ms. */
@@ -29,13 +29,19 @@ final class Rates {
   /** A filtered count on 10,000 tiny fragments took 50 to 100 ms longer than on 50. */
   static final double CACHED_INDEX_PER_FRAGMENT = 5e3;
 
-  /** Spark's distinct count of a scanned int column took 1,311 ms on two cores. Half of it is the scan. */
+  /**
+   * Spark's distinct count of a scanned int column took 1,311 ms on two cores. Half of it is the
+   * scan.
+   */
   static final double ROW_READ_PER_ROW = 25;
 
   /** Scanning an int column and packing it. Chosen: the scan alone took 4 ns a row. */
   static final double DECODE_STORED_PER_ROW = 11;
 
-  /** A grouped sum from primitive arrays took 11 ms for 12 million rows, under a mask. Doubled for no mask. */
+  /**
+   * A grouped sum from primitive arrays took 11 ms for 12 million rows, under a mask. Doubled for
+   * no mask.
+   */
   static final double CACHED_COLUMN_PER_ROW = 2;
 
   /** Lance scanned 12 million strings of about 15 bytes in 200 ms. */
@@ -43,6 +49,15 @@ final class Rates {
 
   /** Summing a column of 10,000 tiny fragments, with a scan for each, took 2.7 s on two cores. */
   static final double STORED_PER_FRAGMENT = 0.5e6;
+
+  /**
+   * Lance took 1.9 s to plan a scan that named all 250 columns of a table, and 5.7 s for 250 of
+   * 500.
+   */
+  static final double NAMING_PER_PAIR_OF_COLUMNS = 30e3;
+
+  /** A scan of 2,000 columns of 1,000 rows took 800 ms. */
+  static final double STORED_PER_COLUMN = 0.4e6;
 
   /** Taking one int in 100 from 12 million took 196 ms. Wider rows share pages, so this is low. */
   static final double TAKE_PER_VALUE = 256;

@@ -1,30 +1,38 @@
 package io.lanceidx.core.cost;
 
 import io.lanceidx.core.table.Column;
-import java.time.Duration;
 import io.lanceidx.core.table.Fragment;
+import java.time.Duration;
 import java.util.List;
 
 /**
- * Chooses how a query's work is cut into tasks, and how their rows are merged. It is the half of the
- * cost model that looks at a whole query.
+ * Chooses how a query's work is cut into tasks, and how their rows are merged. It is the half of
+ * the cost model that looks at a whole query.
  *
  * @param nanosPerRow the work for a row besides getting the columns of the filter and the groupings
  * @param leastTaskNanos less work than this does not pay for another task
  */
 public record TaskCosts(CostModel model, double nanosPerRow, double leastTaskNanos) {
-  /** The driver gives up on work that has taken this long, and runs a job. It starts none that it expects to. */
+  /**
+   * The driver gives up on work that has taken this long, and runs a job. It starts none that it
+   * expects to.
+   */
   public static final Duration DRIVER_BUDGET = Duration.ofSeconds(2);
 
   /** Longer tasks are cut, so that a slow or lost executor costs little. */
   private static final double MOST_TASK_NANOS = 2e9;
 
-  /** An aggregate must remove at least three rows in four to pay for making an object of each group. */
+  /**
+   * An aggregate must remove at least three rows in four to pay for making an object of each group.
+   */
   private static final int LEAST_REDUCTION = 4;
 
   /** A second task brings a shuffle with it. */
   public static TaskCosts ofAggregates(CostModel model, int passes, long jointCounts) {
-    return new TaskCosts(model, (double) jointCounts * Rates.JOINT_COUNT_PER_ROW, Rates.SHUFFLE + passes * Rates.MERGE_PER_AGGREGATE);
+    return new TaskCosts(
+        model,
+        (double) jointCounts * Rates.JOINT_COUNT_PER_ROW,
+        Rates.SHUFFLE + passes * Rates.MERGE_PER_AGGREGATE);
   }
 
   /** Spark's work on a row is not known, and is taken to cost as much as reading it. */
@@ -40,13 +48,16 @@ public record TaskCosts(CostModel model, double nanosPerRow, double leastTaskNan
    * @param columnNanosPerRow the warm time for a row of all of them
    */
   public double nanos(Fragment fragment, int columns, double columnNanosPerRow) {
-    return 1 + columns * Rates.CACHED_INDEX_PER_FRAGMENT + fragment.physicalRows() * (nanosPerRow + columnNanosPerRow);
+    return 1
+        + columns * Rates.CACHED_INDEX_PER_FRAGMENT
+        + fragment.physicalRows() * (nanosPerRow + columnNanosPerRow);
   }
 
   /** Whole waves of tasks, and no more of them than the work pays for. */
   public int tasksFor(double totalNanos) {
     double waves = Math.max(1, Math.ceil(totalNanos / MOST_TASK_NANOS / model.parallelism()));
-    return (int) Math.max(1, Math.min(waves * model.parallelism(), Math.floor(totalNanos / leastTaskNanos)));
+    return (int)
+        Math.max(1, Math.min(waves * model.parallelism(), Math.floor(totalNanos / leastTaskNanos)));
   }
 
   /** Whether one task merges this many partial rows faster than a shuffle would spread them. */
@@ -56,10 +67,13 @@ public record TaskCosts(CostModel model, double nanosPerRow, double leastTaskNan
 
   /** Whether a reader can hold this many groups, or distinct values, until its end. */
   public boolean holdsAllGroups(long groups, long keyBytes) {
-    return (double) groups * (double) (keyBytes + MemoryBudget.GROUP_OVERHEAD_BYTES) <= (double) model.memory().mostCompleteBytes();
+    return (double) groups * (double) (keyBytes + MemoryBudget.GROUP_OVERHEAD_BYTES)
+        <= (double) model.memory().mostCompleteBytes();
   }
 
-  /** Whether the groups are so many, and the table so large, that Spark aggregates the rows faster. */
+  /**
+   * Whether the groups are so many, and the table so large, that Spark aggregates the rows faster.
+   */
   public boolean barelyReduces(long likelyGroups, long rows) {
     return rows > MemoryBudget.ROWS_PER_SCAN / 2 && LEAST_REDUCTION * likelyGroups > rows;
   }
@@ -69,11 +83,14 @@ public record TaskCosts(CostModel model, double nanosPerRow, double leastTaskNan
     return mostValues > CostModel.SAMPLED_ROWS;
   }
 
-/** Whether the work of one task is small enough to do without a job.
+  /**
+   * Whether the work of one task is small enough to do without a job.
    *
    * @param storedFiles how many data files it opens, the first time
    */
   public static boolean fitsDriver(Estimate columns, long storedFiles, MemoryBudget driver) {
-    return columns.coldNanos() + (double) storedFiles * Rates.STORED_PER_FRAGMENT <= (double) DRIVER_BUDGET.toNanos() && columns.cachedBytes() <= driver.cacheBytes();
+    return columns.coldNanos() + (double) storedFiles * Rates.STORED_PER_FRAGMENT
+            <= (double) DRIVER_BUDGET.toNanos()
+        && columns.cachedBytes() <= driver.cacheBytes();
   }
 }

@@ -1,21 +1,22 @@
 package io.lanceidx.core.decoded;
 
-import java.util.ArrayList;
-import java.util.Arrays;
+import io.lanceidx.core.cost.CostModel;
 import io.lanceidx.core.query.Bounds;
 import io.lanceidx.core.query.Bucketing;
 import io.lanceidx.core.value.ColumnType;
-import io.lanceidx.core.cost.CostModel;
-import java.util.HashMap;
-import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
-import java.util.List;
-import java.util.Map;
 import io.lanceidx.core.value.Numbers;
 import io.lanceidx.core.value.Value;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
 
 /**
  * The buckets of one column as ordinals. For each value that falls in no known bucket, it searches
- * outward for that bucket's ends. So the function runs a few hundred times a bucket, not once a row.
+ * outward for that bucket's ends. So the function runs a few hundred times a bucket, not once a
+ * row.
  */
 public final class Buckets implements OrdinalSource {
   private final NumberSource column;
@@ -47,10 +48,13 @@ public final class Buckets implements OrdinalSource {
     Ordinals found = new Ordinals(rows.last() + 1, keys.size());
     for (NumberBatches batch = new NumberBatches(numbers, rows); batch.next(); ) {
       for (int i = 0; i < batch.count; i++) {
-        found.set(batch.offsets[i], batch.nulls[i] ? ordinalOf(Value.ofNull()) : ordinalAt(rank(batch.bits[i])));
+        found.set(
+            batch.offsets[i],
+            batch.nulls[i] ? ordinalOf(Value.ofNull()) : ordinalAt(rank(batch.bits[i])));
       }
     }
-    return new FragmentOrdinals(List.copyOf(keys), found, FragmentOrdinals.Scope.ONE_FRAGMENT, numbers.end());
+    return new FragmentOrdinals(
+        List.copyOf(keys), found, FragmentOrdinals.Scope.ONE_FRAGMENT, numbers.end());
   }
 
   private void forget() {
@@ -87,7 +91,10 @@ public final class Buckets implements OrdinalSource {
     return low;
   }
 
-  /** Evaluates a row's own value, which may throw, and notes its stretch before the one at {@code next}. */
+  /**
+   * Evaluates a row's own value, which may throw, and notes its stretch before the one at {@code
+   * next}.
+   */
   private int learn(long rank, int next) {
     Value value = Numbers.fromBits(rank(rank), type);
     Value bucket = function.apply(value);
@@ -95,8 +102,13 @@ public final class Buckets implements OrdinalSource {
       return ordinalOf(bucket); // Searching no longer pays.
     }
     Bounds steady = function.steadyAround(value);
-    long least = Math.max(rank(Numbers.toBits(steady.least())), next == 0 ? Long.MIN_VALUE : lasts[next - 1] + 1);
-    long greatest = Math.min(rank(Numbers.toBits(steady.greatest())), next == stretches ? Long.MAX_VALUE : firsts[next] - 1);
+    long least =
+        Math.max(
+            rank(Numbers.toBits(steady.least())), next == 0 ? Long.MIN_VALUE : lasts[next - 1] + 1);
+    long greatest =
+        Math.min(
+            rank(Numbers.toBits(steady.greatest())),
+            next == stretches ? Long.MAX_VALUE : firsts[next] - 1);
     if (stretches == firsts.length) {
       firsts = Arrays.copyOf(firsts, 2 * stretches);
       lasts = Arrays.copyOf(lasts, 2 * stretches);
@@ -113,14 +125,21 @@ public final class Buckets implements OrdinalSource {
     return ordinalOfStretch[next];
   }
 
-  /** The last rank, on the way from {@code inside} to {@code limit}, that is still in the bucket. */
+  /**
+   * The last rank, on the way from {@code inside} to {@code limit}, that is still in the bucket.
+   */
   private long farthest(long inside, long limit, Value bucket) {
     long direction = Long.compare(limit, inside);
     long reached = inside;
     long step = 1;
     // Steps double while they stay inside, and then halve. No probe lands far outside the bucket.
-    for (boolean growing = true; step > 0; step = growing && step < 1L << 62 ? step << 1 : growing ? step : step >> 1) {
-      boolean fits = direction != 0 && Long.compareUnsigned(step, direction * (limit - reached)) <= 0 && isIn(reached + direction * step, bucket);
+    for (boolean growing = true;
+        step > 0;
+        step = growing && step < 1L << 62 ? step << 1 : growing ? step : step >> 1) {
+      boolean fits =
+          direction != 0
+              && Long.compareUnsigned(step, direction * (limit - reached)) <= 0
+              && isIn(reached + direction * step, bucket);
       reached += fits ? direction * step : 0;
       growing &= fits;
     }

@@ -1,14 +1,18 @@
 package io.lanceidx.core.decoded;
 
-import java.util.Arrays;
-import java.nio.ByteOrder;
 import java.lang.invoke.MethodHandles;
-import org.jspecify.annotations.Nullable;
 import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
-/** A hash table from strings to ordinals that is asked with a slice of an array, and so makes no object a row. */
+/**
+ * A hash table from strings to ordinals that is asked with a slice of an array, and so makes no
+ * object a row.
+ */
 final class BytesTable {
-  private static final VarHandle LONGS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+  private static final VarHandle LONGS =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
   private static final long MIX = 0x9e3779b97f4a7c15L;
 
   private byte[] @Nullable [] keys = new byte[64][];
@@ -24,7 +28,9 @@ final class BytesTable {
     int at = (int) (hash >>> 33) & mask;
     for (byte[] key = keys[at]; key != null; key = keys[at]) {
       // The hash of a string of under eight bytes loses nothing of it.
-      if (hashes[at] == hash && key.length == end - start && (key.length < Long.BYTES || Arrays.equals(key, 0, key.length, data, start, end))) {
+      if (hashes[at] == hash
+          && key.length == end - start
+          && (key.length < Long.BYTES || Arrays.equals(key, 0, key.length, data, start, end))) {
         return ordinals[at];
       }
       at = (at + 1) & mask;

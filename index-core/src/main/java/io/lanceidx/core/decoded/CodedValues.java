@@ -1,19 +1,19 @@
 package io.lanceidx.core.decoded;
 
+import io.lanceidx.core.cost.CostModel;
+import io.lanceidx.core.cost.MemoryBudget;
+import io.lanceidx.core.table.Fragment;
+import io.lanceidx.core.value.ColumnValues;
+import io.lanceidx.core.value.Value;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Comparator;
-import io.lanceidx.core.cost.CostModel;
-import io.lanceidx.core.table.Fragment;
 import java.util.HashMap;
-import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
-import java.util.stream.IntStream;
 import java.util.List;
 import java.util.Map;
-import io.lanceidx.core.cost.MemoryBudget;
-import io.lanceidx.core.value.Value;
-import io.lanceidx.core.value.ColumnValues;
+import java.util.stream.IntStream;
+import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
 
 /** A decoded column of strings, binaries or wide decimals: a dictionary, and an ordinal a row. */
 record CodedValues(List<Value> keys, Ordinals ordinals, int end) implements DecodedColumn {
@@ -30,7 +30,10 @@ record CodedValues(List<Value> keys, Ordinals ordinals, int end) implements Deco
   static final class Builder implements DecodedColumn.Builder {
     private static final int ENTRY_BYTES = 32;
     private static final Comparator<Value> NULL_FIRST =
-        (left, right) -> left.isNull() || right.isNull() ? Boolean.compare(right.isNull(), left.isNull()) : Value.compare(left, right);
+        (left, right) ->
+            left.isNull() || right.isNull()
+                ? Boolean.compare(right.isNull(), left.isNull())
+                : Value.compare(left, right);
 
     private final List<Value> keys = new ArrayList<>();
     private final BytesTable strings = new BytesTable();
@@ -51,11 +54,15 @@ record CodedValues(List<Value> keys, Ordinals ordinals, int end) implements Deco
         int row = first + i;
         int ordinal =
             values instanceof ColumnValues.Slices slices && !nulls.get(row)
-                ? strings.ordinalOf(slices.data(), slices.starts()[row], slices.ends()[row], keys.size())
+                ? strings.ordinalOf(
+                    slices.data(), slices.starts()[row], slices.ends()[row], keys.size())
                 : others.computeIfAbsent(values.get(row), any -> keys.size());
         ordinals.set(offsets[i], ordinal);
         if (ordinal == keys.size()) {
-          Value key = values instanceof ColumnValues.Slices && !nulls.get(row) ? new Value.Bytes(strings.newest()) : values.get(row);
+          Value key =
+              values instanceof ColumnValues.Slices && !nulls.get(row)
+                  ? new Value.Bytes(strings.newest())
+                  : values.get(row);
           keys.add(key);
           freeBytes -= key.heapBytes() + ENTRY_BYTES;
           if (freeBytes < 0) {
@@ -73,7 +80,12 @@ record CodedValues(List<Value> keys, Ordinals ordinals, int end) implements Deco
       if (!CostModel.isNarrow(keys.size())) {
         return new CodedValues(keys, ordinals, end);
       }
-      int[] order = IntStream.range(0, keys.size()).boxed().sorted(Comparator.comparing(keys::get, NULL_FIRST)).mapToInt(Integer::intValue).toArray();
+      int[] order =
+          IntStream.range(0, keys.size())
+              .boxed()
+              .sorted(Comparator.comparing(keys::get, NULL_FIRST))
+              .mapToInt(Integer::intValue)
+              .toArray();
       int[] renumbered = new int[order.length];
       IntStream.range(0, order.length).forEach(place -> renumbered[order[place]] = place);
       ordinals.renumber(renumbered);

@@ -1,11 +1,11 @@
 package io.lanceidx.core.decoded;
 
-import io.lanceidx.core.value.ColumnType;
-import io.lanceidx.core.table.Fragment;
-import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
 import io.lanceidx.core.cost.MemoryBudget;
-import io.lanceidx.core.value.Numbers;
+import io.lanceidx.core.table.Fragment;
+import io.lanceidx.core.value.ColumnType;
 import io.lanceidx.core.value.ColumnValues;
+import io.lanceidx.core.value.Numbers;
+import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
 
 /** One fragment of a stored column, in memory. It does not change once it is built. */
 public sealed interface DecodedColumn permits PackedNumbers, CodedValues {
@@ -20,12 +20,14 @@ public sealed interface DecodedColumn permits PackedNumbers, CodedValues {
   /** Takes the values of some rows, in the order of their offsets. */
   interface Builder {
     static Builder of(Fragment fragment, ColumnType type, MemoryBudget memory) {
-      return Numbers.fitBits(type) ? new PackedNumbers.Builder(fragment, type, memory) : new CodedValues.Builder(fragment, memory);
+      return Numbers.fitBits(type)
+          ? new PackedNumbers.Builder(fragment, type, memory)
+          : new CodedValues.Builder(fragment, memory);
     }
 
     /**
-     * Takes {@code count} rows of a batch from its row {@code first} on, which lie at the first {@code
-     * count} offsets. Returns whether there is room for more.
+     * Takes {@code count} rows of a batch from its row {@code first} on, which lie at the first
+     * {@code count} offsets. Returns whether there is room for more.
      */
     boolean add(ColumnValues values, int first, int[] offsets, int count);
 

@@ -1,34 +1,37 @@
 package io.lanceidx.core.decoded;
 
-import io.lanceidx.core.value.Batch;
-import org.roaringbitmap.BatchIterator;
-import io.lanceidx.core.value.BatchStream;
-import io.lanceidx.core.table.Column;
-import io.lanceidx.core.cost.CostModel;
-import io.lanceidx.core.cache.ReadMetrics.Counter;
-import io.lanceidx.core.table.Fragment;
-import io.lanceidx.core.mask.FragmentMasks;
-import java.util.HashMap;
-import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
+import static java.util.Objects.requireNonNull;
+
 import io.lanceidx.core.cache.IndexCache;
+import io.lanceidx.core.cache.ReadMetrics;
+import io.lanceidx.core.cache.ReadMetrics.Counter;
+import io.lanceidx.core.cost.CostModel;
+import io.lanceidx.core.mask.FragmentMasks;
+import io.lanceidx.core.rows.StoredRows;
+import io.lanceidx.core.table.Column;
+import io.lanceidx.core.table.Fragment;
+import io.lanceidx.core.table.TableVersion;
+import io.lanceidx.core.task.ReadContext;
+import io.lanceidx.core.value.Batch;
+import io.lanceidx.core.value.BatchStream;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
-import io.lanceidx.core.task.ReadContext;
-import io.lanceidx.core.cache.ReadMetrics;
-import io.lanceidx.core.rows.StoredRows;
-import io.lanceidx.core.table.TableVersion;
-import static java.util.Objects.requireNonNull;
+import org.roaringbitmap.BatchIterator;
+import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
 
 /**
  * Decodes a stored column a fragment at a time, and keeps the result in the cache. Data files never
  * change, so an entry stays valid through appends, deletes and changes to other fragments.
  *
- * <p>A column that is too large for the cache, or that a row read only tests, goes around it. Only the
- * rows that are asked for are then read.
+ * <p>A column that is too large for the cache, or that a row read only tests, goes around it. Only
+ * the rows that are asked for are then read.
  */
 public final class DecodedFragments {
-  /** The values of {@code rows}: the fragment's live rows when it was decoded, or just some of them. */
+  /**
+   * The values of {@code rows}: the fragment's live rows when it was decoded, or just some of them.
+   */
   private record Decoded(ImmutableRoaringBitmap rows, DecodedColumn values) {
     @SuppressWarnings("ReferenceEquality")
     boolean holds(ImmutableRoaringBitmap wanted) {
@@ -37,7 +40,8 @@ public final class DecodedFragments {
   }
 
   /** {@code field} is as in {@link TableVersion#identityOf}. */
-  private record Key(String table, List<String> dataFiles, String field) implements IndexCache.Key<Decoded> {
+  private record Key(String table, List<String> dataFiles, String field)
+      implements IndexCache.Key<Decoded> {
     @Override
     public long heapBytes(Decoded decoded) {
       return decoded.values().heapBytes() + decoded.rows().getLongSizeInBytes();
@@ -61,7 +65,8 @@ public final class DecodedFragments {
   /** By slot: what the last read gave. One scan decodes many small fragments. */
   private final Map<Integer, Decoded> recent = new HashMap<>();
 
-  public DecodedFragments(Column column, List<Fragment> fragments, Reuse reuse, ReadContext context) {
+  public DecodedFragments(
+      Column column, List<Fragment> fragments, Reuse reuse, ReadContext context) {
     this.column = column;
     this.fragments = fragments;
     this.context = context;
@@ -71,7 +76,10 @@ public final class DecodedFragments {
     this.caches = reuse == Reuse.LIKELY;
   }
 
-  /** At least the first of these live rows, which must not be empty; all of them, unless memory forbids. */
+  /**
+   * At least the first of these live rows, which must not be empty; all of them, unless memory
+   * forbids.
+   */
   public DecodedColumn of(int slot, ImmutableRoaringBitmap rows) {
     Decoded decoded = recent.get(slot);
     if (decoded == null || !decoded.holds(rows)) {
@@ -100,7 +108,8 @@ public final class DecodedFragments {
     int end = slot + 1;
     long rows = fragments.get(slot).physicalRows();
     while (end < fragments.size()
-        && (rows += fragments.get(end).physicalRows()) <= context.memory().rowsPerSharedScan(stored.rowBytes())
+        && (rows += fragments.get(end).physicalRows())
+            <= context.memory().rowsPerSharedScan(stored.rowBytes())
         && context.cache().find(keyOf(end), new ReadMetrics()) == null) {
       end++;
     }
@@ -114,17 +123,25 @@ public final class DecodedFragments {
 
   /** The size of the first fragments tells whether all would fit. */
   private void cacheRecent() {
-    double bytes = recent.values().stream().mapToLong(decoded -> decoded.values().heapBytes()).sum();
-    double rows = recent.keySet().stream().mapToLong(slot -> fragments.get(slot).physicalRows()).sum();
+    double bytes =
+        recent.values().stream().mapToLong(decoded -> decoded.values().heapBytes()).sum();
+    double rows =
+        recent.keySet().stream().mapToLong(slot -> fragments.get(slot).physicalRows()).sum();
     double allRows = fragments.stream().mapToLong(Fragment::physicalRows).sum();
-    caches = context.memory().mayCache(bytes / rows * allRows) && recent.values().stream().allMatch(decoded -> decoded.values().end() == Integer.MAX_VALUE);
+    caches =
+        context.memory().mayCache(bytes / rows * allRows)
+            && recent.values().stream()
+                .allMatch(decoded -> decoded.values().end() == Integer.MAX_VALUE);
     if (caches) {
       context.metrics().add(Counter.CACHE_MISSES, recent.size());
       recent.forEach((slot, decoded) -> context.cache().put(keyOf(slot), decoded));
     }
   }
 
-  /** Reads the rows of the masks, whose first is that of the fragment in {@code firstSlot}, into {@link #recent}. */
+  /**
+   * Reads the rows of the masks, whose first is that of the fragment in {@code firstSlot}, into
+   * {@link #recent}.
+   */
   private void decode(int firstSlot, FragmentMasks masks) {
     int[] offsets = new int[OrdinalSource.BATCH_ROWS];
     try (BatchStream batches = stored.read(masks)) {
@@ -132,7 +149,8 @@ public final class DecodedFragments {
       int used = 0;
       boolean room = true;
       for (int slot = 0; room && slot < masks.size(); slot++) {
-        DecodedColumn.Builder builder = DecodedColumn.Builder.of(masks.fragment(slot), column.type(), context.memory());
+        DecodedColumn.Builder builder =
+            DecodedColumn.Builder.of(masks.fragment(slot), column.type(), context.memory());
         for (BatchIterator rows = masks.get(slot).getBatchIterator(); room && rows.hasNext(); ) {
           for (int left = rows.nextBatch(offsets); room && left > 0; ) {
             if (used == batch.size()) {

@@ -1,15 +1,14 @@
 package io.lanceidx.core.decoded;
 
-import java.util.function.IntFunction;
-import io.lanceidx.core.value.Numbers;
-
 import io.lanceidx.core.cache.IndexCache;
 import io.lanceidx.core.io.FileIdentity;
-import io.lanceidx.core.rowid.FragmentState;
 import io.lanceidx.core.mask.FragmentMasks;
+import io.lanceidx.core.rowid.FragmentState;
+import io.lanceidx.core.value.Numbers;
 import io.lanceidx.core.value.Value;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
 
@@ -47,7 +46,8 @@ public record DecodedIndex(
 
   /** The numbers of each fragment's rows, by way of their ordinals. */
   public IntFunction<NumberReader> numbers() {
-    long[] bitsOfKey = keys.stream().mapToLong(key -> key.isNull() ? 0 : Numbers.toBits(key)).toArray();
+    long[] bitsOfKey =
+        keys.stream().mapToLong(key -> key.isNull() ? 0 : Numbers.toBits(key)).toArray();
     boolean[] isNull = new boolean[keys.size()];
     IntStream.range(0, isNull.length).forEach(key -> isNull[key] = keys.get(key).isNull());
     boolean anyNull = keys.contains(Value.ofNull());
@@ -73,8 +73,9 @@ public record DecodedIndex(
         };
   }
 
-public FragmentOrdinals ordinalsOf(int slot) {
-    return new FragmentOrdinals(keys, ordinals.get(slot), FragmentOrdinals.Scope.ALL_FRAGMENTS, Integer.MAX_VALUE);
+  public FragmentOrdinals ordinalsOf(int slot) {
+    return new FragmentOrdinals(
+        keys, ordinals.get(slot), FragmentOrdinals.Scope.ALL_FRAGMENTS, Integer.MAX_VALUE);
   }
 
   /**

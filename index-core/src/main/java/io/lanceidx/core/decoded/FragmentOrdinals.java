@@ -1,7 +1,7 @@
 package io.lanceidx.core.decoded;
 
-import java.util.List;
 import io.lanceidx.core.value.Value;
+import java.util.List;
 
 /**
  * One fragment of a column as a dictionary and an ordinal a row.

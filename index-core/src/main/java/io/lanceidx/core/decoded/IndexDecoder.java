@@ -1,7 +1,6 @@
 package io.lanceidx.core.decoded;
 
 import io.lanceidx.core.cost.MemoryBudget;
-
 import io.lanceidx.core.io.UnsupportedFileException;
 import io.lanceidx.core.rowid.RowLocator;
 import io.lanceidx.core.table.Fragment;
@@ -37,7 +36,7 @@ public final class IndexDecoder implements RowLocator.RowSink {
   private long[] totals = new long[16];
 
   public IndexDecoder(List<Fragment> fragments, long expectedKeys, MemoryBudget memory) {
- mostKeyBytes = memory.mostKeyBytes();
+    mostKeyBytes = memory.mostKeyBytes();
     ordinals = new Ordinals[fragments.size()];
     suspects = new MutableRoaringBitmap[fragments.size()];
     listed = new int[fragments.size()];
@@ -79,8 +78,7 @@ public final class IndexDecoder implements RowLocator.RowSink {
     }
     keyBytes += next.heapBytes();
     UnsupportedFileException.require(
-        keyBytes <= mostKeyBytes,
-        "its keys take too much of the heap to decode");
+        keyBytes <= mostKeyBytes, "its keys take too much of the heap to decode");
     keys.add(next);
   }
 
@@ -113,7 +111,8 @@ public final class IndexDecoder implements RowLocator.RowSink {
     placeWaiting(slot);
     if (waiting[slot].length == 0) {
       waiting[slot] =
-          new long[1 + Math.min(ordinals[slot].size() / 8, MemoryBudget.MOST_WAITING_ROWS / slots())];
+          new long
+              [1 + Math.min(ordinals[slot].size() / 8, MemoryBudget.MOST_WAITING_ROWS / slots())];
     }
   }
 

@@ -1,15 +1,18 @@
 package io.lanceidx.core.decoded;
 
+import io.lanceidx.core.cost.MemoryBudget;
+import io.lanceidx.core.value.ColumnType;
+import io.lanceidx.core.value.Numbers;
+import io.lanceidx.core.value.Value;
 import java.util.AbstractList;
 import java.util.Arrays;
-import io.lanceidx.core.value.ColumnType;
-import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
-import io.lanceidx.core.cost.MemoryBudget;
-import io.lanceidx.core.value.Numbers;
 import java.util.RandomAccess;
-import io.lanceidx.core.value.Value;
+import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
 
-/** Gives ordinals to numbers that lie far apart, in the order in which it meets them. NULL is ordinal 0. */
+/**
+ * Gives ordinals to numbers that lie far apart, in the order in which it meets them. NULL is
+ * ordinal 0.
+ */
 final class NumberDictionary extends AbstractList<Value> implements RandomAccess {
   /** A number, and up to four places in the table of ordinals. */
   private static final int BYTES_PER_KEY = 32;
@@ -23,7 +26,8 @@ final class NumberDictionary extends AbstractList<Value> implements RandomAccess
     this.type = type;
   }
 
-  static FragmentOrdinals ordinalsOf(NumberReader column, ColumnType type, ImmutableRoaringBitmap rows, MemoryBudget memory) {
+  static FragmentOrdinals ordinalsOf(
+      NumberReader column, ColumnType type, ImmutableRoaringBitmap rows, MemoryBudget memory) {
     NumberDictionary keys = new NumberDictionary(type);
     Ordinals ordinals = new Ordinals(rows.last() + 1, 0);
     NumberBatches batches = new NumberBatches(column, rows);

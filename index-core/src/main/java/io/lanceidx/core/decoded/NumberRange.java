@@ -1,17 +1,17 @@
 package io.lanceidx.core.decoded;
 
-import java.util.AbstractList;
 import io.lanceidx.core.value.ColumnType;
-import org.jspecify.annotations.Nullable;
 import io.lanceidx.core.value.Numbers;
+import io.lanceidx.core.value.Value;
+import java.util.AbstractList;
 import java.util.Optional;
 import java.util.RandomAccess;
-import io.lanceidx.core.value.Value;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The dictionary of every whole number in a range, and last of NULL. It takes no memory. The range is
- * aligned to a power of two, so fragments with similar values get equal dictionaries and can be counted
- * together.
+ * The dictionary of every whole number in a range, and last of NULL. It takes no memory. The range
+ * is aligned to a power of two, so fragments with similar values get equal dictionaries and can be
+ * counted together.
  */
 final class NumberRange extends AbstractList<Value> implements RandomAccess {
   private final long first;
@@ -64,7 +64,9 @@ final class NumberRange extends AbstractList<Value> implements RandomAccess {
 
   @Override
   public boolean equals(@Nullable Object other) {
-    return other instanceof NumberRange range ? first == range.first && numbers == range.numbers && type.equals(range.type) : super.equals(other);
+    return other instanceof NumberRange range
+        ? first == range.first && numbers == range.numbers && type.equals(range.type)
+        : super.equals(other);
   }
 
   @Override

@@ -85,7 +85,7 @@ public final class Ordinals implements OrdinalReader {
     }
   }
 
-public long heapBytes() {
+  public long heapBytes() {
     return data.length + 48L;
   }
 

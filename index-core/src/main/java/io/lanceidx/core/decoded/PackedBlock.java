@@ -1,15 +1,19 @@
 package io.lanceidx.core.decoded;
 
-import java.nio.ByteOrder;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 
-/** The numbers of up to 65,536 neighbouring rows, each as its distance from the least, in as few bits as hold them. */
+/**
+ * The numbers of up to 65,536 neighbouring rows, each as its distance from the least, in as few
+ * bits as hold them.
+ */
 final class PackedBlock {
   static final int ROW_BITS = 16;
   static final int ROWS = 1 << ROW_BITS;
 
-  private static final VarHandle LONGS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+  private static final VarHandle LONGS =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
   /** A number of more bits than this could straddle nine bytes, so it takes all 64. */
   private static final int MOST_PACKED_BITS = 56;
@@ -18,7 +22,10 @@ final class PackedBlock {
   private final int width;
   private final byte[] bytes;
 
-  /** A number outside the bounds, such as that of a deleted or a NULL row, is read back as any number. */
+  /**
+   * A number outside the bounds, such as that of a deleted or a NULL row, is read back as any
+   * number.
+   */
   PackedBlock(long[] numbers, int count, long least, long greatest) {
     int needed = Long.SIZE - Long.numberOfLeadingZeros(greatest - least);
     this.least = least;

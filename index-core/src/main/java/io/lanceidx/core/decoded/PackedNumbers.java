@@ -1,18 +1,19 @@
 package io.lanceidx.core.decoded;
 
+import static java.util.Objects.requireNonNull;
+
+import io.lanceidx.core.cost.CostModel;
+import io.lanceidx.core.cost.MemoryBudget;
+import io.lanceidx.core.table.Fragment;
+import io.lanceidx.core.value.ColumnType;
+import io.lanceidx.core.value.ColumnValues;
+import io.lanceidx.core.value.Numbers;
 import java.util.Arrays;
 import java.util.BitSet;
-import io.lanceidx.core.value.ColumnType;
-import io.lanceidx.core.cost.CostModel;
-import io.lanceidx.core.table.Fragment;
-import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
-import io.lanceidx.core.cost.MemoryBudget;
-import org.jspecify.annotations.Nullable;
-import io.lanceidx.core.value.Numbers;
 import java.util.Objects;
 import java.util.Optional;
-import io.lanceidx.core.value.ColumnValues;
-import static java.util.Objects.requireNonNull;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
 
 /** A decoded column of numbers, dates or times. */
 public final class PackedNumbers implements DecodedColumn, NumberReader {
@@ -59,12 +60,19 @@ public final class PackedNumbers implements DecodedColumn, NumberReader {
     return true;
   }
 
-  /** Whole numbers that lie close together are their own ordinals. Others get a dictionary for these rows. */
+  /**
+   * Whole numbers that lie close together are their own ordinals. Others get a dictionary for these
+   * rows.
+   */
   @Override
   public FragmentOrdinals ordinalsOf(ImmutableRoaringBitmap rows, MemoryBudget memory) {
     Optional<NumberRange> range =
-        type.isFloating() ? Optional.empty() : NumberRange.around(least, greatest, type, CostModel.mostRangeKeys(size));
-    return range.map(keys -> keys.ordinalsOf(this)).orElseGet(() -> NumberDictionary.ordinalsOf(this, type, rows, memory));
+        type.isFloating()
+            ? Optional.empty()
+            : NumberRange.around(least, greatest, type, CostModel.mostRangeKeys(size));
+    return range
+        .map(keys -> keys.ordinalsOf(this))
+        .orElseGet(() -> NumberDictionary.ordinalsOf(this, type, rows, memory));
   }
 
   @Override
@@ -74,7 +82,9 @@ public final class PackedNumbers implements DecodedColumn, NumberReader {
 
   @Override
   public long heapBytes() {
-    return 128 + nulls.size() / Byte.SIZE + Arrays.stream(blocks).filter(Objects::nonNull).mapToLong(PackedBlock::heapBytes).sum();
+    return 128
+        + nulls.size() / Byte.SIZE
+        + Arrays.stream(blocks).filter(Objects::nonNull).mapToLong(PackedBlock::heapBytes).sum();
   }
 
   static final class Builder implements DecodedColumn.Builder {
@@ -133,13 +143,16 @@ public final class PackedNumbers implements DecodedColumn, NumberReader {
       if (values instanceof ColumnValues.Floats floats) {
         return Float.floatToIntBits(floats.values()[row]);
       }
-      return values instanceof ColumnValues.Doubles doubles ? Double.doubleToLongBits(doubles.values()[row]) : Numbers.toBits(values.present(row));
+      return values instanceof ColumnValues.Doubles doubles
+          ? Double.doubleToLongBits(doubles.values()[row])
+          : Numbers.toBits(values.present(row));
     }
 
     private void endBlock() {
       if (block >= 0) {
         int rows = Math.min(PackedBlock.ROWS, size - (block << PackedBlock.ROW_BITS));
-        PackedBlock packed = new PackedBlock(numbers, rows, Math.min(blockLeast, blockGreatest), blockGreatest);
+        PackedBlock packed =
+            new PackedBlock(numbers, rows, Math.min(blockLeast, blockGreatest), blockGreatest);
         blocks[block] = packed;
         freeBytes -= packed.heapBytes();
         least = Math.min(least, blockLeast);

@@ -1,23 +1,22 @@
 package io.lanceidx.core.exec;
 
-import io.lanceidx.core.decoded.DecodedFragments;
-
 import io.lanceidx.core.cache.ReadMetrics.Counter;
 import io.lanceidx.core.column.ColumnSource;
 import io.lanceidx.core.column.FallbackColumn;
 import io.lanceidx.core.column.StoredColumn;
+import io.lanceidx.core.decoded.DecodedFragments;
 import io.lanceidx.core.index.IndexWarnings;
 import io.lanceidx.core.io.UnusableFileException;
+import io.lanceidx.core.mask.FragmentMasks;
+import io.lanceidx.core.mask.RowSelection;
 import io.lanceidx.core.plan.Route;
 import io.lanceidx.core.query.Filter;
 import io.lanceidx.core.query.Probe;
 import io.lanceidx.core.query.Truth;
-import io.lanceidx.core.mask.FragmentMasks;
-import io.lanceidx.core.task.ReadContext;
-import io.lanceidx.core.mask.RowSelection;
 import io.lanceidx.core.table.Column;
 import io.lanceidx.core.table.Fragment;
 import io.lanceidx.core.table.IndexBinding;
+import io.lanceidx.core.task.ReadContext;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -32,14 +31,16 @@ final class FragmentGroup {
   private final ReadContext context;
   private final Map<Column, ColumnSource> sources = new HashMap<>();
   private final DecodedFragments.Reuse reuse;
-private Route route;
+  private Route route;
 
   /** {@code indexes} have passed verification; every other column is read from storage. */
   FragmentGroup(
       List<Fragment> fragments,
       Map<IndexBinding, ColumnSource> indexes,
-      Route route, DecodedFragments.Reuse reuse, ReadContext context) {
- this.reuse = reuse;
+      Route route,
+      DecodedFragments.Reuse reuse,
+      ReadContext context) {
+    this.reuse = reuse;
     this.fragments = fragments;
     this.context = context;
     this.route = route;
@@ -57,8 +58,9 @@ private Route route;
     return !(sources.get(column) instanceof FallbackColumn);
   }
 
-ColumnSource source(Column column) {
-    return sources.computeIfAbsent(column, any -> new StoredColumn(column, fragments, reuse, context));
+  ColumnSource source(Column column) {
+    return sources.computeIfAbsent(
+        column, any -> new StoredColumn(column, fragments, reuse, context));
   }
 
   /** The live rows on which the filter, if there is one, is true. */

@@ -1,38 +1,39 @@
 package io.lanceidx.core.exec;
 
-import io.lanceidx.core.decoded.DecodedFragments;
+import static java.util.Objects.requireNonNull;
 
+import io.lanceidx.core.aggregate.ColumnUse;
+import io.lanceidx.core.column.ColumnSource;
+import io.lanceidx.core.column.IndexColumn;
+import io.lanceidx.core.cost.CheckDepth;
+import io.lanceidx.core.decoded.DecodedFragments;
+import io.lanceidx.core.index.IndexWarnings;
+import io.lanceidx.core.io.UnusableFileException;
+import io.lanceidx.core.plan.FragmentPushdownPlan;
+import io.lanceidx.core.plan.IndexAccess;
+import io.lanceidx.core.plan.Route;
+import io.lanceidx.core.rows.OpenSegment;
+import io.lanceidx.core.table.Column;
+import io.lanceidx.core.table.Fragment;
+import io.lanceidx.core.table.IndexBinding;
+import io.lanceidx.core.task.ReadContext;
+import io.lanceidx.core.verify.ValueCheck;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import io.lanceidx.core.cost.CheckDepth;
 import java.util.Collection;
-import io.lanceidx.core.table.Column;
-import io.lanceidx.core.column.ColumnSource;
-import io.lanceidx.core.aggregate.ColumnUse;
 import java.util.Deque;
-import io.lanceidx.core.table.Fragment;
-import io.lanceidx.core.plan.FragmentPushdownPlan;
 import java.util.HashMap;
-import io.lanceidx.core.plan.IndexAccess;
-import io.lanceidx.core.table.IndexBinding;
-import io.lanceidx.core.column.IndexColumn;
-import io.lanceidx.core.index.IndexWarnings;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import io.lanceidx.core.rows.OpenSegment;
 import java.util.Optional;
-import io.lanceidx.core.task.ReadContext;
-import io.lanceidx.core.plan.Route;
 import java.util.Set;
-import io.lanceidx.core.io.UnusableFileException;
-import io.lanceidx.core.verify.ValueCheck;
-import static java.util.Objects.requireNonNull;
 
 /**
- * Cuts a task's fragments into {@link FragmentGroup}s, and opens and checks each group's indexes when
- * it is reached. A fragment loses an index that is stale or damaged before any of its rows is answered.
+ * Cuts a task's fragments into {@link FragmentGroup}s, and opens and checks each group's indexes
+ * when it is reached. A fragment loses an index that is stale or damaged before any of its rows is
+ * answered.
  */
 final class FragmentGrouper implements Iterator<FragmentGroup> {
   private record Pending(List<Fragment> fragments, List<IndexAccess> indexes) {}
@@ -40,7 +41,7 @@ final class FragmentGrouper implements Iterator<FragmentGroup> {
   private final Map<Column, ColumnUse> uses = new HashMap<>();
   private final Set<Column> deciding;
   private final DecodedFragments.Reuse reuse;
-private final ReadContext context;
+  private final ReadContext context;
   private final Deque<Pending> pending = new ArrayDeque<>();
 
   /**
@@ -48,8 +49,13 @@ private final ReadContext context;
    *
    * @param deciding the columns by which a fragment's route is named
    */
-  FragmentGrouper(List<FragmentPushdownPlan> plans, Collection<ColumnUse> uses, Set<Column> deciding, DecodedFragments.Reuse reuse, ReadContext context) {
- this.reuse = reuse;
+  FragmentGrouper(
+      List<FragmentPushdownPlan> plans,
+      Collection<ColumnUse> uses,
+      Set<Column> deciding,
+      DecodedFragments.Reuse reuse,
+      ReadContext context) {
+    this.reuse = reuse;
     uses.forEach(use -> this.uses.put(use.column(), use));
     this.deciding = deciding;
     this.context = context;
@@ -61,12 +67,15 @@ private final ReadContext context;
   }
 
   private List<IndexAccess> needed(List<IndexAccess> indexes) {
-    List<IndexAccess> needed = indexes.stream().filter(index -> uses.containsKey(index.column())).toList();
+    List<IndexAccess> needed =
+        indexes.stream().filter(index -> uses.containsKey(index.column())).toList();
     for (IndexAccess index : needed) {
-      Optional<String> refusal = requireNonNull(uses.get(index.column())).refusal(index.binding().kind());
+      Optional<String> refusal =
+          requireNonNull(uses.get(index.column())).refusal(index.binding().kind());
       if (refusal.isPresent()) {
         throw new IllegalArgumentException(
-            "Index '%s' can't serve this query: %s. Leave it unbound to scan the column.".formatted(index.binding().name(), refusal.get()));
+            "Index '%s' can't serve this query: %s. Leave it unbound to scan the column."
+                .formatted(index.binding().name(), refusal.get()));
       }
     }
     return needed;
@@ -75,7 +84,8 @@ private final ReadContext context;
   private void cut(List<Fragment> fragments, List<IndexAccess> indexes) {
     // Comparing values holds four bytes a row, where the other work holds bits.
     boolean compares = indexes.stream().anyMatch(index -> index.check() == CheckDepth.VALUES);
-    Fragment.inGroupsOf(compares ? context.memory().rowsCompared() : context.memory().rowsTogether(), fragments)
+    Fragment.inGroupsOf(
+            compares ? context.memory().rowsCompared() : context.memory().rowsTogether(), fragments)
         .forEach(group -> pending.add(new Pending(group, indexes)));
   }
 
@@ -119,14 +129,18 @@ private final ReadContext context;
         return requeue(group, index, Set.copyOf(group.fragments()));
       }
     }
-    Route route = new FragmentPushdownPlan(group.fragments().get(0), group.indexes()).route(deciding);
+    Route route =
+        new FragmentPushdownPlan(group.fragments().get(0), group.indexes()).route(deciding);
     return Optional.of(new FragmentGroup(group.fragments(), sources, route, reuse, context));
   }
 
-  private Optional<FragmentGroup> requeue(Pending group, IndexAccess failed, Set<Fragment> without) {
+  private Optional<FragmentGroup> requeue(
+      Pending group, IndexAccess failed, Set<Fragment> without) {
     List<Fragment> scanned = group.fragments().stream().filter(without::contains).toList();
     List<Fragment> sound = group.fragments().stream().filter(f -> !without.contains(f)).toList();
-    pending.push(new Pending(scanned, group.indexes().stream().filter(index -> !index.equals(failed)).toList()));
+    pending.push(
+        new Pending(
+            scanned, group.indexes().stream().filter(index -> !index.equals(failed)).toList()));
     if (!sound.isEmpty()) {
       pending.push(new Pending(sound, group.indexes()));
     }

@@ -1,11 +1,10 @@
 package io.lanceidx.core.exec;
 
-import io.lanceidx.core.cost.MemoryBudget;
-
+import io.lanceidx.core.aggregate.GroupingPass;
 import io.lanceidx.core.aggregate.IndexAggregateEvaluator;
 import io.lanceidx.core.aggregate.PartialRow;
 import io.lanceidx.core.aggregate.PartialState;
-import io.lanceidx.core.aggregate.GroupingPass;
+import io.lanceidx.core.cost.MemoryBudget;
 import io.lanceidx.core.group.ValueCountCursor;
 import io.lanceidx.core.query.AggregateQuery.OnNoRows;
 import io.lanceidx.core.query.Grouping;
@@ -26,7 +25,7 @@ final class GroupTable {
   private final Grouping grouping;
   private Map<List<Value>, PartialRow> groups = new LinkedHashMap<>();
   private @Nullable PartialRow last;
- private long heapBytes;
+  private long heapBytes;
 
   GroupTable(int position, Grouping grouping, OnNoRows onNoRows) {
     this.position = position;
@@ -38,10 +37,14 @@ final class GroupTable {
     }
   }
 
-  Grouping grouping() { return grouping; }
+  Grouping grouping() {
+    return grouping;
+  }
 
   /** About how much heap the groups take, without the sets of distinct counts. */
-long heapBytes() { return heapBytes; }
+  long heapBytes() {
+    return heapBytes;
+  }
 
   /** Feeds the cursor's combination to the aggregates of its pass. */
   void add(GroupingPass pass, ValueCountCursor combination) {
@@ -55,7 +58,10 @@ long heapBytes() { return heapBytes; }
     }
   }
 
-  /** Combinations come ordered by their keys as a rule, so most belong to the group of the one before. */
+  /**
+   * Combinations come ordered by their keys as a rule, so most belong to the group of the one
+   * before.
+   */
   private PartialRow groupOf(ValueCountCursor combination) {
     if (last == null || !hasKeysOf(last, combination)) {
       Value[] keys = new Value[keyCount];
@@ -76,14 +82,18 @@ long heapBytes() { return heapBytes; }
 
   /** Hands over the groups, and starts anew. */
   Collection<PartialRow> drain() {
-    last = null; heapBytes = 0; Collection<PartialRow> rows = groups.values();
+    last = null;
+    heapBytes = 0;
+    Collection<PartialRow> rows = groups.values();
     groups = new LinkedHashMap<>();
     return rows;
   }
 
   private PartialRow newGroup(List<Value> keys) {
- heapBytes += MemoryBudget.GROUP_OVERHEAD_BYTES;
- for (Value key : keys) { heapBytes += key.heapBytes(); }
+    heapBytes += MemoryBudget.GROUP_OVERHEAD_BYTES;
+    for (Value key : keys) {
+      heapBytes += key.heapBytes();
+    }
     List<PartialState> states = new ArrayList<>(evaluators.size());
     evaluators.forEach(evaluator -> states.add(evaluator.newState()));
     return new PartialRow(position, keys, states);

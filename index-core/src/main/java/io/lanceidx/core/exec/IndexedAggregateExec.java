@@ -1,21 +1,19 @@
 package io.lanceidx.core.exec;
 
-import io.lanceidx.core.decoded.DecodedFragments;
-
-import io.lanceidx.core.cost.MemoryBudget;
-
 import io.lanceidx.core.aggregate.ColumnUse;
+import io.lanceidx.core.aggregate.GroupingPass;
 import io.lanceidx.core.aggregate.IndexAggregateEvaluator;
 import io.lanceidx.core.aggregate.PartialRow;
-import io.lanceidx.core.aggregate.GroupingPass;
+import io.lanceidx.core.cost.MemoryBudget;
+import io.lanceidx.core.decoded.DecodedFragments;
 import io.lanceidx.core.group.ValueCountCursor;
+import io.lanceidx.core.mask.FragmentMasks;
 import io.lanceidx.core.plan.FragmentPushdownPlan;
 import io.lanceidx.core.query.AggregateQuery;
 import io.lanceidx.core.query.Filter;
-import io.lanceidx.core.mask.FragmentMasks;
-import io.lanceidx.core.task.ReadContext;
 import io.lanceidx.core.table.Column;
 import io.lanceidx.core.table.Fragment;
+import io.lanceidx.core.task.ReadContext;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -72,7 +70,7 @@ public final class IndexedAggregateExec implements Iterator<PartialRow> {
   /** With one row a group. */
   public IndexedAggregateExec(
       AggregateQuery query, List<FragmentPushdownPlan> plans, ReadContext context) {
-    this(query, plans,  Merge.COMPLETE, context);
+    this(query, plans, Merge.COMPLETE, context);
   }
 
   /**
@@ -81,11 +79,8 @@ public final class IndexedAggregateExec implements Iterator<PartialRow> {
    * @throws IllegalArgumentException for an aggregate on a column or an index that it can't take
    */
   public IndexedAggregateExec(
-      AggregateQuery query,
-      List<FragmentPushdownPlan> plans,
-      
-      Merge merge,
-      ReadContext context) {
+      AggregateQuery query, List<FragmentPushdownPlan> plans, Merge merge, ReadContext context) {
+
     Collection<ColumnUse> uses = ColumnUse.of(query);
     Set<Column> columns = uses.stream().map(ColumnUse::column).collect(Collectors.toSet());
     this.filter = query.filter();
@@ -138,7 +133,8 @@ public final class IndexedAggregateExec implements Iterator<PartialRow> {
 
   private ValueCountCursor counts(FragmentGroup fragments, FragmentMasks rows, GroupingPass pass) {
     return filter == null && pass.keys().isEmpty() && pass.folds().isEmpty()
-        ? ValueCountCursor.ofRows(fragments.fragments().stream().mapToLong(Fragment::liveRows).sum())
+        ? ValueCountCursor.ofRows(
+            fragments.fragments().stream().mapToLong(Fragment::liveRows).sum())
         : new KeyCountCursor(fragments, rows, pass);
   }
 

@@ -1,18 +1,17 @@
 package io.lanceidx.core.exec;
 
-import io.lanceidx.core.decoded.Buckets;
 import io.lanceidx.core.aggregate.GroupingPass;
-import io.lanceidx.core.group.OrdinalCounter;
-import io.lanceidx.core.decoded.OrdinalSource;
-
-import io.lanceidx.core.group.ValueCountCursor;
 import io.lanceidx.core.column.ColumnSource;
+import io.lanceidx.core.decoded.Buckets;
+import io.lanceidx.core.decoded.OrdinalSource;
+import io.lanceidx.core.group.OrdinalCounter;
+import io.lanceidx.core.group.ValueCountCursor;
+import io.lanceidx.core.mask.FragmentMasks;
+import io.lanceidx.core.mask.RowSelection;
 import io.lanceidx.core.query.Filter;
 import io.lanceidx.core.query.GroupKey;
 import io.lanceidx.core.query.Truth;
 import io.lanceidx.core.query.ValueTest;
-import io.lanceidx.core.mask.FragmentMasks;
-import io.lanceidx.core.mask.RowSelection;
 import io.lanceidx.core.value.Value;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -20,15 +19,16 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * The combinations of some keys in the selected rows of some fragments. Keys that are conditions split the rows
- * into parts, by bitmap operations; the columns of the other keys are then counted in each part.
+ * The combinations of some keys in the selected rows of some fragments. Keys that are conditions
+ * split the rows into parts, by bitmap operations; the columns of the other keys are then counted
+ * in each part.
  */
 final class KeyCountCursor implements ValueCountCursor {
   private record Part(List<Value> truths, FragmentMasks rows) {}
 
   private final List<OrdinalSource> columns = new ArrayList<>();
- private final FragmentGroup fragments;
- private final GroupingPass pass;
+  private final FragmentGroup fragments;
+  private final GroupingPass pass;
   private final Iterator<Part> parts;
   private final boolean[] isTruth;
 
@@ -39,9 +39,9 @@ final class KeyCountCursor implements ValueCountCursor {
   private ValueCountCursor counts = ValueCountCursor.ofRows(0);
 
   KeyCountCursor(FragmentGroup fragments, FragmentMasks rows, GroupingPass pass) {
- List<GroupKey> keys = pass.keys();
- this.fragments = fragments;
- this.pass = pass;
+    List<GroupKey> keys = pass.keys();
+    this.fragments = fragments;
+    this.pass = pass;
     this.isTruth = new boolean[keys.size()];
     this.positions = new int[keys.size()];
     List<Part> split = List.of(new Part(List.of(), rows));
@@ -51,8 +51,11 @@ final class KeyCountCursor implements ValueCountCursor {
         columns.add(fragments.source(value.column()));
       } else if (keys.get(key) instanceof GroupKey.ByBucket bucket) {
         positions[key] = columns.size();
-        columns.add(new Buckets(fragments.source(bucket.column()), bucket.column().type(), bucket.buckets()));
-} else { isTruth[key] = true;
+        columns.add(
+            new Buckets(
+                fragments.source(bucket.column()), bucket.column().type(), bucket.buckets()));
+      } else {
+        isTruth[key] = true;
         positions[key] = key - columns.size();
         split = split(split, ((GroupKey.ByTruth) keys.get(key)).condition(), fragments);
       }
@@ -63,7 +66,8 @@ final class KeyCountCursor implements ValueCountCursor {
   private static List<Part> split(List<Part> parts, Filter condition, FragmentGroup fragments) {
     RowSelection isTrue = fragments.selection(condition, Truth.TRUE);
     boolean twoValued = condition.tests().allMatch(ValueTest.IsNull.class::isInstance);
-    RowSelection isFalse = twoValued ? (slot, rest) -> rest : fragments.selection(condition, Truth.FALSE);
+    RowSelection isFalse =
+        twoValued ? (slot, rest) -> rest : fragments.selection(condition, Truth.FALSE);
     List<Part> split = new ArrayList<>();
     for (Part part : parts) {
       FragmentMasks trueRows = part.rows().select(isTrue);
@@ -90,14 +94,19 @@ final class KeyCountCursor implements ValueCountCursor {
       }
       Part part = parts.next();
       truths = part.truths();
-      counts = countsIn(part.rows()); } return true; }
+      counts = countsIn(part.rows());
+    }
+    return true;
+  }
 
   /** A single column knows best how to count its own values. */
   private ValueCountCursor countsIn(FragmentMasks rows) {
     if (pass.folds().isEmpty() && columns.isEmpty()) {
       return ValueCountCursor.ofRows(rows.count());
     }
-    return pass.folds().isEmpty() && columns.size() == 1 && columns.get(0) instanceof ColumnSource column
+    return pass.folds().isEmpty()
+            && columns.size() == 1
+            && columns.get(0) instanceof ColumnSource column
         ? column.values(rows, pass.detail())
         : new OrdinalCounter(columns, pass.folds(), fragments::source, rows, pass.detail());
   }

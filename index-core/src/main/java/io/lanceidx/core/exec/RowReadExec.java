@@ -1,12 +1,11 @@
 package io.lanceidx.core.exec;
 
-import io.lanceidx.core.decoded.DecodedFragments;
-
 import io.lanceidx.core.aggregate.ColumnUse;
+import io.lanceidx.core.decoded.DecodedFragments;
 import io.lanceidx.core.plan.FragmentPushdownPlan;
 import io.lanceidx.core.query.RowQuery;
-import io.lanceidx.core.task.ReadContext;
 import io.lanceidx.core.rows.StoredRows;
+import io.lanceidx.core.task.ReadContext;
 import io.lanceidx.core.value.Batch;
 import io.lanceidx.core.value.BatchStream;
 import java.util.Iterator;
@@ -30,12 +29,15 @@ public final class RowReadExec implements BatchStream {
   public RowReadExec(
       RowQuery query,
       List<FragmentPushdownPlan> plans,
-      
       OptionalInt batchRows,
       ReadContext context) {
     FragmentGrouper groups =
         new FragmentGrouper(
-            plans, ColumnUse.of(query.filter()), query.decidingColumns(), DecodedFragments.Reuse.UNLIKELY, context);
+            plans,
+            ColumnUse.of(query.filter()),
+            query.decidingColumns(),
+            DecodedFragments.Reuse.UNLIKELY,
+            context);
     StoredRows stored = new StoredRows(context, query.columns(), batchRows);
     this.left = query.limit();
     this.batches =

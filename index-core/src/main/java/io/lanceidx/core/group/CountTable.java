@@ -1,7 +1,6 @@
 package io.lanceidx.core.group;
 
 import io.lanceidx.core.cost.MemoryBudget;
-
 import io.lanceidx.core.value.Value;
 import java.util.List;
 
@@ -9,19 +8,20 @@ import java.util.List;
  * Counts rows by their ordinals in several dictionaries, and then is the cursor over the counts.
  */
 interface CountTable extends ValueCountCursor {
-  
 
   /** Each of the folds keeps up to three numbers a group beside the table's count. */
-static CountTable of(List<List<Value>> dictionaries, int folds) {
+  static CountTable of(List<List<Value>> dictionaries, int folds) {
     double combinations = dictionaries.stream().mapToDouble(List::size).reduce(1, (a, b) -> a * b);
-    return (dictionaries.size() <= 1 && folds == 0) || dictionaries.isEmpty() || combinations * (1 + 3 * folds) <= MemoryBudget.MOST_DENSE_COUNTERS
+    return (dictionaries.size() <= 1 && folds == 0)
+            || dictionaries.isEmpty()
+            || combinations * (1 + 3 * folds) <= MemoryBudget.MOST_DENSE_COUNTERS
         ? new DenseCountTable(dictionaries, new long[(int) combinations])
         : new HashedCountTable(dictionaries);
   }
 
   /**
-   * Counts {@code count} rows, given column by column, and leaves each row's group number in the first
-   * array. With no columns, that array must hold zeros.
+   * Counts {@code count} rows, given column by column, and leaves each row's group number in the
+   * first array. With no columns, that array must hold zeros.
    */
   void add(int[][] ordinals, int count);
 

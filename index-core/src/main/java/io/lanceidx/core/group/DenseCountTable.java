@@ -45,7 +45,8 @@ public final class DenseCountTable implements CountTable {
     return current;
   }
 
-@Override public boolean isSaturated() {
+  @Override
+  public boolean isSaturated() {
     while (firstUnseen < counts.length && counts[firstUnseen] > 0) {
       firstUnseen++;
     }

@@ -1,11 +1,11 @@
 package io.lanceidx.core.group;
 
-import java.util.Arrays;
-import java.math.BigDecimal;
-import java.math.BigInteger;
 import io.lanceidx.core.value.ColumnType;
 import io.lanceidx.core.value.Numbers;
 import io.lanceidx.core.value.Value;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.util.Arrays;
 
 /** The running results of one {@link Fold}, in arrays by group number. */
 final class FoldTotals {
@@ -15,7 +15,10 @@ final class FoldTotals {
   /** How many of a group's rows are NULL. It stays empty until one is. */
   private long[] nullRows = {};
 
-  /** A sum's low halves, a sum of doubles as its bits, or the rank of the best value with its sign bit flipped. */
+  /**
+   * A sum's low halves, a sum of doubles as its bits, or the rank of the best value with its sign
+   * bit flipped.
+   */
   private long[] totals = {};
 
   /** The high halves of a sum of integers. Neither half can overflow within 2^31 rows. */
@@ -51,7 +54,8 @@ final class FoldTotals {
     if (type.isFloating()) {
       for (int i = 0; i < count; i++) {
         double value = Double.longBitsToDouble(nulls[i] ? 0 : bits[i]);
-        totals[groups[i]] = Double.doubleToRawLongBits(Double.longBitsToDouble(totals[groups[i]]) + value);
+        totals[groups[i]] =
+            Double.doubleToRawLongBits(Double.longBitsToDouble(totals[groups[i]]) + value);
       }
       return;
     }
@@ -62,12 +66,18 @@ final class FoldTotals {
     }
   }
 
-  /** Kept so that 0, which a new array holds, is the worst of all, and a better value is greater unsigned. */
+  /**
+   * Kept so that 0, which a new array holds, is the worst of all, and a better value is greater
+   * unsigned.
+   */
   private void keepBest(OperandBatch values, int[] groups, int count) {
     boolean floating = type.isFloating();
     long flip = flip();
     for (int i = 0; i < count; i++) {
-      long kept = values.nulls[i] ? 0 : (floating ? Numbers.sortable(values.bits[i]) : values.bits[i]) ^ flip;
+      long kept =
+          values.nulls[i]
+              ? 0
+              : (floating ? Numbers.sortable(values.bits[i]) : values.bits[i]) ^ flip;
       if (Long.compareUnsigned(kept, totals[groups[i]]) > 0) {
         totals[groups[i]] = kept;
       }
@@ -78,7 +88,10 @@ final class FoldTotals {
     return kind == Fold.Kind.MAX ? Long.MIN_VALUE : Long.MAX_VALUE;
   }
 
-  /** NULL, but for a count, if all {@code rows} of the group are. A sum that fits no long is a decimal. */
+  /**
+   * NULL, but for a count, if all {@code rows} of the group are. A sum that fits no long is a
+   * decimal.
+   */
   Value of(int group, long rows) {
     long values = rows - (group < nullRows.length ? nullRows[group] : 0);
     if (kind == Fold.Kind.COUNT || values == 0) {
@@ -96,7 +109,9 @@ final class FoldTotals {
     if (high == (int) high) {
       return Numbers.fromBits(high << Integer.SIZE | low, type);
     }
-    BigInteger unscaled = BigInteger.valueOf(high).shiftLeft(Integer.SIZE).add(BigInteger.valueOf(low));
-    return new Value.Decimal(new BigDecimal(unscaled, type instanceof ColumnType.Decimal decimal ? decimal.scale() : 0));
+    BigInteger unscaled =
+        BigInteger.valueOf(high).shiftLeft(Integer.SIZE).add(BigInteger.valueOf(low));
+    return new Value.Decimal(
+        new BigDecimal(unscaled, type instanceof ColumnType.Decimal decimal ? decimal.scale() : 0));
   }
 }

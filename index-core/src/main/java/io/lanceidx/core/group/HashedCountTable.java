@@ -1,9 +1,9 @@
 package io.lanceidx.core.group;
 
-import java.util.Arrays;
-import java.util.List;
 import io.lanceidx.core.cost.MemoryBudget;
 import io.lanceidx.core.value.Value;
+import java.util.Arrays;
+import java.util.List;
 
 /** Counts for the combinations that occur. They are numbered in the order in which they are met. */
 final class HashedCountTable implements CountTable {

@@ -1,17 +1,18 @@
 package io.lanceidx.core.group;
 
-import java.util.ArrayList;
-import java.util.Arrays;
+import static java.util.Objects.requireNonNull;
+
+import io.lanceidx.core.decoded.NumberReader;
+import io.lanceidx.core.decoded.OrdinalSource;
+import io.lanceidx.core.query.Operand;
 import io.lanceidx.core.table.Column;
 import io.lanceidx.core.value.ColumnType;
+import io.lanceidx.core.value.Numbers;
+import io.lanceidx.core.value.Value;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import io.lanceidx.core.decoded.NumberReader;
-import io.lanceidx.core.value.Numbers;
-import io.lanceidx.core.query.Operand;
-import io.lanceidx.core.decoded.OrdinalSource;
-import io.lanceidx.core.value.Value;
-import static java.util.Objects.requireNonNull;
 
 /** Works out an {@link Operand} for a batch of rows, on primitive arrays. */
 final class OperandBatch {
@@ -47,7 +48,10 @@ final class OperandBatch {
     evaluate(operand, bits, 0);
   }
 
-  /** All parts share the NULL flags. As in Spark, a part can't fail on a row that an earlier one has made NULL. */
+  /**
+   * All parts share the NULL flags. As in Spark, a part can't fail on a row that an earlier one has
+   * made NULL.
+   */
   private void evaluate(Operand part, long[] into, int depth) {
     if (part instanceof Operand.Stored stored) {
       anyNull |= requireNonNull(columns.get(stored.column())).gather(offsets, count, into, nulls);
@@ -80,7 +84,10 @@ final class OperandBatch {
     }
   }
 
-  /** The sum, difference or product of two floats, worked out in doubles and rounded, is the float's own. */
+  /**
+   * The sum, difference or product of two floats, worked out in doubles and rounded, is the float's
+   * own.
+   */
   private void combineFloats(Operand.Arithmetic part, long[] left, long[] right) {
     Operand.Arithmetic.Sign sign = part.sign();
     boolean single = part.type() == ColumnType.Scalar.FLOAT;
@@ -94,7 +101,10 @@ final class OperandBatch {
             case TIMES -> a * b;
             case DIVIDE -> a / b;
           };
-      left[i] = sign == Operand.Arithmetic.Sign.DIVIDE && b == 0 ? askSpark(part, left[i], right[i], i) : Double.doubleToLongBits(single ? (float) result : result);
+      left[i] =
+          sign == Operand.Arithmetic.Sign.DIVIDE && b == 0
+              ? askSpark(part, left[i], right[i], i)
+              : Double.doubleToLongBits(single ? (float) result : result);
     }
   }
 
@@ -110,14 +120,21 @@ final class OperandBatch {
       if (ints) {
         overflows = result != (int) result;
       } else {
-        overflows = times ? Math.multiplyHigh(a, b) != result >> 63 : ((a ^ result) & (minus ? a ^ b : b ^ result)) < 0;
+        overflows =
+            times
+                ? Math.multiplyHigh(a, b) != result >> 63
+                : ((a ^ result) & (minus ? a ^ b : b ^ result)) < 0;
       }
       left[i] = overflows ? askSpark(part, a, b, i) : result;
     }
   }
 
   private long askSpark(Operand.Arithmetic part, long left, long right, int row) {
-    Value result = nulls[row] ? Value.ofNull() : part.exceptional().apply(Numbers.fromBits(left, part.type()), Numbers.fromBits(right, part.type()));
+    Value result =
+        nulls[row]
+            ? Value.ofNull()
+            : part.exceptional()
+                .apply(Numbers.fromBits(left, part.type()), Numbers.fromBits(right, part.type()));
     nulls[row] = result.isNull();
     anyNull |= result.isNull();
     return result.isNull() ? 0 : Numbers.toBits(result);

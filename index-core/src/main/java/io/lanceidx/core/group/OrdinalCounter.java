@@ -1,29 +1,30 @@
 package io.lanceidx.core.group;
 
-import org.roaringbitmap.BatchIterator;
-import io.lanceidx.core.table.Column;
-import io.lanceidx.core.mask.FragmentMasks;
 import io.lanceidx.core.decoded.FragmentOrdinals;
-import java.util.function.Function;
+import io.lanceidx.core.decoded.NumberReader;
+import io.lanceidx.core.decoded.NumberSource;
+import io.lanceidx.core.decoded.OrdinalSource;
+import io.lanceidx.core.mask.FragmentMasks;
+import io.lanceidx.core.query.NeededDetail;
+import io.lanceidx.core.query.Operand;
+import io.lanceidx.core.table.Column;
+import io.lanceidx.core.value.Value;
 import java.util.HashMap;
-import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
-import java.util.stream.IntStream;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.roaringbitmap.buffer.MutableRoaringBitmap;
-import io.lanceidx.core.query.NeededDetail;
+import java.util.function.Function;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
-import io.lanceidx.core.decoded.NumberReader;
-import io.lanceidx.core.decoded.NumberSource;
-import io.lanceidx.core.query.Operand;
-import io.lanceidx.core.decoded.OrdinalSource;
-import io.lanceidx.core.value.Value;
+import org.roaringbitmap.BatchIterator;
+import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
+import org.roaringbitmap.buffer.MutableRoaringBitmap;
 
 /**
- * The ordinal kernel: walks the rows of the masks, counts them by their ordinals, and folds measures by
- * the same groups. It serves any number of columns from any source. Fragments with equal dictionaries
- * share a table, and a walk for presence ends once that table has seen every combination.
+ * The ordinal kernel: walks the rows of the masks, counts them by their ordinals, and folds
+ * measures by the same groups. It serves any number of columns from any source. Fragments with
+ * equal dictionaries share a table, and a walk for presence ends once that table has seen every
+ * combination.
  */
 public final class OrdinalCounter implements ValueCountCursor {
   private final List<? extends OrdinalSource> columns;
@@ -38,19 +39,32 @@ public final class OrdinalCounter implements ValueCountCursor {
   private List<FoldTotals> totals = List.of();
   private int slot = -1;
 
-  /** The rows of the fragment in that slot that are still to be counted, and their ordinals once read. */
+  /**
+   * The rows of the fragment in that slot that are still to be counted, and their ordinals once
+   * read.
+   */
   private ImmutableRoaringBitmap left = new MutableRoaringBitmap();
 
   private @Nullable List<FragmentOrdinals> ofLeft;
 
-  public OrdinalCounter(List<? extends OrdinalSource> columns, FragmentMasks masks, NeededDetail detail) {
-    this(columns, List.of(), column -> {
-      throw new IllegalStateException("No fold reads " + column);
-    }, masks, detail);
+  public OrdinalCounter(
+      List<? extends OrdinalSource> columns, FragmentMasks masks, NeededDetail detail) {
+    this(
+        columns,
+        List.of(),
+        column -> {
+          throw new IllegalStateException("No fold reads " + column);
+        },
+        masks,
+        detail);
   }
 
   public OrdinalCounter(
-      List<? extends OrdinalSource> columns, List<Fold> folds, Function<Column, NumberSource> sources, FragmentMasks masks, NeededDetail detail) {
+      List<? extends OrdinalSource> columns,
+      List<Fold> folds,
+      Function<Column, NumberSource> sources,
+      FragmentMasks masks,
+      NeededDetail detail) {
     this.columns = columns;
     this.folds = folds;
     this.masks = masks;
@@ -100,7 +114,9 @@ public final class OrdinalCounter implements ValueCountCursor {
     table = CountTable.of(dictionaries, folds.size());
     totals = folds.stream().map(FoldTotals::new).toList();
     do {
-      boolean holdsAllKeys = ordinalsOfLeft().stream().allMatch(column -> column.scope() == FragmentOrdinals.Scope.ALL_FRAGMENTS);
+      boolean holdsAllKeys =
+          ordinalsOfLeft().stream()
+              .allMatch(column -> column.scope() == FragmentOrdinals.Scope.ALL_FRAGMENTS);
       count();
       if (holdsAllKeys && isDone()) {
         slot = masks.size();
@@ -110,7 +126,11 @@ public final class OrdinalCounter implements ValueCountCursor {
 
   @SuppressWarnings("ReferenceEquality")
   private static boolean areEqual(List<List<Value>> these, List<List<Value>> those) {
-    return IntStream.range(0, these.size()).allMatch(column -> these.get(column) == those.get(column) || these.get(column).equals(those.get(column)));
+    return IntStream.range(0, these.size())
+        .allMatch(
+            column ->
+                these.get(column) == those.get(column)
+                    || these.get(column).equals(those.get(column)));
   }
 
   private List<List<Value>> dictionaries() {
@@ -133,11 +153,17 @@ public final class OrdinalCounter implements ValueCountCursor {
     List<FragmentOrdinals> keys = ordinalsOfLeft();
     Map<Column, NumberReader> numbers = new HashMap<>();
     measures.forEach((column, source) -> numbers.put(column, source.numbersOf(slot, left)));
-    int end = IntStream.concat(keys.stream().mapToInt(FragmentOrdinals::end), numbers.values().stream().mapToInt(NumberReader::end)).min().orElse(Integer.MAX_VALUE);
+    int end =
+        IntStream.concat(
+                keys.stream().mapToInt(FragmentOrdinals::end),
+                numbers.values().stream().mapToInt(NumberReader::end))
+            .min()
+            .orElse(Integer.MAX_VALUE);
     ImmutableRoaringBitmap now = FragmentMasks.below(end, left);
     left = FragmentMasks.from(end, left);
     ofLeft = null;
-    OperandBatch[] batchOfFold = folds.stream().map(fold -> operands.get(fold.operand())).toArray(OperandBatch[]::new);
+    OperandBatch[] batchOfFold =
+        folds.stream().map(fold -> operands.get(fold.operand())).toArray(OperandBatch[]::new);
     for (BatchIterator rows = now.getBatchIterator(); rows.hasNext() && !isDone(); ) {
       int count = rows.nextBatch(offsets);
       for (int column = 0; column < keys.size(); column++) {

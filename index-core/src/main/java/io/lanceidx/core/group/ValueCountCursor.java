@@ -10,17 +10,17 @@ public interface ValueCountCursor {
 
   Value key(int column);
 
-  /** How many rows hold the combination. Only {@link NeededDetail#COUNTS} makes it more than "some". */
+  /**
+   * How many rows hold the combination. Only {@link NeededDetail#COUNTS} makes it more than "some".
+   */
   long rows();
-
-  
 
   /** The result of one of the folds that the cursor was made with, over those rows. */
   default Value folded(int fold) {
     throw new IndexOutOfBoundsException("This cursor has no folds.");
   }
 
-/** Of no columns: the one empty combination, if there are rows. */
+  /** Of no columns: the one empty combination, if there are rows. */
   static ValueCountCursor ofRows(long rows) {
     return new DenseCountTable(List.of(), new long[] {rows});
   }

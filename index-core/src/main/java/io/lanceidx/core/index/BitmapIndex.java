@@ -1,12 +1,11 @@
 package io.lanceidx.core.index;
 
-import io.lanceidx.core.cost.CostModel;
-import io.lanceidx.core.cost.MemoryBudget;
-
 import static io.lanceidx.core.io.DamagedFileException.check;
 
 import io.lanceidx.core.cache.IndexCache;
 import io.lanceidx.core.cache.ReadMetrics;
+import io.lanceidx.core.cost.CostModel;
+import io.lanceidx.core.cost.MemoryBudget;
 import io.lanceidx.core.format.Posting;
 import io.lanceidx.core.format.PostingCursor;
 import io.lanceidx.core.io.FileIdentity;
@@ -16,8 +15,8 @@ import io.lanceidx.core.query.Probe;
 import io.lanceidx.core.table.IndexBinding;
 import io.lanceidx.core.table.TableLocation;
 import io.lanceidx.core.value.ColumnType;
-import io.lanceidx.core.value.Value;
 import io.lanceidx.core.value.ColumnValues;
+import io.lanceidx.core.value.Value;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.LongSummaryStatistics;
@@ -36,18 +35,14 @@ public final class BitmapIndex implements Index {
   private static final String FILE = "bitmap_page_lookup.lance";
   private static final String KEYS = "keys";
   private static final String POSTINGS = "bitmaps";
-  
+
   private static final int KEYS_PER_BATCH = 1 << 12;
   private static final int SAMPLED_KEYS = 64;
-
-  
 
   private static final List<Value> ZEROS = List.of(Value.of(0), Value.of(0.0), Value.of(""));
   private static final Set<ColumnType> ROUNDED =
       Set.of(
           ColumnType.Scalar.TIMESTAMP, ColumnType.Scalar.TIMESTAMP_NTZ, ColumnType.Scalar.DURATION);
-
-  
 
   private record Outline(int keyCount, long keyBytes, OptionalLong fileBytes) {}
 
@@ -124,8 +119,6 @@ public final class BitmapIndex implements Index {
     return Math.min(share, 1 - share);
   }
 
-  
-
   /**
    * The keys in file order. Two may be equal: nanoseconds that fall in one microsecond.
    *
@@ -137,7 +130,8 @@ public final class BitmapIndex implements Index {
 
   /** The postings, numbered as the {@link #keys} are. */
   public IndexPartReader<Posting> postings() {
-    return new IndexPartReader<>(location, file, averagePostingBytes(), cache, metrics, this::readPostings);
+    return new IndexPartReader<>(
+        location, file, averagePostingBytes(), cache, metrics, this::readPostings);
   }
 
   private long averagePostingBytes() {

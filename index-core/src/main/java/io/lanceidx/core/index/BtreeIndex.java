@@ -1,7 +1,5 @@
 package io.lanceidx.core.index;
 
-import io.lanceidx.core.query.Bounds;
-
 import static io.lanceidx.core.io.DamagedFileException.check;
 
 import io.lanceidx.core.cache.IndexCache;
@@ -9,6 +7,7 @@ import io.lanceidx.core.cache.ReadMetrics;
 import io.lanceidx.core.io.FileIdentity;
 import io.lanceidx.core.io.UnsupportedFileException;
 import io.lanceidx.core.lance.read.IndexFile;
+import io.lanceidx.core.query.Bounds;
 import io.lanceidx.core.query.Probe;
 import io.lanceidx.core.query.Truth;
 import io.lanceidx.core.table.IndexBinding;

@@ -1,8 +1,8 @@
 package io.lanceidx.core.index;
 
 import io.lanceidx.core.format.IndexPart;
-import io.lanceidx.core.value.Value;
 import io.lanceidx.core.value.ColumnValues;
+import io.lanceidx.core.value.Value;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

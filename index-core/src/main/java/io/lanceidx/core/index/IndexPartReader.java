@@ -1,10 +1,9 @@
 package io.lanceidx.core.index;
 
-import io.lanceidx.core.cost.MemoryBudget;
-
 import io.lanceidx.core.cache.IndexCache;
 import io.lanceidx.core.cache.ReadMetrics;
 import io.lanceidx.core.cache.ReadMetrics.Counter;
+import io.lanceidx.core.cost.MemoryBudget;
 import io.lanceidx.core.format.IndexPart;
 import io.lanceidx.core.io.FileIdentity;
 import io.lanceidx.core.lance.read.IndexFile;
@@ -23,10 +22,8 @@ import java.util.stream.IntStream;
  * bound is on the parts' real size on the heap. An estimate only decides how many to ask for.
  */
 public final class IndexPartReader<T extends IndexPart> {
-  
-  private static final long PART_OVERHEAD_BYTES = 256;
 
-  
+  private static final long PART_OVERHEAD_BYTES = 256;
 
   /** Reads the given parts, which ascend, and hands them over until the sink returns false. */
   interface Reader<T> {
@@ -62,7 +59,10 @@ public final class IndexPartReader<T extends IndexPart> {
       ReadMetrics metrics,
       Reader<T> reader) {
     this.file = file;
-    this.readBytes = table.store() == TableLocation.Store.LOCAL ? MemoryBudget.LOCAL_READ_BYTES : MemoryBudget.CHUNK_BYTES;
+    this.readBytes =
+        table.store() == TableLocation.Store.LOCAL
+            ? MemoryBudget.LOCAL_READ_BYTES
+            : MemoryBudget.CHUNK_BYTES;
     this.partBytes = averagePartBytes + PART_OVERHEAD_BYTES;
     this.cache = cache;
     this.metrics = metrics;
@@ -165,7 +165,8 @@ public final class IndexPartReader<T extends IndexPart> {
       loaded.put(number, part);
       readBytesSoFar += part.heapBytes();
       // A pass that would flush the cache goes around it, but for the start of a walk.
-      if (room.mayCache((double) (size < chunkSize() ? size : numbers.length) * (double) partBytes)) {
+      if (room.mayCache(
+          (double) (size < chunkSize() ? size : numbers.length) * (double) partBytes)) {
         cache.put(new PartKey<>(file, number), part);
       }
       return hasRoom();

@@ -1,16 +1,18 @@
 package io.lanceidx.core.io;
 
+import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Future;
 import java.util.concurrent.LinkedBlockingQueue;
-import java.util.List;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 
-/** Runs reads that fill the cache side by side, so that their requests wait for the store together. */
+/**
+ * Runs reads that fill the cache side by side, so that their requests wait for the store together.
+ */
 public final class Prefetch {
   private static final int MOST_REQUESTS = 32;
   private static final int POLL_MILLIS = 50;

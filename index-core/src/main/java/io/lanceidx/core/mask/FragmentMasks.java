@@ -1,16 +1,14 @@
 package io.lanceidx.core.mask;
 
-import org.roaringbitmap.buffer.MutableRoaringBitmap;
-
-import io.lanceidx.core.task.ReadContext;
-
 import io.lanceidx.core.table.Fragment;
+import io.lanceidx.core.task.ReadContext;
 import java.util.List;
 import java.util.function.IntFunction;
 import java.util.function.IntToLongFunction;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
+import org.roaringbitmap.buffer.MutableRoaringBitmap;
 
 /**
  * A set of offsets for each of some fragments, which are numbered by their slot in the list. A mask
@@ -44,7 +42,7 @@ public final class FragmentMasks {
   /** The rows that are not deleted. */
   public static FragmentMasks live(List<Fragment> fragments, ReadContext context) {
     LiveRows.prefetch(fragments, context);
-return new FragmentMasks(fragments, slot -> LiveRows.of(fragments.get(slot), context));
+    return new FragmentMasks(fragments, slot -> LiveRows.of(fragments.get(slot), context));
   }
 
   public int size() {
@@ -99,10 +97,13 @@ return new FragmentMasks(fragments, slot -> LiveRows.of(fragments.get(slot), con
 
   /** The rows whose offset is below {@code end}. */
   public static ImmutableRoaringBitmap below(int end, ImmutableRoaringBitmap rows) {
-    return rows.isEmpty() || rows.last() < end ? rows : rows.limit((int) rows.rankLong(end - 1)); }
+    return rows.isEmpty() || rows.last() < end ? rows : rows.limit((int) rows.rankLong(end - 1));
+  }
 
   /** The other rows. */
   public static ImmutableRoaringBitmap from(int start, ImmutableRoaringBitmap rows) {
-    return rows.isEmpty() || rows.last() < start ? new MutableRoaringBitmap() : ImmutableRoaringBitmap.andNot(rows, below(start, rows));
+    return rows.isEmpty() || rows.last() < start
+        ? new MutableRoaringBitmap()
+        : ImmutableRoaringBitmap.andNot(rows, below(start, rows));
   }
 }

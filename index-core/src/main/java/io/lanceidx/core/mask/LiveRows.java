@@ -1,26 +1,24 @@
 package io.lanceidx.core.mask;
 
-import java.util.ArrayList;
-import io.lanceidx.core.io.Prefetch;
-import io.lanceidx.core.cache.ReadMetrics;
-
-import io.lanceidx.core.task.ReadContext;
-
 import io.lanceidx.core.LanceIdxException;
 import io.lanceidx.core.cache.IndexCache;
+import io.lanceidx.core.cache.ReadMetrics;
 import io.lanceidx.core.format.DeletionVectors;
 import io.lanceidx.core.format.Posting;
 import io.lanceidx.core.io.DamagedFileException;
 import io.lanceidx.core.io.FailedReadException;
 import io.lanceidx.core.io.FileIdentity;
+import io.lanceidx.core.io.Prefetch;
 import io.lanceidx.core.io.TableFiles;
 import io.lanceidx.core.io.UnusableFileException;
 import io.lanceidx.core.table.Column;
 import io.lanceidx.core.table.Deletions;
 import io.lanceidx.core.table.Fragment;
 import io.lanceidx.core.table.TableLocation;
+import io.lanceidx.core.task.ReadContext;
 import io.lanceidx.core.value.BatchStream;
 import io.lanceidx.core.value.ColumnValues;
+import java.util.ArrayList;
 import java.util.List;
 import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
 import org.roaringbitmap.buffer.MutableRoaringBitmap;
@@ -78,7 +76,11 @@ public final class LiveRows {
       if (fragment.deletions() instanceof Deletions.InFile file) {
         LiveKey key = new LiveKey(FileIdentity.of(location, file.path()), fragment.dataFiles());
         if (context.cache().find(key, new ReadMetrics()) == null) {
-          TableFiles.of(location).ifPresent(files -> reads.add(() -> context.cache().put(key, parse(files, file.path(), fragment))));
+          TableFiles.of(location)
+              .ifPresent(
+                  files ->
+                      reads.add(
+                          () -> context.cache().put(key, parse(files, file.path(), fragment))));
         }
       }
     }
@@ -89,7 +91,7 @@ public final class LiveRows {
     return liveOf(DeletionVectors.parse(path, files.readAll(path), fragment), fragment);
   }
 
-/** Reading the file is hundreds of times faster than a scan, which may work where that fails. */
+  /** Reading the file is hundreds of times faster than a scan, which may work where that fails. */
   private static ImmutableRoaringBitmap read(String path, Fragment fragment, ReadContext context) {
     try {
       return TableFiles.of(context.table().location())

@@ -1,9 +1,8 @@
 package io.lanceidx.core.mask;
 
 import java.util.Comparator;
-import java.util.OptionalLong;
-
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.function.IntFunction;
 import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
 
@@ -18,18 +17,20 @@ public interface RowSelection {
   }
 
   /**
-   * About how many of the candidates it keeps, if that is known without testing them. Those that don't
-   * know are the ones that cost the most a row.
+   * About how many of the candidates it keeps, if that is known without testing them. Those that
+   * don't know are the ones that cost the most a row.
    */
   default OptionalLong mostKept(int slot, ImmutableRoaringBitmap candidates) {
     return OptionalLong.empty();
   }
 
-static RowSelection inside(IntFunction<ImmutableRoaringBitmap> rows) { return new RowSelection() {
+  static RowSelection inside(IntFunction<ImmutableRoaringBitmap> rows) {
+    return new RowSelection() {
       @Override
       public OptionalLong mostKept(int slot, ImmutableRoaringBitmap candidates) {
         return OptionalLong.of(rows.apply(slot).getLongCardinality());
       }
+
       @Override
       public ImmutableRoaringBitmap among(int slot, ImmutableRoaringBitmap candidates) {
         return ImmutableRoaringBitmap.and(candidates, rows.apply(slot));
@@ -42,11 +43,14 @@ static RowSelection inside(IntFunction<ImmutableRoaringBitmap> rows) { return ne
     };
   }
 
-  static RowSelection outside(IntFunction<ImmutableRoaringBitmap> rows) { return new RowSelection() {
+  static RowSelection outside(IntFunction<ImmutableRoaringBitmap> rows) {
+    return new RowSelection() {
       @Override
       public OptionalLong mostKept(int slot, ImmutableRoaringBitmap candidates) {
-        return OptionalLong.of(candidates.getLongCardinality() - rows.apply(slot).getLongCardinality());
+        return OptionalLong.of(
+            candidates.getLongCardinality() - rows.apply(slot).getLongCardinality());
       }
+
       @Override
       public ImmutableRoaringBitmap among(int slot, ImmutableRoaringBitmap candidates) {
         return ImmutableRoaringBitmap.andNot(candidates, rows.apply(slot));
@@ -60,8 +64,9 @@ static RowSelection inside(IntFunction<ImmutableRoaringBitmap> rows) { return ne
   }
 
   /**
-   * Each part sees only the rows that those before it kept. Those that know how many they keep go first,
-   * the most selective leading. The others keep their order, so one that may throw still comes last.
+   * Each part sees only the rows that those before it kept. Those that know how many they keep go
+   * first, the most selective leading. The others keep their order, so one that may throw still
+   * comes last.
    */
   static RowSelection allOf(List<RowSelection> parts) {
     return new RowSelection() {
@@ -78,9 +83,15 @@ static RowSelection inside(IntFunction<ImmutableRoaringBitmap> rows) { return ne
         return kept.isEmpty() ? 0 : ordered.get(parts.size() - 1).countAmong(slot, kept);
       }
 
-      private ImmutableRoaringBitmap afterFirst(int count, int slot, ImmutableRoaringBitmap candidates) {
+      private ImmutableRoaringBitmap afterFirst(
+          int count, int slot, ImmutableRoaringBitmap candidates) {
         if (ordered.isEmpty()) {
-          ordered = parts.stream().sorted(Comparator.comparingLong(part -> part.mostKept(slot, candidates).orElse(Long.MAX_VALUE))).toList();
+          ordered =
+              parts.stream()
+                  .sorted(
+                      Comparator.comparingLong(
+                          part -> part.mostKept(slot, candidates).orElse(Long.MAX_VALUE)))
+                  .toList();
         }
         ImmutableRoaringBitmap kept = candidates;
         for (int i = 0; i < count && !kept.isEmpty(); i++) {

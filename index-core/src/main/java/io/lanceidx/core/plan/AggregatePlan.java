@@ -10,7 +10,13 @@ import java.util.Optional;
  * @param whyRowsAreBetter present if Spark would aggregate the rows faster than the readers can
  * @param fitsDriver whether it is one task, and small enough for the driver to do without a job
  */
-public record AggregatePlan(QueryPlan tasks, Shape shape, long mostPartialRows, long rows, Optional<String> whyRowsAreBetter, boolean fitsDriver) {
+public record AggregatePlan(
+    QueryPlan tasks,
+    Shape shape,
+    long mostPartialRows,
+    long rows,
+    Optional<String> whyRowsAreBetter,
+    boolean fitsDriver) {
   /** How the readers' rows are best merged. */
   public enum Shape {
     /** One task can give the final answer. */

@@ -1,24 +1,26 @@
 package io.lanceidx.core.plan;
 
-import java.util.ArrayList;
-import io.lanceidx.core.table.Column;
+import io.lanceidx.core.Outcome;
 import io.lanceidx.core.aggregate.ColumnUse;
-import java.util.Comparator;
 import io.lanceidx.core.cost.CostModel;
 import io.lanceidx.core.cost.Estimate;
+import io.lanceidx.core.cost.TaskCosts;
+import io.lanceidx.core.cost.ValueNeed;
+import io.lanceidx.core.query.Probe;
+import io.lanceidx.core.table.Column;
 import io.lanceidx.core.table.Fragment;
 import io.lanceidx.core.table.IndexKind;
 import io.lanceidx.core.table.IndexSegment;
+import io.lanceidx.core.table.Snapshot;
+import io.lanceidx.core.value.Value;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import io.lanceidx.core.Outcome;
-import io.lanceidx.core.query.Probe;
-import io.lanceidx.core.table.Snapshot;
-import io.lanceidx.core.cost.TaskCosts;
-import io.lanceidx.core.value.Value;
-import io.lanceidx.core.cost.ValueNeed;
 
-/** Where one column of a query comes from, fragment by fragment, and what is known of its values. */
+/**
+ * Where one column of a query comes from, fragment by fragment, and what is known of its values.
+ */
 final class ColumnPlan {
   private final ColumnUse use;
   private final Snapshot snapshot;
@@ -36,9 +38,13 @@ final class ColumnPlan {
     this.fragments = fragments;
     this.options = options;
     snapshot.table().requireReadable(use.column());
-    Optional<String> noIndexes = options.indexUse() == PlanOptions.IndexUse.NEVER ? Optional.of("use_scalar_index is false") : snapshot.failedRead();
+    Optional<String> noIndexes =
+        options.indexUse() == PlanOptions.IndexUse.NEVER
+            ? Optional.of("use_scalar_index is false")
+            : snapshot.failedRead();
     noIndexes.ifPresent(refusals::add);
-    for (IndexSegment segment : noIndexes.isPresent() ? List.<IndexSegment>of() : snapshot.segmentsOn(use.column())) {
+    for (IndexSegment segment :
+        noIndexes.isPresent() ? List.<IndexSegment>of() : snapshot.segmentsOn(use.column())) {
       Outcome<SegmentChoice> choice = SegmentChoice.of(segment, use, snapshot, options);
       choice.toOptional().ifPresent(segments::add);
       choice
@@ -74,7 +80,10 @@ final class ColumnPlan {
   Estimate estimate() {
     long rows = stored().stream().mapToLong(Fragment::physicalRows).sum();
     long values = segments.isEmpty() ? rows : mostIndexedValues();
-    return segments.stream().filter(SegmentChoice::beatsColumn).map(SegmentChoice::estimate).reduce(options.costs().fromStorage(column(), rows, values), Estimate::plus);
+    return segments.stream()
+        .filter(SegmentChoice::beatsColumn)
+        .map(SegmentChoice::estimate)
+        .reduce(options.costs().fromStorage(column(), rows, values), Estimate::plus);
   }
 
   /** Why some fragments are read from the data files, and what would help if anything would. */
@@ -86,17 +95,26 @@ final class ColumnPlan {
     List<String> notes = new ArrayList<>(refusals);
     Optional<SegmentChoice> used = segments.stream().filter(SegmentChoice::beatsColumn).findFirst();
     if (used.isPresent()) {
-      notes.add("index %s does not cover %d of %d fragments; refresh_indexes adds them".formatted(used.get().segment().name(), stored, fragments.size()));
+      notes.add(
+          "index %s does not cover %d of %d fragments; refresh_indexes adds them"
+              .formatted(used.get().segment().name(), stored, fragments.size()));
     } else if (notes.isEmpty()) {
-      notes.add(isWorthAnIndex() ? "no index on " + column() + "; create_index makes one" : column() + " is read from its column");
+      notes.add(
+          isWorthAnIndex()
+              ? "no index on " + column() + "; create_index makes one"
+              : column() + " is read from its column");
     }
     return notes;
   }
 
-  /** An index finds single values fast, and counts few. It does nothing for a measure or a bucket. */
+  /**
+   * An index finds single values fast, and counts few. It does nothing for a measure or a bucket.
+   */
   private boolean isWorthAnIndex() {
-    boolean looksUp = use.need() == ValueNeed.FEW_KEYS && use.probes().stream().anyMatch(Probe::namesItsValues);
-    return (looksUp || use.isKey()) && CostModel.isWorthAnIndex(snapshot.liveRows(), looksUp, this::likelyValues);
+    boolean looksUp =
+        use.need() == ValueNeed.FEW_KEYS && use.probes().stream().anyMatch(Probe::namesItsValues);
+    return (looksUp || use.isKey())
+        && CostModel.isWorthAnIndex(snapshot.liveRows(), looksUp, this::likelyValues);
   }
 
   /** Whether some segment has counted the values of this fragment. */
@@ -110,17 +128,30 @@ final class ColumnPlan {
   }
 
   /**
-   * A guess at the distinct values in the whole table: segments and new rows mostly share keys. A btree
-   * gives only a loose bound, so a column that is read anyway is sampled instead.
+   * A guess at the distinct values in the whole table: segments and new rows mostly share keys. A
+   * btree gives only a loose bound, so a column that is read anyway is sampled instead.
    */
   long likelyValues() {
-    long indexed = segments.stream().mapToLong(choice -> choice.facts().keys()).max().orElse(snapshot.liveRows());
-    boolean known = segments.stream().anyMatch(choice -> choice.beatsColumn() || choice.access().binding().kind() == IndexKind.BITMAP);
-    return known || !TaskCosts.isWorthSampling(indexed) ? indexed : Math.min(indexed, ColumnSample.likelyValues(snapshot, column()));
+    long indexed =
+        segments.stream()
+            .mapToLong(choice -> choice.facts().keys())
+            .max()
+            .orElse(snapshot.liveRows());
+    boolean known =
+        segments.stream()
+            .anyMatch(
+                choice ->
+                    choice.beatsColumn() || choice.access().binding().kind() == IndexKind.BITMAP);
+    return known || !TaskCosts.isWorthSampling(indexed)
+        ? indexed
+        : Math.min(indexed, ColumnSample.likelyValues(snapshot, column()));
   }
 
   /** About how much heap one value takes. */
   long valueBytes() {
-    return segments.stream().mapToLong(choice -> choice.facts().keyBytes()).max().orElse(Value.of(0).heapBytes() + snapshot.table().estimatedRowBytes(List.of(column())));
+    return segments.stream()
+        .mapToLong(choice -> choice.facts().keyBytes())
+        .max()
+        .orElse(Value.of(0).heapBytes() + snapshot.table().estimatedRowBytes(List.of(column())));
   }
 }

@@ -1,25 +1,26 @@
 package io.lanceidx.core.plan;
 
+import io.lanceidx.core.cache.IndexCache;
+import io.lanceidx.core.cache.ReadMetrics;
+import io.lanceidx.core.cost.CostModel;
+import io.lanceidx.core.cost.MemoryBudget;
+import io.lanceidx.core.lance.read.DataReader;
+import io.lanceidx.core.table.Column;
+import io.lanceidx.core.table.Fragment;
+import io.lanceidx.core.table.Snapshot;
+import io.lanceidx.core.table.TableVersion;
 import io.lanceidx.core.value.Batch;
 import io.lanceidx.core.value.BatchStream;
 import java.util.Collection;
-import io.lanceidx.core.table.Column;
-import io.lanceidx.core.cost.CostModel;
-import io.lanceidx.core.lance.read.DataReader;
-import io.lanceidx.core.table.Fragment;
 import java.util.HashMap;
-import io.lanceidx.core.cache.IndexCache;
 import java.util.List;
 import java.util.Map;
-import io.lanceidx.core.cost.MemoryBudget;
 import java.util.Optional;
-import io.lanceidx.core.cache.ReadMetrics;
-import io.lanceidx.core.table.Snapshot;
-import io.lanceidx.core.table.TableVersion;
 
 /** Guesses how many distinct values a stored column has, from how often its first values repeat. */
 final class ColumnSample {
-  private record Key(String table, List<String> dataFiles, String field) implements IndexCache.Key<Long> {
+  private record Key(String table, List<String> dataFiles, String field)
+      implements IndexCache.Key<Long> {
     @Override
     public long heapBytes(Long values) {
       return 0;
@@ -32,18 +33,26 @@ final class ColumnSample {
   static long likelyValues(Snapshot snapshot, Column column) {
     TableVersion table = snapshot.table();
     List<Fragment> first = Fragment.inGroupsOf(CostModel.SAMPLED_ROWS, snapshot.fragments()).get(0);
-    Key key = new Key(table.location().identity(), first.get(0).dataFiles(), table.identityOf(column));
-    return IndexCache.shared().get(key, new ReadMetrics(), () -> estimate(countsOf(table, first, column)));
+    Key key =
+        new Key(table.location().identity(), first.get(0).dataFiles(), table.identityOf(column));
+    return IndexCache.shared()
+        .get(key, new ReadMetrics(), () -> estimate(countsOf(table, first, column)));
   }
 
   /** By the values' hashes, so that long values are not held. */
-  private static Collection<Integer> countsOf(TableVersion table, List<Fragment> fragments, Column column) {
+  private static Collection<Integer> countsOf(
+      TableVersion table, List<Fragment> fragments, Column column) {
     Map<Integer, Integer> counts = new HashMap<>();
-    int batchRows = Math.min(CostModel.SAMPLED_ROWS, MemoryBudget.batchRows(Math.max(1, table.estimatedRowBytes(List.of(column)))));
+    int batchRows =
+        Math.min(
+            CostModel.SAMPLED_ROWS,
+            MemoryBudget.batchRows(Math.max(1, table.estimatedRowBytes(List.of(column)))));
     try (DataReader data = new DataReader(table);
         BatchStream batches = data.scan(fragments, List.of(column), batchRows)) {
       int rows = 0;
-      for (Optional<Batch> batch = batches.next(); batch.isPresent(); batch = rows < CostModel.SAMPLED_ROWS ? batches.next() : Optional.empty()) {
+      for (Optional<Batch> batch = batches.next();
+          batch.isPresent();
+          batch = rows < CostModel.SAMPLED_ROWS ? batches.next() : Optional.empty()) {
         for (int row = 0; row < batch.get().size(); row++, rows++) {
           counts.merge(batch.get().columns().get(0).get(row).hashCode(), 1, Integer::sum);
         }
@@ -52,7 +61,9 @@ final class ColumnSample {
     return counts.values();
   }
 
-  /** Chao's estimator: values seen once hint at unseen ones, the more so the fewer are seen twice. */
+  /**
+   * Chao's estimator: values seen once hint at unseen ones, the more so the fewer are seen twice.
+   */
   private static long estimate(Collection<Integer> counts) {
     long rows = counts.stream().mapToLong(Integer::longValue).sum();
     long once = counts.stream().filter(count -> count == 1).count();

@@ -2,8 +2,8 @@ package io.lanceidx.core.plan;
 
 import io.lanceidx.core.table.Column;
 import io.lanceidx.core.table.Fragment;
-import java.util.List;
 import java.io.Serializable;
+import java.util.List;
 import java.util.Set;
 
 /**
@@ -11,7 +11,8 @@ import java.util.Set;
  *
  * @param indexes at most one a column; a column with none is read from storage
  */
-public record FragmentPushdownPlan(Fragment fragment, List<IndexAccess> indexes) implements Serializable {
+public record FragmentPushdownPlan(Fragment fragment, List<IndexAccess> indexes)
+    implements Serializable {
   public FragmentPushdownPlan {
     indexes = List.copyOf(indexes);
   }

@@ -1,24 +1,28 @@
 package io.lanceidx.core.plan;
 
+import static java.util.Objects.requireNonNull;
+
+import io.lanceidx.core.aggregate.GroupingPass;
 import io.lanceidx.core.query.Aggregate;
-import io.lanceidx.core.table.Column;
-import io.lanceidx.core.table.Fragment;
 import io.lanceidx.core.query.GroupKey;
 import io.lanceidx.core.query.Grouping;
-import io.lanceidx.core.aggregate.GroupingPass;
+import io.lanceidx.core.query.Truth;
+import io.lanceidx.core.table.Column;
+import io.lanceidx.core.table.Fragment;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import java.util.function.ToLongBiFunction;
-import io.lanceidx.core.query.Truth;
-import static java.util.Objects.requireNonNull;
+import java.util.stream.Stream;
 
 /** How many groups and distinct values a query finds. */
 record GroupCounts(List<Grouping> groupings, Map<Column, ColumnPlan> columns) {
   /** Chosen, not measured: people group times and scores into about this many buckets. */
   private static final long LIKELY_BUCKETS = 100;
 
-  /** A bound for some fragments. Each row whose values no index has counted may be a group of its own. */
+  /**
+   * A bound for some fragments. Each row whose values no index has counted may be a group of its
+   * own.
+   */
   long most(List<FragmentPushdownPlan> fragments) {
     long rows = fragments.stream().mapToLong(plan -> plan.fragment().liveRows()).sum();
     long groups = 0;
@@ -30,7 +34,10 @@ record GroupCounts(List<Grouping> groupings, Map<Column, ColumnPlan> columns) {
               .filter(fragment -> !keyed.stream().allMatch(column -> column.isCounted(fragment)))
               .mapToLong(Fragment::liveRows)
               .sum();
-      groups += Math.min(rows, combinations(keys, (key, column) -> column.mostIndexedValues(), rows) + uncounted);
+      groups +=
+          Math.min(
+              rows,
+              combinations(keys, (key, column) -> column.mostIndexedValues(), rows) + uncounted);
     }
     return groups;
   }
@@ -40,17 +47,30 @@ record GroupCounts(List<Grouping> groupings, Map<Column, ColumnPlan> columns) {
     return groupings.stream()
         .flatMap(grouping -> GroupingPass.of(grouping, column -> true).stream())
         .filter(pass -> !pass.detail().isExtreme())
-        .mapToLong(pass -> combinations(pass.keys(), (key, column) -> key instanceof GroupKey.ByBucket ? LIKELY_BUCKETS : column.likelyValues(), rows))
+        .mapToLong(
+            pass ->
+                combinations(
+                    pass.keys(),
+                    (key, column) ->
+                        key instanceof GroupKey.ByBucket ? LIKELY_BUCKETS : column.likelyValues(),
+                    rows))
         .max()
         .orElse(1);
   }
 
   /** About how much heap the keys of one group take. */
   long keyBytes() {
-    return heldKeys().mapToLong(keys -> keys.stream().flatMap(this::valuesOf).mapToLong(ColumnPlan::valueBytes).sum()).max().orElse(0);
+    return heldKeys()
+        .mapToLong(
+            keys -> keys.stream().flatMap(this::valuesOf).mapToLong(ColumnPlan::valueBytes).sum())
+        .max()
+        .orElse(0);
   }
 
-  /** Each list of keys whose combinations are held: a grouping's, or with those each distinct count's column. */
+  /**
+   * Each list of keys whose combinations are held: a grouping's, or with those each distinct
+   * count's column.
+   */
   private Stream<List<GroupKey>> heldKeys() {
     return groupings.stream()
         .flatMap(
@@ -58,22 +78,35 @@ record GroupCounts(List<Grouping> groupings, Map<Column, ColumnPlan> columns) {
               List<List<GroupKey>> distinct =
                   grouping.aggregates().stream()
                       .filter(aggregate -> aggregate.kind() == Aggregate.Kind.COUNT_DISTINCT)
-                      .map(count -> Stream.concat(grouping.keys().stream(), Stream.of(new GroupKey.ByValue(count.column()))).toList())
+                      .map(
+                          count ->
+                              Stream.concat(
+                                      grouping.keys().stream(),
+                                      Stream.of(new GroupKey.ByValue(count.column())))
+                                  .toList())
                       .toList();
               return distinct.isEmpty() ? Stream.of(grouping.keys()) : distinct.stream();
             });
   }
 
-  private long combinations(List<GroupKey> keys, ToLongBiFunction<GroupKey, ColumnPlan> valuesOf, long rows) {
+  private long combinations(
+      List<GroupKey> keys, ToLongBiFunction<GroupKey, ColumnPlan> valuesOf, long rows) {
     double combinations = 1;
     for (GroupKey key : keys) {
-      combinations *= (double) valuesOf(key).mapToLong(column -> valuesOf.applyAsLong(key, column)).findFirst().orElse(Truth.values().length);
+      combinations *=
+          (double)
+              valuesOf(key)
+                  .mapToLong(column -> valuesOf.applyAsLong(key, column))
+                  .findFirst()
+                  .orElse(Truth.values().length);
     }
     return (long) Math.min((double) rows, combinations);
   }
 
   /** The column whose values a key has at most as many results as; none for a condition. */
   private Stream<ColumnPlan> valuesOf(GroupKey key) {
-    return key instanceof GroupKey.ByTruth ? Stream.empty() : key.columns().stream().map(column -> requireNonNull(columns.get(column)));
+    return key instanceof GroupKey.ByTruth
+        ? Stream.empty()
+        : key.columns().stream().map(column -> requireNonNull(columns.get(column)));
   }
 }

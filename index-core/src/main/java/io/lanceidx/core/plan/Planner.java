@@ -1,35 +1,31 @@
 package io.lanceidx.core.plan;
 
-import io.lanceidx.core.cost.CostModel;
-
-import io.lanceidx.core.cost.Estimate;
+import io.lanceidx.core.aggregate.ColumnUse;
+import io.lanceidx.core.aggregate.GroupingPass;
 import io.lanceidx.core.cache.IndexCache;
+import io.lanceidx.core.cost.CostModel;
+import io.lanceidx.core.cost.Estimate;
 import io.lanceidx.core.cost.MemoryBudget;
-
-import io.lanceidx.core.query.Filter;
-
+import io.lanceidx.core.cost.TaskCosts;
 import io.lanceidx.core.query.AggregateQuery;
+import io.lanceidx.core.query.Filter;
+import io.lanceidx.core.query.NeededDetail;
+import io.lanceidx.core.query.RowQuery;
+import io.lanceidx.core.table.Column;
+import io.lanceidx.core.table.Fragment;
+import io.lanceidx.core.table.IndexKind;
+import io.lanceidx.core.table.Snapshot;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.stream.Collectors;
-import io.lanceidx.core.table.Column;
-import io.lanceidx.core.aggregate.ColumnUse;
 import java.util.EnumMap;
-import io.lanceidx.core.table.Fragment;
-import io.lanceidx.core.aggregate.GroupingPass;
 import java.util.HashMap;
-import io.lanceidx.core.table.IndexKind;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import io.lanceidx.core.query.NeededDetail;
 import java.util.Optional;
 import java.util.OptionalLong;
-import io.lanceidx.core.query.RowQuery;
 import java.util.Set;
-import io.lanceidx.core.table.Snapshot;
-import io.lanceidx.core.cost.TaskCosts;
 
 /** Binds a query's columns to indexes, fragment by fragment, and packs the fragments into tasks. */
 public final class Planner {
@@ -46,11 +42,18 @@ public final class Planner {
   public AggregatePlan plan(AggregateQuery query) {
     Collection<ColumnUse> uses = ColumnUse.of(query);
     Map<Column, ColumnPlan> columns = bind(uses, fragments);
-    List<GroupingPass> passes = query.groupings().stream().flatMap(g -> GroupingPass.of(g, column -> false).stream()).toList();
-    long jointCounts = passes.stream().filter(pass -> pass.detail() == NeededDetail.COUNTS && pass.keys().size() > 1).count();
+    List<GroupingPass> passes =
+        query.groupings().stream()
+            .flatMap(g -> GroupingPass.of(g, column -> false).stream())
+            .toList();
+    long jointCounts =
+        passes.stream()
+            .filter(pass -> pass.detail() == NeededDetail.COUNTS && pass.keys().size() > 1)
+            .count();
     TaskCosts costs = TaskCosts.ofAggregates(options.costs(), passes.size(), jointCounts);
     Estimate reading = estimate(columns.values());
-    QueryPlan tasks = pack(fragments, columns.values(), columns.keySet(), reading.warmNanos(), costs);
+    QueryPlan tasks =
+        pack(fragments, columns.values(), columns.keySet(), reading.warmNanos(), costs);
 
     long rows = snapshot.liveRows();
     GroupCounts groups = new GroupCounts(query.groupings(), columns);
@@ -58,21 +61,28 @@ public final class Planner {
     long likely = groups.likely(rows);
     boolean oneTask = tasks.partitions().size() == 1;
     AggregatePlan.Shape shape = AggregatePlan.Shape.SHUFFLED;
-    if (oneTask && costs.holdsAllGroups(partialRows, groups.keyBytes()) && costs.mergesInOneTask(likely)) {
+    if (oneTask
+        && costs.holdsAllGroups(partialRows, groups.keyBytes())
+        && costs.mergesInOneTask(likely)) {
       shape = AggregatePlan.Shape.ONE_TASK;
     } else if (costs.mergesInOneTask(partialRows) || (oneTask && costs.mergesInOneTask(likely))) {
-      // Spark's aggregate spills, so a wrong guess for rows that are in one task already costs only time.
+      // Spark's aggregate spills, so a wrong guess for rows that are in one task already costs only
+      // time.
       shape = AggregatePlan.Shape.GATHERED;
     }
-    boolean rowsAreBetter = options.indexUse() != PlanOptions.IndexUse.ALWAYS && costs.barelyReduces(likely, rows);
+    boolean rowsAreBetter =
+        options.indexUse() != PlanOptions.IndexUse.ALWAYS && costs.barelyReduces(likely, rows);
     long storedFiles = columns.values().stream().mapToLong(column -> column.stored().size()).sum();
     return new AggregatePlan(
         tasks,
         shape,
         partialRows,
         rows,
-        rowsAreBetter ? Optional.of("it may have about as many groups as rows (see cost_based)") : Optional.empty(),
-        shape == AggregatePlan.Shape.ONE_TASK && TaskCosts.fitsDriver(reading, storedFiles, MemoryBudget.of(IndexCache.shared())));
+        rowsAreBetter
+            ? Optional.of("it may have about as many groups as rows (see cost_based)")
+            : Optional.empty(),
+        shape == AggregatePlan.Shape.ONE_TASK
+            && TaskCosts.fitsDriver(reading, storedFiles, MemoryBudget.of(IndexCache.shared())));
   }
 
   private static Estimate estimate(Collection<ColumnPlan> columns) {
@@ -83,30 +93,50 @@ public final class Planner {
     query.columns().forEach(snapshot.table()::requireReadable);
     List<Fragment> needed = query.filter() == null ? enoughFor(query.limit()) : fragments;
     Map<Column, ColumnPlan> columns = bind(ColumnUse.of(query.filter()), needed);
-    return pack(needed, columns.values(), query.decidingColumns(), estimate(columns.values()).warmNanos(), TaskCosts.ofRows(options.costs(), query.columns()));
+    return pack(
+        needed,
+        columns.values(),
+        query.decidingColumns(),
+        estimate(columns.values()).warmNanos(),
+        TaskCosts.ofRows(options.costs(), query.columns()));
   }
 
-  /** Whether there are such columns, and an index would answer the filter's tests on each of them. */
+  /**
+   * Whether there are such columns, and an index would answer the filter's tests on each of them.
+   */
   public boolean findsIndexes(Filter filter, Set<Column> columns) {
     return !columns.isEmpty()
         && ColumnUse.of(filter).stream()
             .filter(use -> columns.contains(use.column()))
             .map(use -> new ColumnPlan(use, snapshot, fragments, options))
-            .allMatch(plan -> fragments.stream().anyMatch(fragment -> plan.accessTo(fragment).isPresent()));
+            .allMatch(
+                plan ->
+                    fragments.stream().anyMatch(fragment -> plan.accessTo(fragment).isPresent()));
   }
 
-/** Whether a column has an index with few keys, whose postings are counted faster than rows. */
+  /** Whether a column has an index with few keys, whose postings are counted faster than rows. */
   public boolean hasFewKeys(Column column) {
-    long keys = new ColumnPlan(ColumnUse.unused(column), snapshot, fragments, options).mostIndexedValues();
+    long keys =
+        new ColumnPlan(ColumnUse.unused(column), snapshot, fragments, options).mostIndexedValues();
     return keys > 0 && CostModel.isNarrow(keys);
   }
 
-/** A bound on a column's distinct values, if the footers of bitmap indexes on all of it give one. */
+  /**
+   * A bound on a column's distinct values, if the footers of bitmap indexes on all of it give one.
+   */
   public OptionalLong distinctValues(Column column) {
     ColumnPlan plan = new ColumnPlan(ColumnUse.unused(column), snapshot, fragments, options);
     boolean counted =
-        !fragments.isEmpty() && fragments.stream().allMatch(f -> plan.accessTo(f).filter(access -> access.binding().kind() == IndexKind.BITMAP).isPresent());
-    return counted ? OptionalLong.of(Math.min(snapshot.liveRows(), plan.mostIndexedValues())) : OptionalLong.empty();
+        !fragments.isEmpty()
+            && fragments.stream()
+                .allMatch(
+                    f ->
+                        plan.accessTo(f)
+                            .filter(access -> access.binding().kind() == IndexKind.BITMAP)
+                            .isPresent());
+    return counted
+        ? OptionalLong.of(Math.min(snapshot.liveRows(), plan.mostIndexedValues()))
+        : OptionalLong.empty();
   }
 
   private List<Fragment> enoughFor(long limit) {
@@ -119,12 +149,18 @@ public final class Planner {
 
   private Map<Column, ColumnPlan> bind(Collection<ColumnUse> uses, List<Fragment> fragments) {
     Map<Column, ColumnPlan> columns = new LinkedHashMap<>();
-    uses.forEach(use -> columns.put(use.column(), new ColumnPlan(use, snapshot, fragments, options)));
+    uses.forEach(
+        use -> columns.put(use.column(), new ColumnPlan(use, snapshot, fragments, options)));
     return columns;
   }
 
   /** {@code deciding} are the columns by which a fragment's route is named. */
-  private QueryPlan pack(List<Fragment> fragments, Collection<ColumnPlan> columns, Set<Column> deciding, double columnNanos, TaskCosts costs) {
+  private QueryPlan pack(
+      List<Fragment> fragments,
+      Collection<ColumnPlan> columns,
+      Set<Column> deciding,
+      double columnNanos,
+      TaskCosts costs) {
     // Fragments share equal lists of indexes, which are then serialized once.
     Map<List<IndexAccess>, List<IndexAccess>> shared = new HashMap<>();
     List<FragmentPushdownPlan> plans = new ArrayList<>();
@@ -132,7 +168,8 @@ public final class Planner {
     for (Fragment fragment : fragments) {
       List<IndexAccess> indexes = new ArrayList<>();
       columns.forEach(column -> column.accessTo(fragment).ifPresent(indexes::add));
-      FragmentPushdownPlan plan = new FragmentPushdownPlan(fragment, shared.computeIfAbsent(indexes, List::copyOf));
+      FragmentPushdownPlan plan =
+          new FragmentPushdownPlan(fragment, shared.computeIfAbsent(indexes, List::copyOf));
       plans.add(plan);
       routes.merge(plan.route(deciding), 1, Integer::sum);
     }
@@ -142,6 +179,10 @@ public final class Planner {
       notes.add(Snapshot.MEM_WAL_NOTE);
     }
     double nanosPerRow = columnNanos / (double) Math.max(1, snapshot.liveRows());
-return new QueryPlan(TaskPacker.pack(plans, plan -> costs.nanos(plan.fragment(), columns.size(), nanosPerRow), costs), routes, List.copyOf(notes));
+    return new QueryPlan(
+        TaskPacker.pack(
+            plans, plan -> costs.nanos(plan.fragment(), columns.size(), nanosPerRow), costs),
+        routes,
+        List.copyOf(notes));
   }
 }

@@ -1,10 +1,9 @@
 package io.lanceidx.core.plan;
 
 import io.lanceidx.core.table.Column;
-import java.util.Set;
-
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /**
@@ -22,12 +21,18 @@ public record QueryPlan(
 
   /** Each way in which some fragment uses an index. */
   public List<IndexAccess> indexes() {
-    return fragments().map(FragmentPushdownPlan::indexes).distinct().flatMap(List::stream).distinct().toList();
+    return fragments()
+        .map(FragmentPushdownPlan::indexes)
+        .distinct()
+        .flatMap(List::stream)
+        .distinct()
+        .toList();
   }
 
   /** Whether some fragment takes all of the columns from indexes. */
   public boolean servesFromIndexes(Set<Column> columns) {
-    return columns.isEmpty() || fragments().anyMatch(fragment -> fragment.route(columns) == Route.INDEX);
+    return columns.isEmpty()
+        || fragments().anyMatch(fragment -> fragment.route(columns) == Route.INDEX);
   }
 
   public int fragmentsOn(Route route) {

@@ -1,35 +1,40 @@
 package io.lanceidx.core.plan;
 
-import io.lanceidx.core.cost.Estimate;
-
-import io.lanceidx.core.cost.CheckDepth;
-import io.lanceidx.core.aggregate.ColumnUse;
-import io.lanceidx.core.cost.CostModel;
-import io.lanceidx.core.io.DamagedFileException;
-import io.lanceidx.core.table.Fragment;
-import io.lanceidx.core.index.Index;
-import io.lanceidx.core.table.IndexBinding;
-import io.lanceidx.core.cache.IndexCache;
-import io.lanceidx.core.cost.IndexFacts;
-import io.lanceidx.core.table.IndexSegment;
-import io.lanceidx.core.index.IndexWarnings;
-import io.lanceidx.core.cost.Kernel;
-import java.util.Optional;
 import io.lanceidx.core.Outcome;
-import io.lanceidx.core.verify.Provenance;
+import io.lanceidx.core.aggregate.ColumnUse;
+import io.lanceidx.core.cache.IndexCache;
 import io.lanceidx.core.cache.ReadMetrics;
-import java.util.Set;
-import io.lanceidx.core.table.Snapshot;
-import java.util.UUID;
-import io.lanceidx.core.io.UnusableFileException;
+import io.lanceidx.core.cost.CheckDepth;
+import io.lanceidx.core.cost.CostModel;
+import io.lanceidx.core.cost.Estimate;
+import io.lanceidx.core.cost.IndexFacts;
+import io.lanceidx.core.cost.Kernel;
 import io.lanceidx.core.cost.ValueNeed;
+import io.lanceidx.core.index.Index;
+import io.lanceidx.core.index.IndexWarnings;
+import io.lanceidx.core.io.DamagedFileException;
+import io.lanceidx.core.io.UnusableFileException;
+import io.lanceidx.core.table.Fragment;
+import io.lanceidx.core.table.IndexBinding;
+import io.lanceidx.core.table.IndexSegment;
+import io.lanceidx.core.table.Snapshot;
+import io.lanceidx.core.verify.Provenance;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
 
 /**
  * An index segment that can serve a query, and how it would.
  *
  * @param doubtful the fragments whose present values it may not have seen
  */
-record SegmentChoice(IndexSegment segment, IndexFacts facts, IndexAccess access, Estimate estimate, boolean beatsColumn, Set<Integer> doubtful) {
+record SegmentChoice(
+    IndexSegment segment,
+    IndexFacts facts,
+    IndexAccess access,
+    Estimate estimate,
+    boolean beatsColumn,
+    Set<Integer> doubtful) {
   /** Remembers, on the driver, that a query has counted the values of a segment. */
   private record CountedKey(UUID segment) implements IndexCache.Key<Boolean> {
     @Override
@@ -39,35 +44,69 @@ record SegmentChoice(IndexSegment segment, IndexFacts facts, IndexAccess access,
   }
 
   /** Reads the segment's footers and perhaps its keys, and asks the cost model. */
-  static Outcome<SegmentChoice> of(IndexSegment segment, ColumnUse use, Snapshot snapshot, PlanOptions options) {
+  static Outcome<SegmentChoice> of(
+      IndexSegment segment, ColumnUse use, Snapshot snapshot, PlanOptions options) {
     return segment
         .binding()
         .flatMap(
             binding -> {
               Optional<String> refusal = use.refusal(binding.kind());
               try {
-                return refusal.isPresent() ? Outcome.declined(refusal.get()) : choose(segment, binding, use, snapshot, options);
+                return refusal.isPresent()
+                    ? Outcome.declined(refusal.get())
+                    : choose(segment, binding, use, snapshot, options);
               } catch (UnusableFileException problem) {
                 IndexWarnings.unusable(snapshot.table(), binding, problem);
-                return Outcome.declined(problem.getMessage() + (problem instanceof DamagedFileException ? "; create_index rebuilds it" : ""));
+                return Outcome.declined(
+                    problem.getMessage()
+                        + (problem instanceof DamagedFileException
+                            ? "; create_index rebuilds it"
+                            : ""));
               }
             });
   }
 
   private static Outcome<SegmentChoice> choose(
-      IndexSegment segment, IndexBinding binding, ColumnUse use, Snapshot snapshot, PlanOptions options) {
-    Index index = Index.open(snapshot.table().location(), binding, IndexCache.shared(), new ReadMetrics());
-    boolean weighed = options.indexUse() == PlanOptions.IndexUse.BY_COST && !CostModel.isAlwaysUsed(binding.kind(), index.bytes());
+      IndexSegment segment,
+      IndexBinding binding,
+      ColumnUse use,
+      Snapshot snapshot,
+      PlanOptions options) {
+    Index index =
+        Index.open(snapshot.table().location(), binding, IndexCache.shared(), new ReadMetrics());
+    boolean weighed =
+        options.indexUse() == PlanOptions.IndexUse.BY_COST
+            && !CostModel.isAlwaysUsed(binding.kind(), index.bytes());
     ValueNeed need = use.need();
-    double probed = weighed && need == ValueNeed.FEW_KEYS ? Math.min(1, use.probes().stream().mapToDouble(index::shareRead).sum()) : 1;
-    IndexFacts facts = new IndexFacts(binding, index.bytes(), index.keyCount(), index.keyBytes(), probed);
-    Kernel kernel = options.costs().kernelFor(facts, need, need == ValueNeed.COUNTS && wasCountedBefore(segment));
+    double probed =
+        weighed && need == ValueNeed.FEW_KEYS
+            ? Math.min(1, use.probes().stream().mapToDouble(index::shareRead).sum())
+            : 1;
+    IndexFacts facts =
+        new IndexFacts(binding, index.bytes(), index.keyCount(), index.keyBytes(), probed);
+    Kernel kernel =
+        options
+            .costs()
+            .kernelFor(facts, need, need == ValueNeed.COUNTS && wasCountedBefore(segment));
     CheckDepth check = options.verification().depthFor(facts, need);
     CostModel costs = options.costs();
     Estimate estimate = costs.fromIndex(facts, need, kernel, check);
-    boolean beatsColumn = !weighed || costs.prefersIndex(estimate, costs.fromStorage(binding.column(), binding.rows(), facts.keys()));
-    Set<Integer> doubtful = !beatsColumn || options.verification() == Verification.NEVER ? Set.of() : Provenance.doubtfulFragments(snapshot, segment);
-    return Outcome.accepted(new SegmentChoice(segment, facts, new IndexAccess(binding, kernel, check), estimate, beatsColumn, doubtful));
+    boolean beatsColumn =
+        !weighed
+            || costs.prefersIndex(
+                estimate, costs.fromStorage(binding.column(), binding.rows(), facts.keys()));
+    Set<Integer> doubtful =
+        !beatsColumn || options.verification() == Verification.NEVER
+            ? Set.of()
+            : Provenance.doubtfulFragments(snapshot, segment);
+    return Outcome.accepted(
+        new SegmentChoice(
+            segment,
+            facts,
+            new IndexAccess(binding, kernel, check),
+            estimate,
+            beatsColumn,
+            doubtful));
   }
 
   private static boolean wasCountedBefore(IndexSegment segment) {
@@ -79,6 +118,8 @@ record SegmentChoice(IndexSegment segment, IndexFacts facts, IndexAccess access,
 
   /** For a fragment that the segment covers. */
   IndexAccess accessTo(Fragment fragment) {
-    return doubtful.contains(fragment.id()) ? new IndexAccess(access.binding(), access.kernel(), CheckDepth.VALUES) : access;
+    return doubtful.contains(fragment.id())
+        ? new IndexAccess(access.binding(), access.kernel(), CheckDepth.VALUES)
+        : access;
   }
 }

@@ -1,21 +1,23 @@
 package io.lanceidx.core.plan;
 
-import java.util.function.ToDoubleFunction;
-
+import io.lanceidx.core.cost.TaskCosts;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import io.lanceidx.core.cost.TaskCosts;
+import java.util.function.ToDoubleFunction;
 
 /**
- * Packs fragments, in order, into few tasks of about equal work. One posting holds all fragments and
- * a task costs milliseconds to schedule, so a task a fragment would repeat both.
+ * Packs fragments, in order, into few tasks of about equal work. One posting holds all fragments
+ * and a task costs milliseconds to schedule, so a task a fragment would repeat both.
  */
 final class TaskPacker {
   private TaskPacker() {}
 
-  static List<List<FragmentPushdownPlan>> pack(List<FragmentPushdownPlan> plans, ToDoubleFunction<FragmentPushdownPlan> nanosOf, TaskCosts costs) {
- double[] nanos = plans.stream().mapToDouble(nanosOf).toArray();
+  static List<List<FragmentPushdownPlan>> pack(
+      List<FragmentPushdownPlan> plans,
+      ToDoubleFunction<FragmentPushdownPlan> nanosOf,
+      TaskCosts costs) {
+    double[] nanos = plans.stream().mapToDouble(nanosOf).toArray();
     double total = Arrays.stream(nanos).sum();
     int tasks = costs.tasksFor(total);
     List<List<FragmentPushdownPlan>> partitions = new ArrayList<>();

@@ -2,9 +2,9 @@ package io.lanceidx.core.plan;
 
 import io.lanceidx.core.cost.CheckDepth;
 import io.lanceidx.core.cost.CostModel;
-import io.lanceidx.core.table.IndexBinding;
 import io.lanceidx.core.cost.IndexFacts;
 import io.lanceidx.core.cost.ValueNeed;
+import io.lanceidx.core.table.IndexBinding;
 
 /** The user's policy on checking indexes: the values of {@code verify_indexes}. */
 public enum Verification {

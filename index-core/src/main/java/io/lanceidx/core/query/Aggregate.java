@@ -1,9 +1,10 @@
 package io.lanceidx.core.query;
 
-import io.lanceidx.core.table.Column;
-import org.jspecify.annotations.Nullable;
-import java.io.Serializable;
 import static java.util.Objects.requireNonNull;
+
+import io.lanceidx.core.table.Column;
+import java.io.Serializable;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An aggregate function. All but {@code COUNT(*)} skip NULLs.
@@ -13,7 +14,10 @@ import static java.util.Objects.requireNonNull;
 public record Aggregate(Kind kind, @Nullable Operand argument) implements Serializable {
   public static final Aggregate COUNT_ROWS = new Aggregate(Kind.COUNT_ROWS, null);
 
-  /** Every place that must know a kind switches over all of them, so a new one won't compile until it is whole. */
+  /**
+   * Every place that must know a kind switches over all of them, so a new one won't compile until
+   * it is whole.
+   */
   public enum Kind {
     COUNT_ROWS("COUNT(*)"),
     COUNT_VALUES("COUNT(%s)"),

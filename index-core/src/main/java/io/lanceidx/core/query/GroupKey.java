@@ -42,7 +42,8 @@ public sealed interface GroupKey extends Serializable {
     }
   }
 
-/** A condition's result: true, false or NULL. This is how one aggregate gets a filter of its own,
+  /**
+   * A condition's result: true, false or NULL. This is how one aggregate gets a filter of its own,
    * and it reads only the postings that the condition names.
    */
   record ByTruth(Filter condition) implements GroupKey {

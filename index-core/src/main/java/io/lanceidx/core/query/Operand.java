@@ -2,11 +2,14 @@ package io.lanceidx.core.query;
 
 import io.lanceidx.core.table.Column;
 import io.lanceidx.core.value.ColumnType;
+import io.lanceidx.core.value.Value;
 import java.io.Serializable;
 import java.util.stream.Stream;
-import io.lanceidx.core.value.Value;
 
-/** The argument of an aggregate: a column, or arithmetic on numeric columns. NULL in any part gives NULL. */
+/**
+ * The argument of an aggregate: a column, or arithmetic on numeric columns. NULL in any part gives
+ * NULL.
+ */
 public sealed interface Operand extends Serializable {
   ColumnType type();
 
@@ -60,7 +63,8 @@ public sealed interface Operand extends Serializable {
    *
    * @param exceptional gives the result where an integer overflows or the divisor is zero
    */
-  record Arithmetic(Sign sign, Operand left, Operand right, Exceptional exceptional) implements Operand {
+  record Arithmetic(Sign sign, Operand left, Operand right, Exceptional exceptional)
+      implements Operand {
     public enum Sign {
       PLUS,
       MINUS,

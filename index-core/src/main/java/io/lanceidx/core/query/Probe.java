@@ -78,12 +78,18 @@ public record Probe(Filter filter, Truth wanted) {
 
   /** Whether it asks for a few values by name, as {@code =} and {@code IN} do. */
   public boolean namesItsValues() {
-    return filter.tests().allMatch(test ->
-        test instanceof ValueTest.In || test instanceof ValueTest.HasLabel || test instanceof ValueTest.IsNull
-            || (test instanceof ValueTest.Compare compare && compare.operator() == Operator.EQUAL));
+    return filter
+        .tests()
+        .allMatch(
+            test ->
+                test instanceof ValueTest.In
+                    || test instanceof ValueTest.HasLabel
+                    || test instanceof ValueTest.IsNull
+                    || (test instanceof ValueTest.Compare compare
+                        && compare.operator() == Operator.EQUAL));
   }
 
-public boolean accepts(Value value) {
+  public boolean accepts(Value value) {
     return filter.test(value) == wanted;
   }
 }

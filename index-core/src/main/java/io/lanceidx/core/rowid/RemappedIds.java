@@ -1,7 +1,5 @@
 package io.lanceidx.core.rowid;
 
-import io.lanceidx.core.task.ReadContext;
-
 import static java.util.Objects.requireNonNull;
 
 import io.lanceidx.core.cache.IndexCache;
@@ -13,6 +11,7 @@ import io.lanceidx.core.table.Fragment;
 import io.lanceidx.core.table.IndexBinding;
 import io.lanceidx.core.table.RemapRecord;
 import io.lanceidx.core.table.TableLocation;
+import io.lanceidx.core.task.ReadContext;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
@@ -37,7 +36,8 @@ final class RemappedIds {
   private RemappedIds() {}
 
   /** Empty if no deferred compaction made any of the fragments. */
-  static Optional<RowIdRanges> of(FileIdentity index, List<Fragment> fragments, ReadContext context) {
+  static Optional<RowIdRanges> of(
+      FileIdentity index, List<Fragment> fragments, ReadContext context) {
     AddressRemap remap = remap(context);
     if (fragments.stream().noneMatch(fragment -> remap.made(fragment.id()))) {
       return Optional.empty();

@@ -10,7 +10,8 @@ import java.util.List;
 /** Row ids of some fragments, as sorted ranges in which id and offset rise together. Immutable. */
 final class RowIdRanges {
   /** Names the ranges that one index file needs for some fragments. */
-  record Key(FileIdentity index, List<FragmentState> fragments) implements IndexCache.Key<RowIdRanges> {
+  record Key(FileIdentity index, List<FragmentState> fragments)
+      implements IndexCache.Key<RowIdRanges> {
     @Override
     public long heapBytes(RowIdRanges ranges) {
       return 44L * ranges.ranges.size() + 64L * fragments.size();

@@ -1,11 +1,10 @@
 package io.lanceidx.core.rowid;
 
-import io.lanceidx.core.task.ReadContext;
-
 import io.lanceidx.core.io.FileIdentity;
 import io.lanceidx.core.table.Fragment;
 import io.lanceidx.core.table.IndexBinding;
 import io.lanceidx.core.table.IndexBinding.RowIds;
+import io.lanceidx.core.task.ReadContext;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;

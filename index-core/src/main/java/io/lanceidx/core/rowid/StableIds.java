@@ -1,13 +1,12 @@
 package io.lanceidx.core.rowid;
 
-import io.lanceidx.core.mask.LiveRows;
-import io.lanceidx.core.task.ReadContext;
-
 import io.lanceidx.core.cache.IndexCache;
 import io.lanceidx.core.io.FileIdentity;
+import io.lanceidx.core.mask.LiveRows;
 import io.lanceidx.core.table.Column;
 import io.lanceidx.core.table.Fragment;
 import io.lanceidx.core.table.IndexBinding;
+import io.lanceidx.core.task.ReadContext;
 import io.lanceidx.core.value.BatchStream;
 import io.lanceidx.core.value.ColumnValues;
 import java.util.ArrayList;
@@ -15,9 +14,9 @@ import java.util.Arrays;
 import java.util.List;
 
 /**
- * The stable row ids of one fragment's live rows, as ranges in which id and offset rise together. An
- * updated row keeps its id, so a deleted row elsewhere may have the same one. They come from a scan
- * of no columns, which opens no data file.
+ * The stable row ids of one fragment's live rows, as ranges in which id and offset rise together.
+ * An updated row keeps its id, so a deleted row elsewhere may have the same one. They come from a
+ * scan of no columns, which opens no data file.
  */
 public final class StableIds {
   private static final int BATCH_ROWS = 1 << 16;
@@ -45,7 +44,8 @@ public final class StableIds {
   }
 
   /** The way back, from ids to the rows of several fragments. */
-  public static RowIdRanges inverse(FileIdentity index, List<Fragment> fragments, ReadContext context) {
+  public static RowIdRanges inverse(
+      FileIdentity index, List<Fragment> fragments, ReadContext context) {
     return context.cached(
         new RowIdRanges.Key(index, FragmentState.of(fragments, IndexBinding.RowIds.STABLE)),
         () -> {
@@ -53,7 +53,9 @@ public final class StableIds {
           for (int slot = 0; slot < fragments.size(); slot++) {
             context.checkCancelled().run();
             for (RowIdRanges.IdRange range : of(fragments.get(slot), context).ranges) {
-              ranges.add(new RowIdRanges.IdRange(range.firstId(), slot, range.firstOffset(), range.length()));
+              ranges.add(
+                  new RowIdRanges.IdRange(
+                      range.firstId(), slot, range.firstOffset(), range.length()));
             }
           }
           return new RowIdRanges(ranges);

@@ -1,13 +1,6 @@
 package io.lanceidx.core.rows;
 
-import io.lanceidx.core.mask.FragmentMasks;
-
-import io.lanceidx.core.mask.BitWords;
 import io.lanceidx.core.cost.CostModel;
-import io.lanceidx.core.rowid.FragmentState;
-import io.lanceidx.core.task.ReadContext;
-import io.lanceidx.core.rowid.RowLocator;
-
 import io.lanceidx.core.format.Posting;
 import io.lanceidx.core.format.PostingCursor;
 import io.lanceidx.core.index.BitmapIndex;
@@ -16,8 +9,13 @@ import io.lanceidx.core.index.BtreePage;
 import io.lanceidx.core.index.Index;
 import io.lanceidx.core.index.IndexPartReader;
 import io.lanceidx.core.io.UnsupportedFileException;
+import io.lanceidx.core.mask.BitWords;
+import io.lanceidx.core.mask.FragmentMasks;
+import io.lanceidx.core.rowid.FragmentState;
+import io.lanceidx.core.rowid.RowLocator;
 import io.lanceidx.core.table.Fragment;
 import io.lanceidx.core.table.IndexBinding;
+import io.lanceidx.core.task.ReadContext;
 import io.lanceidx.core.value.Value;
 import java.util.Arrays;
 import java.util.List;
@@ -30,9 +28,11 @@ import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
 import org.roaringbitmap.buffer.MutableRoaringBitmap;
 
-/** An index segment and the fragments that it is read for. A fragment's slot is its place in their list. */
+/**
+ * An index segment and the fragments that it is read for. A fragment's slot is its place in their
+ * list.
+ */
 public final class OpenSegment {
-  
 
   private final IndexBinding binding;
   private final Index index;
@@ -110,21 +110,23 @@ public final class OpenSegment {
     walk.run();
   }
 
-  private void forEachListing(BtreeIndex btree, ToIntFunction<Value> digest, IntFunction<RowLocator.RowSink> sinkFor) {
+  private void forEachListing(
+      BtreeIndex btree, ToIntFunction<Value> digest, IntFunction<RowLocator.RowSink> sinkFor) {
     RowLocator rows = locator();
-      forEach(
-          btree.pages().all(IntStream.range(0, btree.summaries().size()).toArray()),
-          chunk -> {
-            for (BtreePage page : chunk.parts()) {
-              for (int key = 0; key < page.keys().size(); key++) {
-                RowLocator.RowSink sink = sinkFor.apply(digest.applyAsInt(page.keys().get(key)));
-                page.forEachId(key, id -> rows.locate(id, sink));
-              }
+    forEach(
+        btree.pages().all(IntStream.range(0, btree.summaries().size()).toArray()),
+        chunk -> {
+          for (BtreePage page : chunk.parts()) {
+            for (int key = 0; key < page.keys().size(); key++) {
+              RowLocator.RowSink sink = sinkFor.apply(digest.applyAsInt(page.keys().get(key)));
+              page.forEachId(key, id -> rows.locate(id, sink));
             }
-          });
-      }
+          }
+        });
+  }
 
-  private void forEachListing(BitmapIndex bitmap, ToIntFunction<Value> digest, IntFunction<RowLocator.RowSink> sinkFor) {
+  private void forEachListing(
+      BitmapIndex bitmap, ToIntFunction<Value> digest, IntFunction<RowLocator.RowSink> sinkFor) {
     RowLocator rows = locator();
     IntStream.Builder keys = IntStream.builder();
     bitmap.forEachKey(key -> keys.add(digest.applyAsInt(key)));
@@ -151,7 +153,10 @@ public final class OpenSegment {
     return rows::get;
   }
 
-  /** Counts bytes that a probe's answer holds until the filter is done. Throws as {@link #keep} does. */
+  /**
+   * Counts bytes that a probe's answer holds until the filter is done. Throws as {@link #keep}
+   * does.
+   */
   public void hold(long bytes) {
     keptBytes += bytes;
     UnsupportedFileException.require(
@@ -167,12 +172,13 @@ public final class OpenSegment {
   /** Whether one of the ids, which {@code ids} hands to its visitor, is that of one of the rows. */
   public boolean findsAny(Consumer<LongConsumer> ids, FragmentMasks rows) {
     boolean[] found = {false};
-    RowLocator.RowSink test = (slot, offset) -> found[0] = found[0] || rows.get(slot).contains(offset);
+    RowLocator.RowSink test =
+        (slot, offset) -> found[0] = found[0] || rows.get(slot).contains(offset);
     ids.accept(id -> locator().locate(id, test));
     return found[0];
   }
 
-/** Takes row ids, and sets the bits of their rows. */
+  /** Takes row ids, and sets the bits of their rows. */
   public LongConsumer marking(long[][] words) {
     RowLocator rows = locator();
     RowLocator.RowSink mark = (slot, offset) -> BitWords.set(words[slot], offset);
@@ -180,7 +186,8 @@ public final class OpenSegment {
   }
 
   /** Visits the chunks of an index's parts, checking for cancellation before each. */
-  public <T> void forEach(Iterable<IndexPartReader.Chunk<T>> chunks, Consumer<IndexPartReader.Chunk<T>> visitor) {
+  public <T> void forEach(
+      Iterable<IndexPartReader.Chunk<T>> chunks, Consumer<IndexPartReader.Chunk<T>> visitor) {
     for (IndexPartReader.Chunk<T> chunk : chunks) {
       context.checkCancelled().run();
       visitor.accept(chunk);

@@ -1,24 +1,23 @@
 package io.lanceidx.core.rows;
 
-import io.lanceidx.core.mask.BitWords;
-import io.lanceidx.core.cost.CostModel;
-import io.lanceidx.core.mask.FragmentMasks;
-import io.lanceidx.core.cost.MemoryBudget;
-import java.util.Optional;
-import io.lanceidx.core.task.ReadContext;
-import io.lanceidx.core.rowid.StableIds;
-
 import io.lanceidx.core.LanceIdxException;
 import io.lanceidx.core.cache.ReadMetrics.Counter;
+import io.lanceidx.core.cost.CostModel;
+import io.lanceidx.core.cost.MemoryBudget;
+import io.lanceidx.core.mask.BitWords;
+import io.lanceidx.core.mask.FragmentMasks;
+import io.lanceidx.core.rowid.StableIds;
 import io.lanceidx.core.table.Column;
 import io.lanceidx.core.table.Fragment;
+import io.lanceidx.core.task.ReadContext;
 import io.lanceidx.core.value.Batch;
 import io.lanceidx.core.value.BatchStream;
-import io.lanceidx.core.value.Value;
 import io.lanceidx.core.value.ColumnValues;
+import io.lanceidx.core.value.Value;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.function.IntToLongFunction;
 import java.util.function.LongPredicate;
@@ -29,7 +28,6 @@ import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
 
 /** Reads stored columns at the rows of masks, in order: a few by id, many by a scan. */
 public final class StoredRows {
-  
 
   private final ReadContext context;
   private final List<Column> columns;
@@ -44,8 +42,7 @@ public final class StoredRows {
     this.canTake = context.data().canTake(columns);
     this.rowBytes = Math.max(1, context.table().estimatedRowBytes(columns));
 
-    this.batchRows =
-        batchRows.orElse(MemoryBudget.batchRows(rowBytes));
+    this.batchRows = batchRows.orElse(MemoryBudget.batchRows(rowBytes));
   }
 
   /** The rows of one fragment. */
@@ -66,10 +63,14 @@ public final class StoredRows {
       }
     }
     if (offsets.hasNext()) {
-      throw tooFewRows(fragment); } }
+      throw tooFewRows(fragment);
+    }
+  }
 
   public LanceIdxException tooFewRows(Fragment fragment) {
-    return new LanceIdxException("Fragment %d of Lance table %s has fewer rows than the manifest says.".formatted(fragment.id(), context.table()));
+    return new LanceIdxException(
+        "Fragment %d of Lance table %s has fewer rows than the manifest says."
+            .formatted(fragment.id(), context.table()));
   }
 
   /** About how many bytes a row of these columns takes. */

@@ -1,4 +1,6 @@
-/** Reads the rows of some fragments: their stored values, or what an index segment lists for them. */
+/**
+ * Reads the rows of some fragments: their stored values, or what an index segment lists for them.
+ */
 @NullMarked
 package io.lanceidx.core.rows;
 

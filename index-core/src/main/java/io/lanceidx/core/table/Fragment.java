@@ -1,8 +1,7 @@
 package io.lanceidx.core.table;
 
-import java.util.ArrayList;
-
 import java.io.Serializable;
+import java.util.ArrayList;
 import java.util.List;
 
 /**
@@ -24,7 +23,9 @@ public record Fragment(
     dataFiles = List.copyOf(dataFiles);
   }
 
-  /** The fragments in order, in groups that each end with the one that brings it to this many rows. */
+  /**
+   * The fragments in order, in groups that each end with the one that brings it to this many rows.
+   */
   public static List<List<Fragment>> inGroupsOf(long rows, List<Fragment> fragments) {
     List<List<Fragment>> groups = new ArrayList<>();
     int first = 0;

@@ -26,7 +26,8 @@ public record IndexBinding(
   public enum Risk {
     NONE_SEEN,
     /** Stable row ids, or a column rewritten in place. */
-    MAY_BE_STALE }
+    MAY_BE_STALE
+  }
 
   /** The path of one of the segment's files under the table's root. */
   public String file(String fileName) {

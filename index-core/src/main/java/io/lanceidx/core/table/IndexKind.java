@@ -1,7 +1,6 @@
 package io.lanceidx.core.table;
 
 import io.lanceidx.core.value.ColumnType;
-
 import java.util.Arrays;
 import java.util.Locale;
 import java.util.Optional;
@@ -31,7 +30,7 @@ public enum IndexKind {
     };
   }
 
-/** The kind of this name, in any letter case. */
+  /** The kind of this name, in any letter case. */
   public static Optional<IndexKind> named(String name) {
     return Arrays.stream(values()).filter(kind -> kind.name().equalsIgnoreCase(name)).findFirst();
   }

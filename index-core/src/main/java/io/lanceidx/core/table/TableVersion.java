@@ -27,7 +27,8 @@ public record TableVersion(
     long bytesPerRow,
     boolean stableRowIds,
     @Nullable RemapRecord remap,
-    Map<String, Integer> spoiledColumns, Map<List<String>, Integer> fieldIds)
+    Map<String, Integer> spoiledColumns,
+    Map<List<String>, Integer> fieldIds)
     implements Serializable {
 
   /** The column or struct field with exactly this path. */
@@ -48,7 +49,8 @@ public record TableVersion(
     return id == null ? column + " as of " + committedAt : id + " " + column.type();
   }
 
-/** About how many bytes the columns take in a row. It errs high: a column of no fixed width may be
+  /**
+   * About how many bytes the columns take in a row. It errs high: a column of no fixed width may be
    * most of what the table stores.
    */
   public long estimatedRowBytes(List<Column> columns) {

@@ -8,21 +8,21 @@ public sealed interface VersionSelector {
   String MAIN_BRANCH = "main";
 
   /** Whether it means another version after each commit. */
-  default boolean follows() {
+  public default boolean follows() {
     return this instanceof Latest
         || (this instanceof OnBranch branch && branch.version().follows());
   }
 
-  record Latest() implements VersionSelector {}
+  public record Latest() implements VersionSelector {}
 
-  record Numbered(long version) implements VersionSelector {}
+  public record Numbered(long version) implements VersionSelector {}
 
   /** A tag names a version and its branch. */
-  record Tagged(String tag) implements VersionSelector {}
+  public record Tagged(String tag) implements VersionSelector {}
 
   /** The last version committed at or before an instant. */
-  record AsOf(Instant time) implements VersionSelector {}
+  public record AsOf(Instant time) implements VersionSelector {}
 
   /** Each branch numbers its own versions. */
-  record OnBranch(String branch, VersionSelector version) implements VersionSelector {}
+  public record OnBranch(String branch, VersionSelector version) implements VersionSelector {}
 }

@@ -1,9 +1,8 @@
 package io.lanceidx.core.task;
 
-import io.lanceidx.core.cost.MemoryBudget;
-
 import io.lanceidx.core.cache.IndexCache;
 import io.lanceidx.core.cache.ReadMetrics;
+import io.lanceidx.core.cost.MemoryBudget;
 import io.lanceidx.core.index.Index;
 import io.lanceidx.core.lance.read.DataReader;
 import io.lanceidx.core.table.IndexBinding;
@@ -40,7 +39,7 @@ public record ReadContext(
     return MemoryBudget.of(cache);
   }
 
-public Index open(IndexBinding binding) {
+  public Index open(IndexBinding binding) {
     return Index.open(table.location(), binding, cache, metrics);
   }
 

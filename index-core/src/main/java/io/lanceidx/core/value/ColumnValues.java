@@ -133,7 +133,8 @@ public sealed interface ColumnValues {
   }
 
   /** Lists, each a slice of {@code elements}; or maps, whose elements are key-value structs. */
-  record Lists(BitSet nulls, ColumnValues elements, int[] starts, int[] ends) implements ColumnValues {
+  record Lists(BitSet nulls, ColumnValues elements, int[] starts, int[] ends)
+      implements ColumnValues {
     @Override
     public Value present(int row) {
       List<Value> list = new ArrayList<>(ends[row] - starts[row]);

@@ -3,9 +3,9 @@ package io.lanceidx.core.value;
 import java.math.BigDecimal;
 
 /**
- * A value of a fixed width as one {@code long}, its <em>bits</em>, so that kernels need no object a row.
- * An integer, a date or a time is itself; a decimal is its unscaled value; a float is the bits of its
- * double.
+ * A value of a fixed width as one {@code long}, its <em>bits</em>, so that kernels need no object a
+ * row. An integer, a date or a time is itself; a decimal is its unscaled value; a float is the bits
+ * of its double.
  */
 public final class Numbers {
   private static final int MOST_DECIMAL_DIGITS = 18;
@@ -23,7 +23,9 @@ public final class Numbers {
     if (value instanceof Value.Float64 number) {
       return Double.doubleToLongBits(number.value());
     }
-    return value instanceof Value.Decimal decimal ? decimal.value().unscaledValue().longValue() : ((Value.Int64) value).value();
+    return value instanceof Value.Decimal decimal
+        ? decimal.value().unscaledValue().longValue()
+        : ((Value.Int64) value).value();
   }
 
   public static Value fromBits(long bits, ColumnType type) {
@@ -34,8 +36,8 @@ public final class Numbers {
   }
 
   /**
-   * Maps the bits of a double to a {@code long} with the same order, and back. -0.0 comes just before
-   * 0.0, and NaN after infinity.
+   * Maps the bits of a double to a {@code long} with the same order, and back. -0.0 comes just
+   * before 0.0, and NaN after infinity.
    */
   public static long sortable(long doubleBits) {
     return doubleBits ^ ((doubleBits >> 63) >>> 1);

@@ -1,23 +1,22 @@
 package io.lanceidx.core.verify;
 
-import java.util.function.Supplier;
-
 import io.lanceidx.core.cache.IndexCache;
 import io.lanceidx.core.format.Posting;
 import io.lanceidx.core.format.PostingCursor;
 import io.lanceidx.core.index.BitmapIndex;
 import io.lanceidx.core.io.FileIdentity;
+import io.lanceidx.core.mask.BitWords;
+import io.lanceidx.core.mask.LiveRows;
 import io.lanceidx.core.rowid.FragmentState;
 import io.lanceidx.core.rows.OpenSegment;
-import io.lanceidx.core.mask.LiveRows;
-import io.lanceidx.core.task.ReadContext;
-import io.lanceidx.core.mask.BitWords;
 import io.lanceidx.core.table.Fragment;
+import io.lanceidx.core.task.ReadContext;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
 import org.roaringbitmap.buffer.MutableRoaringBitmap;
@@ -42,11 +41,17 @@ public final class ListingCheck {
     return staleFragments(segment, () -> findSuspects(segment));
   }
 
-  /** The same, where the caller reads the whole index anyway and so can name each fragment's suspects. */
-  public static Set<Fragment> staleFragments(OpenSegment segment, Supplier<List<ImmutableRoaringBitmap>> findSuspects) {
+  /**
+   * The same, where the caller reads the whole index anyway and so can name each fragment's
+   * suspects.
+   */
+  public static Set<Fragment> staleFragments(
+      OpenSegment segment, Supplier<List<ImmutableRoaringBitmap>> findSuspects) {
     ReadContext context = segment.context();
     List<SuspectsKey> keys =
-        segment.states().stream().map(state -> new SuspectsKey(segment.index().file(), state)).toList();
+        segment.states().stream()
+            .map(state -> new SuspectsKey(segment.index().file(), state))
+            .toList();
     List<ImmutableRoaringBitmap> suspects = new ArrayList<>();
     keys.forEach(
         key ->

@@ -2,11 +2,11 @@ package io.lanceidx.core.verify;
 
 import io.lanceidx.core.cache.IndexCache;
 import io.lanceidx.core.io.FileIdentity;
-import io.lanceidx.core.rows.OpenSegment;
 import io.lanceidx.core.mask.LiveRows;
-import io.lanceidx.core.task.ReadContext;
+import io.lanceidx.core.rows.OpenSegment;
 import io.lanceidx.core.rows.StoredRows;
 import io.lanceidx.core.table.Fragment;
+import io.lanceidx.core.task.ReadContext;
 import io.lanceidx.core.value.Value;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -90,7 +90,8 @@ public final class ValueCheck {
             live,
             (value, offset) -> {
               if (listed[offset] != (labels ? labelsDigest(value) : digest(value))) {
-                wrong.add(offset); }
+                wrong.add(offset);
+              }
             });
     return wrong;
   }

@@ -1,24 +1,23 @@
 package io.lanceidx.core.exec;
 
-import io.lanceidx.core.cost.CostModel;
-import io.lanceidx.core.cost.MemoryBudget;
-import io.lanceidx.core.plan.Verification;
-
 import static io.lanceidx.core.testing.TableBuilder.column;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.lanceidx.core.aggregate.PartialRow;
 import io.lanceidx.core.cache.ReadMetrics.Counter;
+import io.lanceidx.core.cost.CostModel;
+import io.lanceidx.core.cost.MemoryBudget;
 import io.lanceidx.core.lance.manifest.SnapshotLoader;
 import io.lanceidx.core.plan.PlanOptions;
 import io.lanceidx.core.plan.Planner;
+import io.lanceidx.core.plan.Verification;
 import io.lanceidx.core.query.Aggregate;
 import io.lanceidx.core.query.AggregateQuery;
-import io.lanceidx.core.task.ReadContext;
 import io.lanceidx.core.table.Column;
 import io.lanceidx.core.table.Snapshot;
 import io.lanceidx.core.table.TableLocation;
 import io.lanceidx.core.table.VersionSelector;
+import io.lanceidx.core.task.ReadContext;
 import io.lanceidx.core.testing.TableBuilder;
 import io.lanceidx.core.testing.TestTables;
 import io.lanceidx.core.value.Value;
@@ -55,9 +54,15 @@ class ExternalRemapTest {
     Snapshot snapshot = snapshot(table);
     Column n = snapshot.table().column(List.of("n")).orElseThrow();
     AggregateQuery query =
-        AggregateQuery.of(Optional.empty(), List.of(Aggregate.Kind.MIN.of(n), Aggregate.Kind.SUM.of(n)));
+        AggregateQuery.of(
+            Optional.empty(), List.of(Aggregate.Kind.MIN.of(n), Aggregate.Kind.SUM.of(n)));
     Planner planner =
-        new Planner(snapshot, new PlanOptions(PlanOptions.IndexUse.ALWAYS, Verification.AUTO, new CostModel(new MemoryBudget(4L << 30, 1 << 30), 1)));
+        new Planner(
+            snapshot,
+            new PlanOptions(
+                PlanOptions.IndexUse.ALWAYS,
+                Verification.AUTO,
+                new CostModel(new MemoryBudget(4L << 30, 1 << 30), 1)));
     try (ReadContext context = new ReadContext(snapshot.table())) {
       PartialRow row =
           new IndexedAggregateExec(query, planner.plan(query).tasks().fragments().toList(), context)

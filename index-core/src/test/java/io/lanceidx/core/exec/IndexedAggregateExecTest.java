@@ -1,9 +1,5 @@
 package io.lanceidx.core.exec;
 
-import io.lanceidx.core.cost.CheckDepth;
-import io.lanceidx.core.plan.IndexAccess;
-import io.lanceidx.core.cost.Kernel;
-
 import static io.lanceidx.core.testing.TableBuilder.INT;
 import static io.lanceidx.core.testing.TableBuilder.STRING;
 import static io.lanceidx.core.testing.TableBuilder.column;
@@ -16,9 +12,12 @@ import io.lanceidx.core.aggregate.PartialState;
 import io.lanceidx.core.cache.IndexCache;
 import io.lanceidx.core.cache.ReadMetrics;
 import io.lanceidx.core.cache.ReadMetrics.Counter;
+import io.lanceidx.core.cost.CheckDepth;
+import io.lanceidx.core.cost.Kernel;
 import io.lanceidx.core.exec.IndexedAggregateExec.Merge;
 import io.lanceidx.core.lance.manifest.SnapshotLoader;
 import io.lanceidx.core.plan.FragmentPushdownPlan;
+import io.lanceidx.core.plan.IndexAccess;
 import io.lanceidx.core.query.Aggregate;
 import io.lanceidx.core.query.AggregateQuery;
 import io.lanceidx.core.query.Filter;
@@ -26,11 +25,11 @@ import io.lanceidx.core.query.GroupKey;
 import io.lanceidx.core.query.Grouping;
 import io.lanceidx.core.query.Operator;
 import io.lanceidx.core.query.ValueTest;
-import io.lanceidx.core.task.ReadContext;
 import io.lanceidx.core.table.Column;
 import io.lanceidx.core.table.Snapshot;
 import io.lanceidx.core.table.TableLocation;
 import io.lanceidx.core.table.VersionSelector;
+import io.lanceidx.core.task.ReadContext;
 import io.lanceidx.core.testing.TableBuilder;
 import io.lanceidx.core.testing.TestTables;
 import io.lanceidx.core.value.ColumnType;
@@ -121,8 +120,7 @@ class IndexedAggregateExecTest {
     mixed.set(1, new FragmentPushdownPlan(indexed.get(1).fragment(), List.of()));
 
     Answer answer = run(snapshot, query, mixed);
-    assertThat(answer.results())
-        .isEqualTo(run(snapshot, query, indexed).results());
+    assertThat(answer.results()).isEqualTo(run(snapshot, query, indexed).results());
     assertThat(answer.metrics().get(Counter.INDEX_FRAGMENTS)).isEqualTo(3);
     assertThat(answer.metrics().get(Counter.SCAN_FRAGMENTS)).isOne();
   }
@@ -171,7 +169,8 @@ class IndexedAggregateExecTest {
                     .delete("id = 0 AND lang = 'de'")
                     .path()));
     Grouping byLang =
-        new Grouping(List.of(new GroupKey.ByValue(LANG)), List.of(Aggregate.Kind.COUNT_DISTINCT.of(ID)));
+        new Grouping(
+            List.of(new GroupKey.ByValue(LANG)), List.of(Aggregate.Kind.COUNT_DISTINCT.of(ID)));
     Map<Value, Set<Value>> ids = new HashMap<>();
     try (ReadContext context = new ReadContext(snapshot.table())) {
       new IndexedAggregateExec(new AggregateQuery(null, List.of(byLang)), plans(snapshot), context)
@@ -199,7 +198,8 @@ class IndexedAggregateExecTest {
     long whole = bytesRead(snapshot, null, Aggregate.Kind.SUM.of(ID));
     assertThat(bytesRead(snapshot, one, COUNT)).isLessThan(whole / 20);
     assertThat(bytesRead(snapshot, Filter.not(one), COUNT)).isLessThan(whole / 20);
-    assertThat(bytesRead(snapshot, null, Aggregate.Kind.COUNT_VALUES.of(ID))).isLessThan(whole / 20);
+    assertThat(bytesRead(snapshot, null, Aggregate.Kind.COUNT_VALUES.of(ID)))
+        .isLessThan(whole / 20);
     assertThat(bytesRead(snapshot, null, Aggregate.Kind.MAX.of(ID))).isLessThan(whole / 20);
   }
 
@@ -242,14 +242,11 @@ class IndexedAggregateExecTest {
   }
 
   private static Answer run(
-      Snapshot snapshot,
-      AggregateQuery query,
-      List<FragmentPushdownPlan> plans) {
+      Snapshot snapshot, AggregateQuery query, List<FragmentPushdownPlan> plans) {
     try (ReadContext context =
         new ReadContext(snapshot.table(), new IndexCache(64 << 20), () -> {})) {
       List<PartialRow> rows = new ArrayList<>();
-      new IndexedAggregateExec(query, plans, Merge.COMPLETE, context)
-          .forEachRemaining(rows::add);
+      new IndexedAggregateExec(query, plans, Merge.COMPLETE, context).forEachRemaining(rows::add);
       assertThat(rows).hasSize(1);
       return new Answer(rows.get(0), context.metrics());
     }
@@ -265,7 +262,11 @@ class IndexedAggregateExecTest {
   }
 
   private static List<FragmentPushdownPlan> plans(Snapshot snapshot, CheckDepth check) {
-    List<IndexAccess> bindings = snapshot.segments().stream().flatMap(s -> s.binding().toOptional().stream()).map(binding -> new IndexAccess(binding, Kernel.POSTINGS, check)).toList();
+    List<IndexAccess> bindings =
+        snapshot.segments().stream()
+            .flatMap(s -> s.binding().toOptional().stream())
+            .map(binding -> new IndexAccess(binding, Kernel.POSTINGS, check))
+            .toList();
     return snapshot.fragments().stream().map(f -> new FragmentPushdownPlan(f, bindings)).toList();
   }
 }

@@ -1,34 +1,33 @@
 package io.lanceidx.core.exec;
 
-import io.lanceidx.core.cost.CostModel;
-import io.lanceidx.core.cost.MemoryBudget;
-
 import static io.lanceidx.core.exec.Oracle.cell;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.lanceidx.core.aggregate.ColumnUse;
 import io.lanceidx.core.cache.IndexCache;
 import io.lanceidx.core.cache.ReadMetrics.Counter;
+import io.lanceidx.core.cost.CostModel;
+import io.lanceidx.core.cost.MemoryBudget;
 import io.lanceidx.core.exec.Oracle.Condition;
 import io.lanceidx.core.lance.manifest.SnapshotLoader;
 import io.lanceidx.core.plan.FragmentPushdownPlan;
 import io.lanceidx.core.plan.PlanOptions;
 import io.lanceidx.core.plan.Planner;
 import io.lanceidx.core.plan.QueryPlan;
+import io.lanceidx.core.plan.Verification;
 import io.lanceidx.core.query.Aggregate;
 import io.lanceidx.core.query.AggregateQuery;
 import io.lanceidx.core.query.Grouping;
 import io.lanceidx.core.query.RowQuery;
-import io.lanceidx.core.task.ReadContext;
 import io.lanceidx.core.table.Column;
 import io.lanceidx.core.table.Fragment;
 import io.lanceidx.core.table.Snapshot;
 import io.lanceidx.core.table.TableLocation;
 import io.lanceidx.core.table.VersionSelector;
+import io.lanceidx.core.task.ReadContext;
 import io.lanceidx.core.testing.History;
 import io.lanceidx.core.value.BatchStream;
 import io.lanceidx.core.value.Value;
-import io.lanceidx.core.plan.Verification;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -98,7 +97,12 @@ class RandomHistoryTest {
           SnapshotLoader.load(TableLocation.of(history.table().path()), VersionSelector.LATEST);
       this.draw = new RandomQueries(random, history, snapshot.table());
       this.planner =
-          new Planner(snapshot, new PlanOptions(PlanOptions.IndexUse.BY_COST, Verification.AUTO, new CostModel(new MemoryBudget(4L << 30, 1 << 30), 2)));
+          new Planner(
+              snapshot,
+              new PlanOptions(
+                  PlanOptions.IndexUse.BY_COST,
+                  Verification.AUTO,
+                  new CostModel(new MemoryBudget(4L << 30, 1 << 30), 2)));
     }
 
     void run(int rounds) {

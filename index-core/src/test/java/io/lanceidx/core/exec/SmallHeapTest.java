@@ -1,43 +1,43 @@
 package io.lanceidx.core.exec;
 
-import io.lanceidx.core.query.Aggregate;
-import io.lanceidx.core.query.AggregateQuery;
-import java.util.ArrayList;
-import io.lanceidx.core.table.Column;
-import java.util.function.Consumer;
-import io.lanceidx.core.cost.CostModel;
-import io.lanceidx.core.cache.ReadMetrics.Counter;
-import io.lanceidx.core.query.Filter;
-import io.lanceidx.core.query.GroupKey;
-import io.lanceidx.core.query.Grouping;
-import io.lanceidx.core.cache.IndexCache;
-import java.util.stream.IntStream;
-import java.util.List;
-import io.lanceidx.core.cost.MemoryBudget;
-import io.lanceidx.core.query.Operator;
-import java.util.Optional;
+import static io.lanceidx.core.testing.TableBuilder.column;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.lanceidx.core.aggregate.PartialRow;
-import java.nio.file.Path;
+import io.lanceidx.core.cache.IndexCache;
+import io.lanceidx.core.cache.ReadMetrics;
+import io.lanceidx.core.cache.ReadMetrics.Counter;
+import io.lanceidx.core.cost.CostModel;
+import io.lanceidx.core.cost.MemoryBudget;
+import io.lanceidx.core.lance.manifest.SnapshotLoader;
 import io.lanceidx.core.plan.PlanOptions;
 import io.lanceidx.core.plan.Planner;
 import io.lanceidx.core.plan.QueryPlan;
-import io.lanceidx.core.task.ReadContext;
-import io.lanceidx.core.cache.ReadMetrics;
-import io.lanceidx.core.table.Snapshot;
-import io.lanceidx.core.lance.manifest.SnapshotLoader;
-import java.util.stream.Stream;
-import io.lanceidx.core.testing.TableBuilder;
-import io.lanceidx.core.table.TableLocation;
-import org.junit.jupiter.api.Test;
-import io.lanceidx.core.testing.TestTables;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import io.lanceidx.core.value.Value;
-import io.lanceidx.core.query.ValueTest;
 import io.lanceidx.core.plan.Verification;
+import io.lanceidx.core.query.Aggregate;
+import io.lanceidx.core.query.AggregateQuery;
+import io.lanceidx.core.query.Filter;
+import io.lanceidx.core.query.GroupKey;
+import io.lanceidx.core.query.Grouping;
+import io.lanceidx.core.query.Operator;
+import io.lanceidx.core.query.ValueTest;
+import io.lanceidx.core.table.Column;
+import io.lanceidx.core.table.Snapshot;
+import io.lanceidx.core.table.TableLocation;
 import io.lanceidx.core.table.VersionSelector;
-import static io.lanceidx.core.testing.TableBuilder.column;
-import static org.assertj.core.api.Assertions.assertThat;
-
+import io.lanceidx.core.task.ReadContext;
+import io.lanceidx.core.testing.TableBuilder;
+import io.lanceidx.core.testing.TestTables;
+import io.lanceidx.core.value.Value;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.lance.WriteParams;
 
 /** Queries whose keys or masks would not fit, in a JVM with a small heap. */
@@ -52,12 +52,18 @@ class SmallHeapTest {
         TableBuilder.create(
                 TestTables.newPath("t.lance"),
                 new WriteParams.Builder().withEnableStableRowIds(true),
-                column("key", TableBuilder.STRING), column("a", TableBuilder.INT), column("b", TableBuilder.INT))
+                column("key", TableBuilder.STRING),
+                column("a", TableBuilder.INT),
+                column("b", TableBuilder.INT))
             .append(ROWS, ROWS / 2, row -> new Object[] {key(row, 32), row % 1000, row % 997})
-            .change(dataset -> Stream.of("key", "a", "b").forEach(name -> TableBuilder.defaultBtree(dataset, name)))
+            .change(
+                dataset ->
+                    Stream.of("key", "a", "b")
+                        .forEach(name -> TableBuilder.defaultBtree(dataset, name)))
             .path();
     Path wide =
-        TableBuilder.create(column("paged", TableBuilder.STRING), column("posted", TableBuilder.STRING))
+        TableBuilder.create(
+                column("paged", TableBuilder.STRING), column("posted", TableBuilder.STRING))
             .append(LONG_KEYS, LONG_KEYS, row -> new Object[] {key(row, 1024), key(row, 1024)})
             .change(dataset -> TableBuilder.defaultBtree(dataset, "paged"))
             .bitmap("posted")
@@ -82,8 +88,16 @@ class SmallHeapTest {
         .contains(
             "point: 1 from the index",
             "point, values compared: 1 from the index",
-            "pairs: " + IntStream.range(0, ROWS).filter(row -> row % 1000 == row % 997 && row % 1000 < 500).count() + " from the index",
-            "ranges: " + IntStream.range(0, ROWS).filter(row -> row % 1000 > 200 && row % 997 < 800).count() + " by scan",
+            "pairs: "
+                + IntStream.range(0, ROWS)
+                    .filter(row -> row % 1000 == row % 997 && row % 1000 < 500)
+                    .count()
+                + " from the index",
+            "ranges: "
+                + IntStream.range(0, ROWS)
+                    .filter(row -> row % 1000 > 200 && row % 997 < 800)
+                    .count()
+                + " by scan",
             "prefix in a btree: 100000 from the index",
             "prefix in a btree, values compared: 100000 from the index",
             "prefix in a bitmap: 100000 by scan",
@@ -97,17 +111,25 @@ class SmallHeapTest {
   /** The child. */
   static final class Queries {
     public static void main(String[] tables) {
-      Snapshot unique = SnapshotLoader.load(TableLocation.of(Path.of(tables[0])), VersionSelector.LATEST);
-      Filter point = new ValueTest.Compare(named(unique, "key"), Operator.EQUAL, Value.of(key(1_234_567, 32)));
+      Snapshot unique =
+          SnapshotLoader.load(TableLocation.of(Path.of(tables[0])), VersionSelector.LATEST);
+      Filter point =
+          new ValueTest.Compare(named(unique, "key"), Operator.EQUAL, Value.of(key(1_234_567, 32)));
       count("point", unique, point, Verification.AUTO);
       count("point, values compared", unique, point, Verification.VALUES);
       count("pairs", unique, anyOf(unique, 500, Operator.EQUAL, Operator.EQUAL), Verification.AUTO);
       // Each range holds many rows, so their masks can't be compressed.
-      count("ranges", unique, anyOf(unique, 100, Operator.GREATER, Operator.LESS), Verification.AUTO);
+      count(
+          "ranges", unique, anyOf(unique, 100, Operator.GREATER, Operator.LESS), Verification.AUTO);
 
-      Snapshot wide = SnapshotLoader.load(TableLocation.of(Path.of(tables[1])), VersionSelector.LATEST);
+      Snapshot wide =
+          SnapshotLoader.load(TableLocation.of(Path.of(tables[1])), VersionSelector.LATEST);
       count("prefix in a btree", wide, prefix(named(wide, "paged")), Verification.AUTO);
-      count("prefix in a btree, values compared", wide, prefix(named(wide, "paged")), Verification.VALUES);
+      count(
+          "prefix in a btree, values compared",
+          wide,
+          prefix(named(wide, "paged")),
+          Verification.VALUES);
       count("prefix in a bitmap", wide, prefix(named(wide, "posted")), Verification.AUTO);
       Grouping byKey = new Grouping(List.of(new GroupKey.ByValue(named(wide, "paged"))), List.of());
       long[] groups = {0};
@@ -125,29 +147,52 @@ class SmallHeapTest {
                       Filter.and(
                           List.of(
                               new ValueTest.Compare(named(table, "a"), onA, Value.of(firstA + n)),
-                              new ValueTest.Compare(named(table, "b"), onB, Value.of(onB == Operator.EQUAL ? n : 800 - n)))))
+                              new ValueTest.Compare(
+                                  named(table, "b"),
+                                  onB,
+                                  Value.of(onB == Operator.EQUAL ? n : 800 - n)))))
               .toList());
     }
 
     private static Filter prefix(Column column) {
-      return new ValueTest.HasText(column, ValueTest.HasText.Position.STARTS_WITH, (Value.Bytes) Value.of("101"));
+      return new ValueTest.HasText(
+          column, ValueTest.HasText.Position.STARTS_WITH, (Value.Bytes) Value.of("101"));
     }
 
     private static Column named(Snapshot table, String name) {
       return table.table().column(List.of(name)).orElseThrow();
     }
 
-    private static void count(String name, Snapshot table, Filter filter, Verification verification) {
+    private static void count(
+        String name, Snapshot table, Filter filter, Verification verification) {
       List<Value> count = new ArrayList<>();
-      ReadMetrics metrics = run(table, AggregateQuery.of(Optional.of(filter), List.of(Aggregate.COUNT_ROWS)), verification, row -> count.add(row.get(0)));
-      System.out.println(name + ": " + ((Value.Int64) count.get(0)).value() + (metrics.get(Counter.SCAN_FRAGMENTS) == 0 ? " from the index" : " by scan"));
+      ReadMetrics metrics =
+          run(
+              table,
+              AggregateQuery.of(Optional.of(filter), List.of(Aggregate.COUNT_ROWS)),
+              verification,
+              row -> count.add(row.get(0)));
+      System.out.println(
+          name
+              + ": "
+              + ((Value.Int64) count.get(0)).value()
+              + (metrics.get(Counter.SCAN_FRAGMENTS) == 0 ? " from the index" : " by scan"));
     }
 
-    private static ReadMetrics run(Snapshot table, AggregateQuery query, Verification verification, Consumer<PartialRow> rows) {
+    private static ReadMetrics run(
+        Snapshot table,
+        AggregateQuery query,
+        Verification verification,
+        Consumer<PartialRow> rows) {
       CostModel costs = new CostModel(MemoryBudget.of(IndexCache.shared()), 1);
-      QueryPlan plan = new Planner(table, new PlanOptions(PlanOptions.IndexUse.ALWAYS, verification, costs)).plan(query).tasks();
+      QueryPlan plan =
+          new Planner(table, new PlanOptions(PlanOptions.IndexUse.ALWAYS, verification, costs))
+              .plan(query)
+              .tasks();
       try (ReadContext context = new ReadContext(table.table())) {
-        new IndexedAggregateExec(query, plan.fragments().toList(), IndexedAggregateExec.Merge.PARTIAL, context).forEachRemaining(rows);
+        new IndexedAggregateExec(
+                query, plan.fragments().toList(), IndexedAggregateExec.Merge.PARTIAL, context)
+            .forEachRemaining(rows);
         return context.metrics();
       }
     }

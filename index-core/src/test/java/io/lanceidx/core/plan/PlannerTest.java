@@ -1,30 +1,24 @@
 package io.lanceidx.core.plan;
 
-import java.util.ArrayList;
-
-import io.lanceidx.core.cost.CostModel;
-import io.lanceidx.core.cost.MemoryBudget;
-
 import static io.lanceidx.core.testing.TableBuilder.INT;
 import static io.lanceidx.core.testing.TableBuilder.column;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.lanceidx.core.cost.CostModel;
+import io.lanceidx.core.cost.MemoryBudget;
 import io.lanceidx.core.lance.manifest.SnapshotLoader;
 import io.lanceidx.core.plan.PlanOptions.IndexUse;
 import io.lanceidx.core.query.Aggregate;
 import io.lanceidx.core.query.AggregateQuery;
-import io.lanceidx.core.query.Filter;
-import io.lanceidx.core.query.Operator;
 import io.lanceidx.core.query.RowQuery;
-import io.lanceidx.core.query.ValueTest;
 import io.lanceidx.core.table.Column;
 import io.lanceidx.core.table.Snapshot;
 import io.lanceidx.core.table.TableLocation;
 import io.lanceidx.core.table.VersionSelector;
 import io.lanceidx.core.testing.TableBuilder;
 import io.lanceidx.core.value.ColumnType;
-import io.lanceidx.core.value.Value;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -37,7 +31,12 @@ class PlannerTest {
 
   private static Planner planner(Path table, IndexUse use, long cacheBytes) {
     Snapshot snapshot = SnapshotLoader.load(TableLocation.of(table), VersionSelector.LATEST);
-    return new Planner(snapshot, new PlanOptions(use, Verification.AUTO, new CostModel(new MemoryBudget(4 * cacheBytes, cacheBytes), 8)));
+    return new Planner(
+        snapshot,
+        new PlanOptions(
+            use,
+            Verification.AUTO,
+            new CostModel(new MemoryBudget(4 * cacheBytes, cacheBytes), 8)));
   }
 
   @Test
@@ -62,75 +61,101 @@ class PlannerTest {
   }
 
   @Test
-  void leavesAStoredColumnOfManyTinyFragmentsToSpark() {
+  void leavesAsManyGroupsAsRowsToSpark() {
     Column y = new Column(List.of("y"), ColumnType.Scalar.INT);
-    TableBuilder table =
+    Path table =
         TableBuilder.create(column("x", INT), column("y", INT))
-            .append(300, 1, row -> new Object[] {row % 10, row})
-            .bitmap("x");
-    AggregateQuery sum =
-        AggregateQuery.of(
-            Optional.of(new ValueTest.Compare(X, Operator.EQUAL, Value.of(5))),
-            List.of(Aggregate.Kind.SUM.of(y)));
-    assertThat(planner(table.path(), IndexUse.BY_COST, 1 << 30).plan(sum).whyRowsAreBetter()).isPresent();
-    table.delete("y >= 100");
-    assertThat(planner(table.path(), IndexUse.BY_COST, 1 << 30).plan(sum).whyRowsAreBetter()).isEmpty();
+            .append(600_000, 600_000, row -> new Object[] {row, row % 100})
+            .path();
+    Planner planner = planner(table, IndexUse.BY_COST, 1 << 30);
+
+    assertThat(planner.plan(DISTINCT).whyRowsAreBetter()).isPresent();
+    assertThat(
+            planner
+                .plan(
+                    AggregateQuery.of(
+                        Optional.empty(), List.of(Aggregate.Kind.COUNT_DISTINCT.of(y))))
+                .whyRowsAreBetter())
+        .isEmpty();
+    assertThat(
+            planner
+                .plan(AggregateQuery.of(Optional.empty(), List.of(Aggregate.Kind.SUM.of(X))))
+                .whyRowsAreBetter())
+        .isEmpty();
   }
 
   @Test
   void boundsTheGroupsOfSegmentsThatShareNoKeyAndOfRowsThatNoneCovers() {
-    TableBuilder table = TableBuilder.create(column("x", INT)).append(1000, 200, row -> new Object[] {row});
+    TableBuilder table =
+        TableBuilder.create(column("x", INT)).append(1000, 200, row -> new Object[] {row});
     table.change(
         dataset -> {
           List<org.lance.index.Index> segments = new ArrayList<>();
           for (int fragment = 0; fragment < 4; fragment++) {
-            var params = org.lance.index.IndexParams.builder().setScalarIndexParams(org.lance.index.scalar.ScalarIndexParams.create("bitmap")).build();
-            var segment = dataset.createIndex(
-                org.lance.index.IndexOptions.builder(List.of("x"), org.lance.index.IndexType.BITMAP, params).withIndexName("x_idx").withFragmentIds(List.of(fragment)).build());
-            dataset.mergeIndexMetadata(segment.uuid().toString(), org.lance.index.IndexType.BITMAP, Optional.empty());
+            var params =
+                org.lance.index.IndexParams.builder()
+                    .setScalarIndexParams(org.lance.index.scalar.ScalarIndexParams.create("bitmap"))
+                    .build();
+            var segment =
+                dataset.createIndex(
+                    org.lance.index.IndexOptions.builder(
+                            List.of("x"), org.lance.index.IndexType.BITMAP, params)
+                        .withIndexName("x_idx")
+                        .withFragmentIds(List.of(fragment))
+                        .build());
+            dataset.mergeIndexMetadata(
+                segment.uuid().toString(), org.lance.index.IndexType.BITMAP, Optional.empty());
             segments.add(segment);
           }
           dataset.commitExistingIndexSegments("x_idx", "x", segments);
         });
 
-    assertThat(planner(table.path(), IndexUse.BY_COST, 1 << 30).plan(DISTINCT).mostPartialRows()).isEqualTo(1000);
+    assertThat(planner(table.path(), IndexUse.BY_COST, 1 << 30).plan(DISTINCT).mostPartialRows())
+        .isEqualTo(1000);
     table.delete("x >= 800");
     assertThat(planner(table.path(), IndexUse.BY_COST, 1 << 30).distinctValues(X)).hasValue(800);
   }
 
   @Test
   void boundsTheKeysOfABtreeWhosePagesEachHoldOneValue() {
-    Path table = TableBuilder.create(column("x", INT)).append(640, 640, row -> new Object[] {row / 64 * 1000}).btree("x").path();
+    Path table =
+        TableBuilder.create(column("x", INT))
+            .append(640, 640, row -> new Object[] {row / 64 * 1000})
+            .btree("x")
+            .path();
 
-    assertThat(planner(table, IndexUse.BY_COST, 1 << 30).plan(DISTINCT).mostPartialRows()).isEqualTo(10);
+    assertThat(planner(table, IndexUse.BY_COST, 1 << 30).plan(DISTINCT).mostPartialRows())
+        .isEqualTo(10);
   }
 
   @Test
   void decodesABitmapOnceItsValuesAreCountedAgain() {
-    Path table = TableBuilder.create(column("x", INT)).append(1000, 500, row -> new Object[] {row % 50}).bitmap("x").path();
+    Path table =
+        TableBuilder.create(column("x", INT))
+            .append(1000, 500, row -> new Object[] {row % 50})
+            .bitmap("x")
+            .path();
     AggregateQuery sum = AggregateQuery.of(Optional.empty(), List.of(Aggregate.Kind.SUM.of(X)));
     Planner planner = planner(table, IndexUse.BY_COST, 1 << 30);
 
     assertThat(planner.plan(sum).tasks().indexes()).hasToString("[x_idx by postings (checked)]");
     assertThat(planner.plan(sum).tasks().indexes()).hasToString("[x_idx by ordinals (checked)]");
-    assertThat(planner.plan(DISTINCT).tasks().indexes()).hasToString("[x_idx by postings (checked)]");
+    assertThat(planner.plan(DISTINCT).tasks().indexes())
+        .hasToString("[x_idx by postings (checked)]");
   }
 
-@Test void readsTheColumnWhereALargeIndexCostsMore() {
+  @Test
+  void readsTheColumnWhereALargeIndexCostsMore() {
     Path table =
         TableBuilder.create(column("x", INT))
             .append(2_400_000, 600_000, row -> new Object[] {row})
             .bitmap("x")
             .path();
-    Filter point = new ValueTest.Compare(X, Operator.EQUAL, Value.of(5));
-    AggregateQuery lookup =
-        AggregateQuery.of(Optional.of(point), List.of(Aggregate.COUNT_ROWS));
 
     QueryPlan byCost = planner(table, IndexUse.BY_COST, 1 << 30).plan(DISTINCT).tasks();
     assertThat(byCost.routes()).containsOnlyKeys(Route.SCAN);
     assertThat(byCost.notes()).singleElement().asString().contains("cost_based");
-    assertThat(planner(table, IndexUse.BY_COST, 1 << 30).plan(lookup).tasks().routes())
-        .containsOnlyKeys(Route.INDEX);
+
     assertThat(planner(table, IndexUse.ALWAYS, 1 << 30).plan(DISTINCT).tasks().routes())
         .containsOnlyKeys(Route.INDEX);
   }

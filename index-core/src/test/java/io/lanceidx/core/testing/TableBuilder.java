@@ -219,11 +219,12 @@ public final class TableBuilder {
 
   /** With Lance's own page size. */
   public static void defaultBtree(Dataset dataset, String column) {
-    IndexParams params = IndexParams.builder().setScalarIndexParams(ScalarIndexParams.create("btree")).build();
+    IndexParams params =
+        IndexParams.builder().setScalarIndexParams(ScalarIndexParams.create("btree")).build();
     dataset.createIndex(IndexOptions.builder(List.of(column), IndexType.BTREE, params).build());
   }
 
-private TableBuilder index(IndexType type, String name, String json, String... columns) {
+  private TableBuilder index(IndexType type, String name, String json, String... columns) {
     IndexParams params =
         IndexParams.builder().setScalarIndexParams(ScalarIndexParams.create(name, json)).build();
     return change(

@@ -1,21 +1,17 @@
 package io.lanceidx.spark.rule.catalyst;
 
-import org.apache.spark.sql.catalyst.expressions.And;
-import java.util.ArrayList;
-import java.util.HashMap;
-import org.apache.spark.sql.catalyst.expressions.NamedExpression;
-import org.apache.spark.sql.catalyst.plans.logical.Project;
-
 import java.io.Serializable;
 import java.util.ArrayDeque;
-import java.util.Arrays;
+import java.util.ArrayList;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import org.apache.spark.sql.catalyst.expressions.Alias;
+import org.apache.spark.sql.catalyst.expressions.And;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Cast;
 import org.apache.spark.sql.catalyst.expressions.Coalesce;
@@ -23,11 +19,12 @@ import org.apache.spark.sql.catalyst.expressions.ExprId;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.If;
 import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.expressions.PlanExpression;
 import org.apache.spark.sql.catalyst.expressions.Unevaluable;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Sum;
 import org.apache.spark.sql.catalyst.expressions.aggregate.V2Aggregator;
-import org.apache.spark.sql.catalyst.trees.TreeNode;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.connector.catalog.functions.AggregateFunction;
 import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.DataType;
@@ -47,8 +44,6 @@ public final class Catalyst {
   public static <T> scala.collection.immutable.List<T> seq(List<T> items) {
     return JavaConverters.asScalaBuffer(items).toList();
   }
-
-  
 
   /** Replaces the topmost parts for which there is a replacement, and does not look inside them. */
   public static Expression replace(Expression tree, Function<Expression, Optional<Expression>> by) {
@@ -99,7 +94,7 @@ public final class Catalyst {
     return aliases;
   }
 
-/** Whether its result depends on nothing but its columns, and a JVM can work it out. */
+  /** Whether its result depends on nothing but its columns, and a JVM can work it out. */
   public static boolean isPure(Expression tree) {
     return tree.deterministic()
         && !tree.exists(

@@ -1,23 +1,22 @@
 package io.lanceidx.spark.rule.catalyst;
 
-import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
 import java.util.Arrays;
-import org.apache.spark.sql.catalyst.expressions.Attribute;
-import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
-import org.apache.spark.sql.catalyst.plans.logical.Expand;
-import org.apache.spark.sql.catalyst.expressions.Expression;
 import java.util.List;
-import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
-import scala.Option;
-import org.apache.spark.sql.catalyst.trees.TreeNode;
-
+import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
 import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
+import org.apache.spark.sql.catalyst.plans.logical.Expand;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.trees.TreeNode;
 import org.apache.spark.sql.connector.catalog.Table;
+import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
+import scala.Option;
 
 /**
- * Copies of Catalyst nodes with some parts replaced. Spark versions add arguments at the end of these
- * constructors, so a copy goes by the positions of the first ones and keeps the rest.
+ * Copies of Catalyst nodes with some parts replaced. Spark versions add arguments at the end of
+ * these constructors, so a copy goes by the positions of the first ones and keeps the rest.
  */
 public final class PlanCopies {
   private PlanCopies() {}
@@ -26,22 +25,32 @@ public final class PlanCopies {
     return withTable(relation, table, Catalyst.list(relation.output()));
   }
 
-  public static LogicalPlan withTable(DataSourceV2Relation relation, Table table, List<? extends Attribute> output) {
+  public static LogicalPlan withTable(
+      DataSourceV2Relation relation, Table table, List<? extends Attribute> output) {
     return PlanCopies.<LogicalPlan>withLeading(relation, table, Catalyst.seq(output));
   }
 
-  public static Aggregate withResults(Aggregate aggregate, List<NamedExpression> results, LogicalPlan child) {
-    return (Aggregate) PlanCopies.<LogicalPlan>withLeading(aggregate, aggregate.groupingExpressions(), Catalyst.seq(results), child);
+  public static Aggregate withResults(
+      Aggregate aggregate, List<NamedExpression> results, LogicalPlan child) {
+    return (Aggregate)
+        PlanCopies.<LogicalPlan>withLeading(
+            aggregate, aggregate.groupingExpressions(), Catalyst.seq(results), child);
   }
 
   /** {@code sets} has one list of expressions for each copy of a row. */
-  public static LogicalPlan withSets(Expand expand, List<List<Expression>> sets, List<Attribute> output, LogicalPlan child) {
-    return PlanCopies.<LogicalPlan>withLeading(expand, Catalyst.seq(sets.stream().map(Catalyst::seq).toList()), Catalyst.seq(output), child);
+  public static LogicalPlan withSets(
+      Expand expand, List<List<Expression>> sets, List<Attribute> output, LogicalPlan child) {
+    return PlanCopies.<LogicalPlan>withLeading(
+        expand,
+        Catalyst.seq(sets.stream().map(Catalyst::seq).toList()),
+        Catalyst.seq(output),
+        child);
   }
 
   /** The call of another function, without its FILTER clause. */
   public static Expression withUnfilteredFunction(AggregateExpression call, Expression function) {
-    return PlanCopies.<Expression>withLeading(call, function, call.mode(), call.isDistinct(), Option.empty());
+    return PlanCopies.<Expression>withLeading(
+        call, function, call.mode(), call.isDistinct(), Option.empty());
   }
 
   public static LogicalPlan withChild(LogicalPlan parent, LogicalPlan child) {

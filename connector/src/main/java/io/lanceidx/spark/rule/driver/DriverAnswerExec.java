@@ -1,27 +1,26 @@
 package io.lanceidx.spark.rule.driver;
 
+import io.lanceidx.core.cache.ReadMetrics.Counter;
 import io.lanceidx.spark.read.AggregateScan;
+import io.lanceidx.spark.rule.catalyst.Catalyst;
 import java.util.ArrayList;
 import java.util.Arrays;
-import org.apache.spark.sql.catalyst.expressions.Attribute;
-import org.apache.spark.sql.execution.datasources.v2.BatchScanExec;
-import io.lanceidx.spark.rule.catalyst.Catalyst;
-import io.lanceidx.core.cache.ReadMetrics.Counter;
 import java.util.HashMap;
-import org.apache.spark.sql.catalyst.InternalRow;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import org.apache.spark.sql.execution.SparkPlan;
-
 import org.apache.spark.rdd.RDD;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.execution.SQLExecution;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.datasources.v2.BatchScanExec;
 import org.apache.spark.sql.execution.metric.SQLMetric;
 import org.apache.spark.sql.execution.metric.SQLMetrics;
-import org.apache.spark.sql.execution.SQLExecution;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Answers {@code collect} on the driver. For anything that needs an RDD, and for work that outruns its budget,
- * it runs its child as usual. Planning and EXPLAIN run nothing.
+ * Answers {@code collect} on the driver. For anything that needs an RDD, and for work that outruns
+ * its budget, it runs its child as usual. Planning and EXPLAIN run nothing.
  */
 public final class DriverAnswerExec extends SparkPlan {
   private static final long serialVersionUID = 1L;
@@ -35,7 +34,8 @@ public final class DriverAnswerExec extends SparkPlan {
   @Override
   public InternalRow[] executeCollect() {
     DriverSteps steps = DriverSteps.of(child).orElse(null);
-    AggregateScan.Answer answer = steps == null ? null : ((AggregateScan) steps.scan().scan()).answerHere().orElse(null);
+    AggregateScan.Answer answer =
+        steps == null ? null : ((AggregateScan) steps.scan().scan()).answerHere().orElse(null);
     if (steps == null || answer == null) {
       return child.executeCollect();
     }
@@ -46,7 +46,8 @@ public final class DriverAnswerExec extends SparkPlan {
   /** The scan's node shows the metrics, as it would after a task. */
   private void report(BatchScanExec scan, AggregateScan.Answer answer) {
     Map<String, Long> counts = new HashMap<>(Map.of("numOutputRows", (long) answer.rows().size()));
-    Arrays.stream(Counter.values()).forEach(counter -> counts.put(counter.key(), answer.metrics().get(counter)));
+    Arrays.stream(Counter.values())
+        .forEach(counter -> counts.put(counter.key(), answer.metrics().get(counter)));
     List<SQLMetric> metrics = new ArrayList<>();
     counts.forEach(
         (name, count) -> {
@@ -54,7 +55,10 @@ public final class DriverAnswerExec extends SparkPlan {
           metric.add(count.longValue());
           metrics.add(metric);
         });
-    SQLMetrics.postDriverMetricUpdates(sparkContext(), sparkContext().getLocalProperty(SQLExecution.EXECUTION_ID_KEY()), Catalyst.seq(metrics));
+    SQLMetrics.postDriverMetricUpdates(
+        sparkContext(),
+        sparkContext().getLocalProperty(SQLExecution.EXECUTION_ID_KEY()),
+        Catalyst.seq(metrics));
   }
 
   @Override
@@ -83,7 +87,8 @@ public final class DriverAnswerExec extends SparkPlan {
   }
 
   @SuppressWarnings("MissingOverride") // The form of Scala 2.13.
-  public SparkPlan withNewChildrenInternal(scala.collection.immutable.IndexedSeq<SparkPlan> children) {
+  public SparkPlan withNewChildrenInternal(
+      scala.collection.immutable.IndexedSeq<SparkPlan> children) {
     return new DriverAnswerExec(children.head());
   }
 

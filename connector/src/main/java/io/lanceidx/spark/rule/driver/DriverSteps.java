@@ -1,23 +1,19 @@
 package io.lanceidx.spark.rule.driver;
 
 import io.lanceidx.spark.read.AggregateScan;
-import org.apache.spark.sql.catalyst.expressions.Attribute;
-import org.apache.spark.sql.execution.datasources.v2.BatchScanExec;
-import org.apache.spark.sql.catalyst.expressions.BoundReference;
 import io.lanceidx.spark.rule.catalyst.Catalyst;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.BoundReference;
 import org.apache.spark.sql.catalyst.expressions.ExprId;
 import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.catalyst.InternalRow;
-import java.util.List;
-import org.apache.spark.sql.catalyst.expressions.NamedExpression;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import org.apache.spark.sql.execution.SparkPlan;
-import java.util.stream.Stream;
-import java.util.function.UnaryOperator;
-
 import org.apache.spark.sql.catalyst.expressions.InterpretedOrdering;
 import org.apache.spark.sql.catalyst.expressions.InterpretedUnsafeProjection$;
+import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
 import org.apache.spark.sql.catalyst.expressions.UserDefinedExpression;
@@ -27,25 +23,32 @@ import org.apache.spark.sql.execution.FilterExec;
 import org.apache.spark.sql.execution.InputAdapter;
 import org.apache.spark.sql.execution.ProjectExec;
 import org.apache.spark.sql.execution.SortExec;
+import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.TakeOrderedAndProjectExec;
 import org.apache.spark.sql.execution.WholeStageCodegenExec;
+import org.apache.spark.sql.execution.datasources.v2.BatchScanExec;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The projections, filters, sorts and limits above a small scan, as steps on its rows. Catalyst's own
- * expressions do all the evaluating.
+ * The projections, filters, sorts and limits above a small scan, as steps on its rows. Catalyst's
+ * own expressions do all the evaluating.
  */
 record DriverSteps(BatchScanExec scan, UnaryOperator<Stream<InternalRow>> steps) {
   /** Empty if the plan has any other node, or an expression that expects to run in a task. */
   static Optional<DriverSteps> of(SparkPlan plan) {
     if (plan instanceof BatchScanExec scan) {
-      return scan.scan() instanceof AggregateScan small && small.fitsDriver() ? Optional.of(new DriverSteps(scan, rows -> rows)) : Optional.empty();
+      return scan.scan() instanceof AggregateScan small && small.fitsDriver()
+          ? Optional.of(new DriverSteps(scan, rows -> rows))
+          : Optional.empty();
     }
     UnaryOperator<Stream<InternalRow>> step = stepOf(plan);
     return step == null
         ? Optional.empty()
         : of(plan.children().head())
             .filter(below -> plan.expressions().forall(DriverSteps::runsAnywhere))
-            .map(below -> new DriverSteps(below.scan(), rows -> step.apply(below.steps().apply(rows))));
+            .map(
+                below ->
+                    new DriverSteps(below.scan(), rows -> step.apply(below.steps().apply(rows))));
   }
 
   Stream<InternalRow> applyTo(List<InternalRow> rows) {
@@ -53,7 +56,9 @@ record DriverSteps(BatchScanExec scan, UnaryOperator<Stream<InternalRow>> steps)
   }
 
   private static @Nullable UnaryOperator<Stream<InternalRow>> stepOf(SparkPlan plan) {
-    if (plan instanceof WholeStageCodegenExec || plan instanceof InputAdapter || plan instanceof CoalesceExec) {
+    if (plan instanceof WholeStageCodegenExec
+        || plan instanceof InputAdapter
+        || plan instanceof CoalesceExec) {
       return rows -> rows;
     }
     if (plan instanceof ProjectExec project) {
@@ -70,20 +75,34 @@ record DriverSteps(BatchScanExec scan, UnaryOperator<Stream<InternalRow>> steps)
     }
     if (plan instanceof TakeOrderedAndProjectExec top) {
       return rows ->
-          project(rows.sorted(new InterpretedOrdering(top.sortOrder(), top.child().output())).limit(top.limit()).skip(top.offset()), top.projectList(), top.child());
+          project(
+              rows.sorted(new InterpretedOrdering(top.sortOrder(), top.child().output()))
+                  .limit(top.limit())
+                  .skip(top.offset()),
+              top.projectList(),
+              top.child());
     }
     // The limit counts the skipped rows too, and is negative where there is only an offset.
-    return plan instanceof CollectLimitExec first ? rows -> rows.limit(first.limit() < 0 ? Long.MAX_VALUE : first.limit()).skip(first.offset()) : null;
+    return plan instanceof CollectLimitExec first
+        ? rows ->
+            rows.limit(first.limit() < 0 ? Long.MAX_VALUE : first.limit()).skip(first.offset())
+        : null;
   }
 
   private static boolean runsAnywhere(Expression expression) {
     Expression evaluated = expression instanceof SortOrder order ? order.child() : expression;
-    return Catalyst.isPure(evaluated) && !evaluated.exists(part -> part instanceof UserDefinedExpression);
+    return Catalyst.isPure(evaluated)
+        && !evaluated.exists(part -> part instanceof UserDefinedExpression);
   }
 
-  private static Stream<InternalRow> project(Stream<InternalRow> rows, scala.collection.Seq<? extends NamedExpression> columns, SparkPlan input) {
-    List<Expression> bound = Catalyst.list(columns).stream().map(column -> bind((Expression) column, input)).toList();
-    UnsafeProjection projection = InterpretedUnsafeProjection$.MODULE$.createProjection(Catalyst.seq(bound));
+  private static Stream<InternalRow> project(
+      Stream<InternalRow> rows,
+      scala.collection.Seq<? extends NamedExpression> columns,
+      SparkPlan input) {
+    List<Expression> bound =
+        Catalyst.list(columns).stream().map(column -> bind((Expression) column, input)).toList();
+    UnsafeProjection projection =
+        InterpretedUnsafeProjection$.MODULE$.createProjection(Catalyst.seq(bound));
     return rows.map(row -> projection.apply(row).copy());
   }
 
@@ -91,6 +110,10 @@ record DriverSteps(BatchScanExec scan, UnaryOperator<Stream<InternalRow>> steps)
     List<ExprId> fields = Catalyst.list(input.output()).stream().map(Attribute::exprId).toList();
     return Catalyst.replace(
         expression,
-        part -> part instanceof Attribute field ? Optional.of(new BoundReference(fields.indexOf(field.exprId()), field.dataType(), true)) : Optional.empty());
+        part ->
+            part instanceof Attribute field
+                ? Optional.of(
+                    new BoundReference(fields.indexOf(field.exprId()), field.dataType(), true))
+                : Optional.empty());
   }
 }

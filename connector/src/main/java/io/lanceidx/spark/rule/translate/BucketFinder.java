@@ -1,31 +1,29 @@
 package io.lanceidx.spark.rule.translate;
 
-import org.apache.spark.sql.catalyst.expressions.Add;
-import org.apache.spark.sql.catalyst.expressions.And;
-import java.util.ArrayList;
-import org.apache.spark.sql.catalyst.expressions.BoundReference;
-import org.apache.spark.sql.catalyst.expressions.Cast;
-import io.lanceidx.spark.rule.catalyst.Catalyst;
+import io.lanceidx.core.query.GroupKey;
 import io.lanceidx.core.table.Column;
 import io.lanceidx.core.value.ColumnType;
-import org.apache.spark.sql.types.DataTypes;
-import org.apache.spark.sql.catalyst.expressions.Divide;
-import org.apache.spark.sql.catalyst.expressions.Expression;
-import io.lanceidx.core.query.GroupKey;
-import java.util.List;
-import org.apache.spark.sql.catalyst.expressions.Literal;
-import org.apache.spark.sql.catalyst.expressions.Multiply;
-import java.util.Optional;
-import org.apache.spark.sql.catalyst.expressions.Or;
 import io.lanceidx.spark.convert.SparkTypes;
+import io.lanceidx.spark.rule.catalyst.Catalyst;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
-
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.apache.spark.sql.catalyst.expressions.Add;
+import org.apache.spark.sql.catalyst.expressions.And;
 import org.apache.spark.sql.catalyst.expressions.BinaryExpression;
+import org.apache.spark.sql.catalyst.expressions.BoundReference;
+import org.apache.spark.sql.catalyst.expressions.Cast;
 import org.apache.spark.sql.catalyst.expressions.Ceil;
 import org.apache.spark.sql.catalyst.expressions.DateFormatClass;
+import org.apache.spark.sql.catalyst.expressions.Divide;
+import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Floor;
 import org.apache.spark.sql.catalyst.expressions.IntegralDivide;
+import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.expressions.Multiply;
+import org.apache.spark.sql.catalyst.expressions.Or;
 import org.apache.spark.sql.catalyst.expressions.Round;
 import org.apache.spark.sql.catalyst.expressions.Subtract;
 import org.apache.spark.sql.catalyst.expressions.TimeZoneAwareExpression;
@@ -35,29 +33,40 @@ import org.apache.spark.sql.catalyst.expressions.TryEval;
 import org.apache.spark.sql.catalyst.expressions.UnaryExpression;
 import org.apache.spark.sql.catalyst.expressions.WidthBucket;
 import org.apache.spark.sql.catalyst.expressions.Year;
+import org.apache.spark.sql.types.DataTypes;
 
 /**
- * Finds the part of an expression that puts a number or a time in a bucket: {@code to_date(ts)} in {@code
- * weekofyear(ts)}, or {@code floor(score * 10)} in {@code floor(score * 10) / 10}. Rows can then be grouped
- * by that bucket, and not by each of the column's many values.
+ * Finds the part of an expression that puts a number or a time in a bucket: {@code to_date(ts)} in
+ * {@code weekofyear(ts)}, or {@code floor(score * 10)} in {@code floor(score * 10) / 10}. Rows can
+ * then be grouped by that bucket, and not by each of the column's many values.
  *
- * @param hasFewValues whether an index counts a column's values faster than its rows could be put in buckets
+ * @param hasFewValues whether an index counts a column's values faster than its rows could be put
+ *     in buckets
  */
-public record BucketFinder(Conditions conditions, java.util.function.Predicate<Column> hasFewValues) {
+public record BucketFinder(
+    Conditions conditions, java.util.function.Predicate<Column> hasFewValues) {
   /** {@code part} is the piece of the expression that the key gives. */
   record Found(Expression part, GroupKey key) {}
 
-  /** Only a part that Spark evaluates for every row is taken, since the reader will, and it may throw. */
+  /**
+   * Only a part that Spark evaluates for every row is taken, since the reader will, and it may
+   * throw.
+   */
   Optional<Found> in(Expression expression) {
     Optional<Found> here = keyOf(expression).map(key -> new Found(expression, key));
     boolean passesThrough =
         (expression instanceof UnaryExpression && !(expression instanceof TryEval))
-            || (expression instanceof BinaryExpression && !(expression instanceof And) && !(expression instanceof Or));
+            || (expression instanceof BinaryExpression
+                && !(expression instanceof And)
+                && !(expression instanceof Or));
     return here.isPresent() || !passesThrough ? here : onlyVariable(expression).flatMap(this::in);
   }
 
   private Optional<GroupKey> keyOf(Expression expression) {
-    ColumnType type = SparkTypes.scalarOf(expression.dataType()).filter(result -> !result.isFloating()).orElse(null);
+    ColumnType type =
+        SparkTypes.scalarOf(expression.dataType())
+            .filter(result -> !result.isFloating())
+            .orElse(null);
     Expression input = expression;
     List<ZoneId> zones = new ArrayList<>();
     while (type != null && conditions.columnOf(input).isEmpty()) {
@@ -65,35 +74,59 @@ public record BucketFinder(Conditions conditions, java.util.function.Predicate<C
       if (child == null || !neverTurnsBack(input, child)) {
         return Optional.empty();
       }
-      if (input instanceof TimeZoneAwareExpression zoned && child.dataType().equals(DataTypes.TimestampType)) {
+      if (input instanceof TimeZoneAwareExpression zoned
+          && child.dataType().equals(DataTypes.TimestampType)) {
         zones.add(zoned.zoneId());
       }
       input = child;
     }
     Column column = conditions.columnOf(input).orElse(null);
     // A second step on a timestamp would have its clock changes at other values than the column's.
-    if (type == null || column == null || input.equals(expression) || zones.size() > 1 || !isBucketed(column)) {
+    if (type == null
+        || column == null
+        || input.equals(expression)
+        || zones.size() > 1
+        || !isBucketed(column)) {
       return Optional.empty();
     }
     Expression stored = input;
-    Expression bound = Catalyst.replace(expression, part -> part.equals(stored) ? Optional.of(new BoundReference(0, part.dataType(), true)) : Optional.empty());
+    Expression bound =
+        Catalyst.replace(
+            expression,
+            part ->
+                part.equals(stored)
+                    ? Optional.of(new BoundReference(0, part.dataType(), true))
+                    : Optional.empty());
     ZoneId zone = zones.isEmpty() ? ZoneOffset.UTC : zones.get(0);
-    return Optional.of(new GroupKey.ByBucket(column, new CatalystBucketing(bound, column.type(), type, zone, expression.sql()), type));
+    return Optional.of(
+        new GroupKey.ByBucket(
+            column,
+            new CatalystBucketing(bound, column.type(), type, zone, expression.sql()),
+            type));
   }
 
   private boolean isBucketed(Column column) {
     ColumnType type = column.type();
-    return (type.isIntegral() || type.isFloating() || type == ColumnType.Scalar.TIMESTAMP || type == ColumnType.Scalar.TIMESTAMP_NTZ) && !hasFewValues.test(column);
+    return (type.isIntegral()
+            || type.isFloating()
+            || type == ColumnType.Scalar.TIMESTAMP
+            || type == ColumnType.Scalar.TIMESTAMP_NTZ)
+        && !hasFewValues.test(column);
   }
 
   /** Its one child that is not a constant. */
   private static Optional<Expression> onlyVariable(Expression expression) {
-    List<Expression> variable = Catalyst.list(expression.children()).stream().filter(child -> !isPlainConstant(child)).toList();
+    List<Expression> variable =
+        Catalyst.list(expression.children()).stream()
+            .filter(child -> !isPlainConstant(child))
+            .toList();
     return variable.size() == 1 ? Optional.of(variable.get(0)) : Optional.empty();
   }
 
   private static boolean isPlainConstant(Expression expression) {
-    return expression instanceof Literal literal && literal.value() != null && !(literal.value() instanceof Number number && !Double.isFinite(number.doubleValue()));
+    return expression instanceof Literal literal
+        && literal.value() != null
+        && !(literal.value() instanceof Number number && !Double.isFinite(number.doubleValue()));
   }
 
   /** Whether the step only rises, or only falls, as its child rises. An error counts as neither. */
@@ -105,22 +138,38 @@ public record BucketFinder(Conditions conditions, java.util.function.Predicate<C
     }
     boolean first = step.children().head().equals(child);
     if (step instanceof Cast) {
-      boolean toDay = to == ColumnType.Scalar.DATE && (from == ColumnType.Scalar.TIMESTAMP || from == ColumnType.Scalar.TIMESTAMP_NTZ);
+      boolean toDay =
+          to == ColumnType.Scalar.DATE
+              && (from == ColumnType.Scalar.TIMESTAMP || from == ColumnType.Scalar.TIMESTAMP_NTZ);
       // A float that is too large for an int or a long becomes the largest of them.
-      return toDay || Operands.widens(from, to) || (from.isFloating() && (to == ColumnType.Scalar.INT || to == ColumnType.Scalar.LONG));
+      return toDay
+          || Operands.widens(from, to)
+          || (from.isFloating() && (to == ColumnType.Scalar.INT || to == ColumnType.Scalar.LONG));
     }
     if (step instanceof Add || step instanceof Subtract || step instanceof Multiply) {
-      return to.isFloating() && !Catalyst.list(step.children()).stream().anyMatch(BucketFinder::isZero); // Integers can wrap.
+      return to.isFloating()
+          && !Catalyst.list(step.children()).stream()
+              .anyMatch(BucketFinder::isZero); // Integers can wrap.
     }
     if (step instanceof DateFormatClass format) {
-      return first && String.valueOf(format.right().eval(null)).matches("yyyy([-/.]?MM([-/.]?dd)?)?");
+      return first
+          && String.valueOf(format.right().eval(null)).matches("yyyy([-/.]?MM([-/.]?dd)?)?");
     }
-    return step instanceof Floor || step instanceof Ceil || step instanceof Year || (step instanceof TruncTimestamp && !first)
-        || (first && (step instanceof Divide || step instanceof IntegralDivide || step instanceof TruncDate || step instanceof WidthBucket))
+    return step instanceof Floor
+        || step instanceof Ceil
+        || step instanceof Year
+        || (step instanceof TruncTimestamp && !first)
+        || (first
+            && (step instanceof Divide
+                || step instanceof IntegralDivide
+                || step instanceof TruncDate
+                || step instanceof WidthBucket))
         || (first && step instanceof Round && to.isFloating());
   }
 
   private static boolean isZero(Expression expression) {
-    return expression instanceof Literal literal && literal.value() instanceof Number number && number.doubleValue() == 0;
+    return expression instanceof Literal literal
+        && literal.value() instanceof Number number
+        && number.doubleValue() == 0;
   }
 }

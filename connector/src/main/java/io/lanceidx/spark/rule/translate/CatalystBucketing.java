@@ -2,23 +2,25 @@ package io.lanceidx.spark.rule.translate;
 
 import io.lanceidx.core.query.Bounds;
 import io.lanceidx.core.query.Bucketing;
-import java.time.temporal.ChronoUnit;
 import io.lanceidx.core.value.ColumnType;
+import io.lanceidx.core.value.Value;
+import io.lanceidx.spark.convert.SparkValues;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.time.temporal.ChronoUnit;
+import java.time.zone.ZoneOffsetTransition;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
-import java.time.Instant;
-import io.lanceidx.spark.convert.SparkValues;
-import io.lanceidx.core.value.Value;
-import java.time.ZoneId;
-
-import java.time.zone.ZoneOffsetTransition;
 
 /**
- * A Catalyst expression of one value that never turns back, between the clock changes of a time zone.
+ * A Catalyst expression of one value that never turns back, between the clock changes of a time
+ * zone.
  *
  * @param function its only reference is bound to field 0
  */
-record CatalystBucketing(Expression function, ColumnType from, ColumnType to, ZoneId zone, String sql) implements Bucketing {
+record CatalystBucketing(
+    Expression function, ColumnType from, ColumnType to, ZoneId zone, String sql)
+    implements Bucketing {
   private static final long MICROS_PER_SECOND = 1_000_000;
 
   @Override
@@ -32,18 +34,24 @@ record CatalystBucketing(Expression function, ColumnType from, ColumnType to, Zo
   public Bounds steadyAround(Value value) {
     if (value instanceof Value.Float64 number) {
       double greatest = from == ColumnType.Scalar.FLOAT ? Float.MAX_VALUE : Double.MAX_VALUE;
-      return Double.isFinite(number.value()) ? new Bounds(Value.of(-greatest), Value.of(greatest)) : new Bounds(value, value);
+      return Double.isFinite(number.value())
+          ? new Bounds(Value.of(-greatest), Value.of(greatest))
+          : new Bounds(value, value);
     }
     // The least long is left out, as dividing it by -1 wraps.
     long greatest = Long.MAX_VALUE >> (Long.SIZE - Byte.SIZE * from.estimatedWidth());
     long micros = ((Value.Int64) value).value();
     if (micros < -greatest || zone.getRules().isFixedOffset()) {
-      return micros < -greatest ? new Bounds(value, value) : new Bounds(Value.of(-greatest), Value.of(greatest));
+      return micros < -greatest
+          ? new Bounds(value, value)
+          : new Bounds(Value.of(-greatest), Value.of(greatest));
     }
     Instant time = Instant.EPOCH.plus(micros, ChronoUnit.MICROS);
     ZoneOffsetTransition last = zone.getRules().previousTransition(time.plusNanos(1));
     ZoneOffsetTransition next = zone.getRules().nextTransition(time);
-    return new Bounds(Value.of(last == null ? -greatest : microsOf(last)), Value.of(next == null ? greatest : microsOf(next) - 1));
+    return new Bounds(
+        Value.of(last == null ? -greatest : microsOf(last)),
+        Value.of(next == null ? greatest : microsOf(next) - 1));
   }
 
   /** Saturates at the ends of the range. */

@@ -1,12 +1,5 @@
 package io.lanceidx.spark.rule.translate;
 
-import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
-import java.util.stream.Collectors;
-import org.apache.spark.sql.catalyst.expressions.aggregate.Count;
-import io.lanceidx.spark.convert.SparkAggregates;
-
-import io.lanceidx.spark.rule.catalyst.Catalyst;
-
 import io.lanceidx.core.Outcome;
 import io.lanceidx.core.query.Filter;
 import io.lanceidx.core.query.Literals;
@@ -14,14 +7,17 @@ import io.lanceidx.core.query.ValueTest;
 import io.lanceidx.core.table.Column;
 import io.lanceidx.core.value.ColumnType;
 import io.lanceidx.spark.convert.Predicates;
+import io.lanceidx.spark.convert.SparkAggregates;
 import io.lanceidx.spark.convert.SparkValues;
 import io.lanceidx.spark.convert.TableColumns;
+import io.lanceidx.spark.rule.catalyst.Catalyst;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.expressions.And;
 import org.apache.spark.sql.catalyst.expressions.ArrayContains;
@@ -33,6 +29,8 @@ import org.apache.spark.sql.catalyst.expressions.GetStructField;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.Not;
 import org.apache.spark.sql.catalyst.expressions.Or;
+import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
+import org.apache.spark.sql.catalyst.expressions.aggregate.Count;
 import org.apache.spark.sql.catalyst.util.ArrayData;
 import org.apache.spark.sql.catalyst.util.V2ExpressionBuilder;
 import org.apache.spark.sql.connector.expressions.filter.Predicate;
@@ -72,13 +70,22 @@ public record Conditions(DataSourceV2Relation relation, TableColumns columns) {
       return Optional.empty();
     }
     if (arguments.get(0) instanceof Literal constant) {
-      boolean countsRows = call.aggregateFunction() instanceof Count && !call.isDistinct() && call.filter().isEmpty() && !constant.nullable();
-      return countsRows ? Optional.of(io.lanceidx.core.query.Aggregate.COUNT_ROWS) : Optional.empty();
+      boolean countsRows =
+          call.aggregateFunction() instanceof Count
+              && !call.isDistinct()
+              && call.filter().isEmpty()
+              && !constant.nullable();
+      return countsRows
+          ? Optional.of(io.lanceidx.core.query.Aggregate.COUNT_ROWS)
+          : Optional.empty();
     }
     return columnOf(arguments.get(0)).flatMap(column -> SparkAggregates.ofCall(call, column));
   }
 
-  /** The columns with a test that V2 can't express. Spark runs such a test faster on rows than we do, so it needs an index. */
+  /**
+   * The columns with a test that V2 can't express. Spark runs such a test faster on rows than we
+   * do, so it needs an index.
+   */
   public static Set<Column> columnsBeyondV2(@Nullable Filter filter) {
     return Stream.ofNullable(filter)
         .flatMap(Filter::tests)
@@ -87,7 +94,7 @@ public record Conditions(DataSourceV2Relation relation, TableColumns columns) {
         .collect(Collectors.toSet());
   }
 
-/** Any pure condition that is made of tests on single columns. */
+  /** Any pure condition that is made of tests on single columns. */
   public Outcome<Filter> translate(Expression condition) {
     return translate(condition, 0);
   }

@@ -1,10 +1,9 @@
 package io.lanceidx.spark.rule.translate;
 
-import io.lanceidx.spark.rule.catalyst.Catalyst;
-
 import io.lanceidx.core.Outcome;
 import io.lanceidx.core.query.GroupKey;
 import io.lanceidx.core.table.Column;
+import io.lanceidx.spark.rule.catalyst.Catalyst;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -20,7 +19,8 @@ import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StringType;
 
 /**
- * Finds what rows must be told apart by for some expressions to be evaluated. That is a column's value, its bucket or, where an expression only tests the column, the result of the test: {@code
+ * Finds what rows must be told apart by for some expressions to be evaluated. That is a column's
+ * value, its bucket or, where an expression only tests the column, the result of the test: {@code
  * sum(cast(isnull(c) AS int))} needs two counts, however many values {@code c} has.
  *
  * @param available attributes that are there without the scan's help
@@ -44,7 +44,8 @@ public record KeyFinder(Conditions conditions, BucketFinder buckets, Set<ExprId>
         found.add(bucket.get().key());
         continue;
       }
-Catalyst.walk( expression,
+      Catalyst.walk(
+          expression,
           part -> {
             Optional<GroupKey> key = keyOf(part);
             key.ifPresent(found::add);
@@ -68,13 +69,22 @@ Catalyst.walk( expression,
 
   /** The key that gives the whole expression, if one does. */
   public Optional<GroupKey> wholeKeyOf(Expression expression) {
-    return buckets.in(expression).filter(bucket -> bucket.part().equals(expression)).map(BucketFinder.Found::key).or(() -> keyOf(expression));
+    return buckets
+        .in(expression)
+        .filter(bucket -> bucket.part().equals(expression))
+        .map(BucketFinder.Found::key)
+        .or(() -> keyOf(expression));
   }
 
-/** The expression on the fields that hold the keys. */
+  /** The expression on the fields that hold the keys. */
   public Expression onFields(Expression expression, Map<GroupKey, Attribute> fields) {
-    BucketFinder.Found bucket = buckets.in(expression).filter(found -> fields.containsKey(found.key())).orElse(null);
- return Catalyst.replace(expression, part -> (bucket != null && part.equals(bucket.part()) ? Optional.of(bucket.key()) : keyOf(part)).map(fields::get));
+    BucketFinder.Found bucket =
+        buckets.in(expression).filter(found -> fields.containsKey(found.key())).orElse(null);
+    return Catalyst.replace(
+        expression,
+        part ->
+            (bucket != null && part.equals(bucket.part()) ? Optional.of(bucket.key()) : keyOf(part))
+                .map(fields::get));
   }
 
   private Optional<GroupKey> keyOf(Expression expression) {

@@ -1,15 +1,15 @@
 package io.lanceidx.spark.rule.weighted;
 
-import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
+import io.lanceidx.core.Outcome;
 import io.lanceidx.spark.rule.catalyst.Catalyst;
-import org.apache.spark.sql.catalyst.expressions.ExprId;
-import org.apache.spark.sql.catalyst.expressions.Expression;
 import java.util.List;
 import java.util.Map;
-import io.lanceidx.core.Outcome;
 import java.util.Set;
-import java.util.stream.Stream;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.expressions.ExprId;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
 
 /**
  * What an aggregate needs of the node below it, in terms of that node's output.
@@ -19,7 +19,12 @@ import java.util.function.UnaryOperator;
  * @param conjuncts the conditions that rows must meet, in the order in which Spark would test them
  * @param given attributes that a node further up supplies, and that stay as they are
  */
-public record Demand(List<Expression> groups, List<AggregateExpression> calls, List<Expression> conjuncts, Set<ExprId> given, Shape shape) {
+public record Demand(
+    List<Expression> groups,
+    List<AggregateExpression> calls,
+    List<Expression> conjuncts,
+    Set<ExprId> given,
+    Shape shape) {
   /** A chain of withColumn that uses each result twice doubles with every step. */
   private static final int MOST_NODES_ADDED = 10_000;
 
@@ -35,7 +40,8 @@ public record Demand(List<Expression> groups, List<AggregateExpression> calls, L
 
   /** The demand with each attribute that has a definition replaced by it. */
   Outcome<Demand> substituting(Map<ExprId, Expression> definitions) {
-    UnaryOperator<Expression> substitute = expression -> Catalyst.substitute(expression, definitions);
+    UnaryOperator<Expression> substitute =
+        expression -> Catalyst.substitute(expression, definitions);
     Demand inlined =
         new Demand(
             groups.stream().map(substitute).toList(),
@@ -43,7 +49,10 @@ public record Demand(List<Expression> groups, List<AggregateExpression> calls, L
             conjuncts.stream().map(substitute).toList(),
             given,
             shape);
-    return Outcome.accepted(inlined).require(any -> definitions.isEmpty() || inlined.nodes() <= nodes() + MOST_NODES_ADDED, "its expressions are too large");
+    return Outcome.accepted(inlined)
+        .require(
+            any -> definitions.isEmpty() || inlined.nodes() <= nodes() + MOST_NODES_ADDED,
+            "its expressions are too large");
   }
 
   Stream<Expression> expressions() {

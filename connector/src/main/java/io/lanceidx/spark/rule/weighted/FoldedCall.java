@@ -1,28 +1,28 @@
 package io.lanceidx.spark.rule.weighted;
 
-import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
-import org.apache.spark.sql.catalyst.expressions.aggregate.Average;
-import io.lanceidx.spark.rule.catalyst.Catalyst;
-import io.lanceidx.core.value.ColumnType;
-import org.apache.spark.sql.catalyst.expressions.Expression;
-import java.util.function.Function;
-import java.util.List;
-import org.apache.spark.sql.catalyst.expressions.Literal;
-import io.lanceidx.core.value.Numbers;
-import io.lanceidx.core.query.Operand;
-import io.lanceidx.spark.rule.translate.Operands;
-import java.util.Optional;
-import org.apache.spark.sql.internal.SQLConf;
-
 import io.lanceidx.core.query.Aggregate;
+import io.lanceidx.core.query.Operand;
+import io.lanceidx.core.value.ColumnType;
+import io.lanceidx.core.value.Numbers;
+import io.lanceidx.spark.rule.catalyst.Catalyst;
+import io.lanceidx.spark.rule.translate.Operands;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
 import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateFunction;
+import org.apache.spark.sql.catalyst.expressions.aggregate.Average;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Count;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Max;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Min;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Sum;
+import org.apache.spark.sql.internal.SQLConf;
 
 /**
- * An aggregate call that the reader folds by group, so that its argument's values never reach Spark.
+ * An aggregate call that the reader folds by group, so that its argument's values never reach
+ * Spark.
  *
  * @param aggregates what the reader works out for it
  * @param form the call's result, from the result of each of those over all rows of a group
@@ -45,7 +45,12 @@ record FoldedCall(List<Aggregate> aggregates, Function<List<Expression>, Express
       return Optional.of(count(new Aggregate(Aggregate.Kind.COUNT_VALUES, operand)));
     }
     if (function instanceof Min || function instanceof Max) {
-      return Optional.of(new FoldedCall(List.of(new Aggregate(function instanceof Min ? Aggregate.Kind.MIN : Aggregate.Kind.MAX, operand)), results -> results.get(0)));
+      return Optional.of(
+          new FoldedCall(
+              List.of(
+                  new Aggregate(
+                      function instanceof Min ? Aggregate.Kind.MIN : Aggregate.Kind.MAX, operand)),
+              results -> results.get(0)));
     }
     ColumnType type = operand.type();
     boolean decimal = type instanceof ColumnType.Decimal && Numbers.fitBits(type);
@@ -58,14 +63,26 @@ record FoldedCall(List<Aggregate> aggregates, Function<List<Expression>, Express
       boolean mustNotWrap = longs && SQLConf.get().ansiEnabled();
       return Optional.of(
           new FoldedCall(
-              List.of(new Aggregate(decimal || mustNotWrap ? Aggregate.Kind.EXACT_SUM : Aggregate.Kind.SUM, operand)),
-              results -> mustNotWrap ? WeightedForms.toLongOrFail(results.get(0)) : Catalyst.cast(results.get(0), sum.dataType())));
+              List.of(
+                  new Aggregate(
+                      decimal || mustNotWrap ? Aggregate.Kind.EXACT_SUM : Aggregate.Kind.SUM,
+                      operand)),
+              results ->
+                  mustNotWrap
+                      ? WeightedForms.toLongOrFail(results.get(0))
+                      : Catalyst.cast(results.get(0), sum.dataType())));
     }
-    if (function instanceof Average mean && WeightedForms.hasSessionsOverflowMode(mean) && !WeightedForms.isAveragedAsDouble(mean)) {
+    if (function instanceof Average mean
+        && WeightedForms.hasSessionsOverflowMode(mean)
+        && !WeightedForms.isAveragedAsDouble(mean)) {
       return Optional.of(
           new FoldedCall(
-              List.of(new Aggregate(decimal || longs ? Aggregate.Kind.EXACT_SUM : Aggregate.Kind.SUM, operand), new Aggregate(Aggregate.Kind.COUNT_VALUES, operand)),
-              results -> WeightedForms.quotient(mean, results.get(0), Catalyst.orZero(results.get(1)))));
+              List.of(
+                  new Aggregate(
+                      decimal || longs ? Aggregate.Kind.EXACT_SUM : Aggregate.Kind.SUM, operand),
+                  new Aggregate(Aggregate.Kind.COUNT_VALUES, operand)),
+              results ->
+                  WeightedForms.quotient(mean, results.get(0), Catalyst.orZero(results.get(1)))));
     }
     return Optional.empty();
   }

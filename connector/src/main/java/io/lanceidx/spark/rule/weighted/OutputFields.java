@@ -1,11 +1,14 @@
 package io.lanceidx.spark.rule.weighted;
 
-import java.util.ArrayList;
 import io.lanceidx.core.value.ColumnType;
-import java.util.stream.IntStream;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 
-/** The fields of a scan's rows. Groupings share those of the same role and type, which keeps a 200-column profile narrow. */
+/**
+ * The fields of a scan's rows. Groupings share those of the same role and type, which keeps a
+ * 200-column profile narrow.
+ */
 final class OutputFields {
   private final List<ColumnType.Field> fields = new ArrayList<>();
 
@@ -18,7 +21,11 @@ final class OutputFields {
   /** A field of this role and type that is not among those taken. */
   int share(String role, ColumnType type, List<Integer> taken) {
     return IntStream.range(0, fields.size())
-        .filter(field -> fields.get(field).name().startsWith(role) && fields.get(field).type().equals(type) && !taken.contains(field))
+        .filter(
+            field ->
+                fields.get(field).name().startsWith(role)
+                    && fields.get(field).type().equals(type)
+                    && !taken.contains(field))
         .findFirst()
         .orElseGet(() -> add(role, type));
   }

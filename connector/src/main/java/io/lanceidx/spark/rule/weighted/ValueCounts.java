@@ -1,46 +1,46 @@
 package io.lanceidx.spark.rule.weighted;
 
-import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
-import java.util.ArrayList;
-import org.apache.spark.sql.catalyst.expressions.Attribute;
-import io.lanceidx.spark.rule.catalyst.Catalyst;
-import java.util.stream.Collectors;
-import io.lanceidx.core.value.ColumnType;
-import java.util.Comparator;
-import org.apache.spark.sql.catalyst.types.DataTypeUtils;
-import org.apache.spark.sql.types.DataTypes;
-import org.apache.spark.sql.catalyst.expressions.EqualTo;
-import org.apache.spark.sql.catalyst.expressions.Expression;
+import static java.util.Objects.requireNonNull;
+
+import io.lanceidx.core.Outcome;
+import io.lanceidx.core.aggregate.IndexAggregateEvaluator;
+import io.lanceidx.core.query.Aggregate;
 import io.lanceidx.core.query.GroupKey;
 import io.lanceidx.core.query.Grouping;
-import java.util.HashMap;
-import io.lanceidx.core.aggregate.IndexAggregateEvaluator;
-import java.util.stream.IntStream;
+import io.lanceidx.core.query.NeededDetail;
+import io.lanceidx.core.value.ColumnType;
+import io.lanceidx.spark.read.PartialLayout;
+import io.lanceidx.spark.rule.catalyst.Catalyst;
 import io.lanceidx.spark.rule.translate.KeyFinder;
+import io.lanceidx.spark.rule.translate.Operands;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
-import org.apache.spark.sql.catalyst.expressions.Literal;
-import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import java.util.Map;
-import io.lanceidx.core.query.NeededDetail;
-import io.lanceidx.spark.rule.translate.Operands;
 import java.util.Optional;
-import io.lanceidx.core.Outcome;
-import io.lanceidx.spark.read.PartialLayout;
 import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import static java.util.Objects.requireNonNull;
-
-import io.lanceidx.core.query.Aggregate;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.EqualTo;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.types.DataTypeUtils;
+import org.apache.spark.sql.types.DataTypes;
 
 /**
- * The rows that stand in for a table under one aggregate. They come in groupings, each with rows of its own,
- * so that columns are never crossed needlessly:
+ * The rows that stand in for a table under one aggregate. They come in groupings, each with rows of
+ * its own, so that columns are never crossed needlessly:
  *
  * <ul>
- *   <li>one for each set of keys that some {@link WeightedCall} needs beside those of the groups, with a row
- *       for each combination of values and the number of rows that hold it;
+ *   <li>one for each set of keys that some {@link WeightedCall} needs beside those of the groups,
+ *       with a row for each combination of values and the number of rows that hold it;
  *   <li>one for all {@link FoldedCall}s, with a row for each group.
  * </ul>
  */
@@ -51,7 +51,8 @@ final class ValueCounts {
   /** What one grouping has beyond the keys of the groups, and whether its rows are counted. */
   private record Branch(Set<GroupKey> keys, NeededDetail detail) {
     boolean serves(Branch need) {
-      return detail.and(need.detail) == detail && need.keys.stream().allMatch(key -> keys.contains(key) || KeyFinder.follows(key, keys));
+      return detail.and(need.detail) == detail
+          && need.keys.stream().allMatch(key -> keys.contains(key) || KeyFinder.follows(key, keys));
     }
   }
 
@@ -68,7 +69,12 @@ final class ValueCounts {
   private final PartialLayout layout;
   private final List<Attribute> output;
 
-  private ValueCounts(KeyFinder keys, Demand demand, Set<GroupKey> groupKeys, Map<AggregateExpression, FoldedCall> folded, Map<AggregateExpression, Counted> counted) {
+  private ValueCounts(
+      KeyFinder keys,
+      Demand demand,
+      Set<GroupKey> groupKeys,
+      Map<AggregateExpression, FoldedCall> folded,
+      Map<AggregateExpression, Counted> counted) {
     this.keys = keys;
     this.demand = demand;
     this.groupKeys = List.copyOf(groupKeys);
@@ -77,10 +83,20 @@ final class ValueCounts {
     // The greatest needs come first, so that lesser ones can share their groupings.
     counted.values().stream()
         .map(Counted::need)
-        .sorted(Comparator.comparing(Branch::detail).thenComparing(need -> need.keys().size()).reversed())
+        .sorted(
+            Comparator.comparing(Branch::detail)
+                .thenComparing(need -> need.keys().size())
+                .reversed())
         .filter(need -> branches.stream().noneMatch(branch -> branch.serves(need)))
         .forEachOrdered(branches::add);
-    branches.forEach(branch -> groupings.add(new Grouping(keysOf(branch), branch.detail() == NeededDetail.COUNTS ? List.of(Aggregate.COUNT_ROWS) : List.of())));
+    branches.forEach(
+        branch ->
+            groupings.add(
+                new Grouping(
+                    keysOf(branch),
+                    branch.detail() == NeededDetail.COUNTS
+                        ? List.of(Aggregate.COUNT_ROWS)
+                        : List.of())));
 
     Set<Aggregate> aggregates = new LinkedHashSet<>();
     folded.values().forEach(call -> aggregates.addAll(call.aggregates()));
@@ -97,16 +113,27 @@ final class ValueCounts {
 
   static Outcome<ValueCounts> of(KeyFinder keys, Demand demand) {
     Map<AggregateExpression, FoldedCall> folded = new LinkedHashMap<>();
-    demand.calls().forEach(call -> FoldedCall.of(call, new Operands(keys.conditions())).ifPresent(fold -> folded.put(call, fold)));
-    List<AggregateExpression> others = demand.calls().stream().filter(call -> !folded.containsKey(call)).toList();
+    demand
+        .calls()
+        .forEach(
+            call ->
+                FoldedCall.of(call, new Operands(keys.conditions()))
+                    .ifPresent(fold -> folded.put(call, fold)));
+    List<AggregateExpression> others =
+        demand.calls().stream().filter(call -> !folded.containsKey(call)).toList();
     return keys.neededBy(demand.groups(), Set.of())
         .flatMap(
             groupKeys ->
-                Outcome.all(others, call -> WeightedCall.of(call).flatMap(weighted -> withNeed(weighted, keys, groupKeys)))
+                Outcome.all(
+                        others,
+                        call ->
+                            WeightedCall.of(call)
+                                .flatMap(weighted -> withNeed(weighted, keys, groupKeys)))
                     .map(
                         needs -> {
                           Map<AggregateExpression, Counted> counted = new LinkedHashMap<>();
-                          IntStream.range(0, others.size()).forEach(call -> counted.put(others.get(call), needs.get(call)));
+                          IntStream.range(0, others.size())
+                              .forEach(call -> counted.put(others.get(call), needs.get(call)));
                           return new ValueCounts(keys, demand, groupKeys, folded, counted);
                         }))
         .require(
@@ -114,12 +141,15 @@ final class ValueCounts {
             "an aggregate and its groups depend on more than " + MOST_CONDITIONS + " conditions");
   }
 
-  private static Outcome<Counted> withNeed(WeightedCall call, KeyFinder keys, Set<GroupKey> groupKeys) {
-    return keys.neededBy(call.inputs(), groupKeys).map(needed -> new Counted(call, new Branch(needed, call.detail())));
+  private static Outcome<Counted> withNeed(
+      WeightedCall call, KeyFinder keys, Set<GroupKey> groupKeys) {
+    return keys.neededBy(call.inputs(), groupKeys)
+        .map(needed -> new Counted(call, new Branch(needed, call.detail())));
   }
 
   private static boolean hasFewConditions(Grouping grouping) {
-    return grouping.keys().stream().filter(GroupKey.ByTruth.class::isInstance).count() <= MOST_CONDITIONS;
+    return grouping.keys().stream().filter(GroupKey.ByTruth.class::isInstance).count()
+        <= MOST_CONDITIONS;
   }
 
   /** A fold's field is its own, so it is NULL on the rows of all other groupings. */
@@ -136,7 +166,14 @@ final class ValueCounts {
       ofGroupings.add(taken);
     }
     if (groupings.size() > branches.size()) {
-      ofGroupings.add(Stream.concat(ofGroups.stream(), folds.stream().map(fold -> fields.add("fold", IndexAggregateEvaluator.of(fold).resultType()))).toList());
+      ofGroupings.add(
+          Stream.concat(
+                  ofGroups.stream(),
+                  folds.stream()
+                      .map(
+                          fold ->
+                              fields.add("fold", IndexAggregateEvaluator.of(fold).resultType())))
+              .toList());
     }
     if (groupings.size() > 1) {
       fields.add("grouping", ColumnType.Scalar.INT);
@@ -157,11 +194,12 @@ final class ValueCounts {
   }
 
   /**
-   * Whether a reader that merges all its rows gives exactly one for each of the aggregate's groups. The engine
-   * groups by stored value, so it takes Spark to merge -0.0 into 0.0.
+   * Whether a reader that merges all its rows gives exactly one for each of the aggregate's groups.
+   * The engine groups by stored value, so it takes Spark to merge -0.0 into 0.0.
    */
   boolean hasOneRowAGroup() {
-    Set<Optional<GroupKey>> whole = demand.groups().stream().map(keys::wholeKeyOf).collect(Collectors.toSet());
+    Set<Optional<GroupKey>> whole =
+        demand.groups().stream().map(keys::wholeKeyOf).collect(Collectors.toSet());
     return branches.isEmpty()
         && demand.shape() != Demand.Shape.OTHER
         && whole.equals(groupKeys.stream().map(Optional::of).collect(Collectors.toSet()))
@@ -174,7 +212,13 @@ final class ValueCounts {
     return new WeightedRows(
         rows,
         demand.groups().stream().map(group -> keys.onFields(group, held)).toList(),
-        demand.calls().stream().map(call -> folded.containsKey(call) ? result(folded.get(call), state) : result(requireNonNull(counted.get(call)))).toList(),
+        demand.calls().stream()
+            .map(
+                call ->
+                    folded.containsKey(call)
+                        ? result(folded.get(call), state)
+                        : result(requireNonNull(counted.get(call))))
+            .toList(),
         state);
   }
 
@@ -190,12 +234,22 @@ final class ValueCounts {
 
   /** A call's inputs are NULL on the rows of other groupings. */
   private Expression result(Counted counted) {
-    int branch = IntStream.range(0, branches.size()).filter(each -> branches.get(each).serves(counted.need())).findFirst().orElseThrow();
+    int branch =
+        IntStream.range(0, branches.size())
+            .filter(each -> branches.get(each).serves(counted.need()))
+            .findFirst()
+            .orElseThrow();
     Map<GroupKey, Attribute> held = fieldsOf(branch, keysOf(branches.get(branch)));
     List<Expression> inputs =
-        counted.call().inputs().stream().map(input -> keys.onFields(input, held)).map(input -> groupings.size() > 1 ? Catalyst.when(isRowOf(branch), input) : input).toList();
+        counted.call().inputs().stream()
+            .map(input -> keys.onFields(input, held))
+            .map(input -> groupings.size() > 1 ? Catalyst.when(isRowOf(branch), input) : input)
+            .toList();
     List<Integer> fields = layout.fieldsOfGrouping().get(branch);
-    Expression weight = counted.call().detail() == NeededDetail.COUNTS ? output.get(fields.get(fields.size() - 1)) : Catalyst.literal(1);
+    Expression weight =
+        counted.call().detail() == NeededDetail.COUNTS
+            ? output.get(fields.get(fields.size() - 1))
+            : Catalyst.literal(1);
     return counted.call().form().apply(inputs, weight);
   }
 

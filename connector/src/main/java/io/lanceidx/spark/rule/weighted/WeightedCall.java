@@ -1,13 +1,10 @@
 package io.lanceidx.spark.rule.weighted;
 
-import io.lanceidx.spark.rule.catalyst.PlanCopies;
-
-import io.lanceidx.spark.rule.catalyst.Catalyst;
-
 import io.lanceidx.core.Outcome;
 import io.lanceidx.core.query.NeededDetail;
+import io.lanceidx.spark.rule.catalyst.Catalyst;
+import io.lanceidx.spark.rule.catalyst.PlanCopies;
 import java.util.List;
-import java.util.Map;
 import java.util.function.UnaryOperator;
 import org.apache.spark.sql.catalyst.expressions.And;
 import org.apache.spark.sql.catalyst.expressions.Expression;
@@ -49,15 +46,15 @@ public record WeightedCall(List<Expression> inputs, NeededDetail detail, Form fo
     if (ignoresRepeats(call)) {
       Form same =
           (inputs, weight) ->
-              PlanCopies.withUnfilteredFunction(call, function.withNewChildren(Catalyst.seq(inputs)));
- 
+              PlanCopies.withUnfilteredFunction(
+                  call, function.withNewChildren(Catalyst.seq(inputs)));
+
       return Outcome.accepted(
           new WeightedCall(arguments.stream().map(filtered).toList(), NeededDetail.PRESENCE, same));
     }
     if (function instanceof Count) {
       Expression counted =
           arguments.stream()
-              
               .filter(argument -> !(argument instanceof Literal) || argument.nullable())
               .<Expression>map(IsNotNull::new)
               .reduce(And::new)

@@ -1,25 +1,25 @@
 package io.lanceidx.spark.rule.weighted;
 
-import java.util.ArrayList;
-import org.apache.spark.sql.catalyst.expressions.Attribute;
+import io.lanceidx.core.Outcome;
 import io.lanceidx.spark.rule.catalyst.Catalyst;
-import org.apache.spark.sql.catalyst.plans.logical.Expand;
-import org.apache.spark.sql.catalyst.expressions.ExprId;
-import org.apache.spark.sql.catalyst.expressions.Expression;
+import io.lanceidx.spark.rule.catalyst.PlanCopies;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import io.lanceidx.core.Outcome;
-import io.lanceidx.spark.rule.catalyst.PlanCopies;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.ExprId;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.plans.logical.Expand;
 
 /**
- * ROLLUP, CUBE and GROUPING SETS repeat each row once a set, and repeat a weighted row just as well. A
- * column that is the same in every set is folded into the demand. For one that varies, the child
- * groups by what it is in each set.
+ * ROLLUP, CUBE and GROUPING SETS repeat each row once a set, and repeat a weighted row just as
+ * well. A column that is the same in every set is folded into the demand. For one that varies, the
+ * child groups by what it is in each set.
  */
 record WeightedExpand(Expand expand, WeightedRelation child) implements WeightedRelation {
   @Override
@@ -42,9 +42,14 @@ record WeightedExpand(Expand expand, WeightedRelation child) implements Weighted
         .flatMap(
             inlined -> {
               List<Expression> groups =
-                  Stream.concat(inlined.groups().stream(), varying.values().stream().flatMap(List::stream).distinct()).toList();
+                  Stream.concat(
+                          inlined.groups().stream(),
+                          varying.values().stream().flatMap(List::stream).distinct())
+                      .toList();
               return child
-                  .rowsFor(new Demand(groups, inlined.calls(), inlined.conjuncts(), given, Demand.Shape.OTHER))
+                  .rowsFor(
+                      new Demand(
+                          groups, inlined.calls(), inlined.conjuncts(), given, Demand.Shape.OTHER))
                   .map(rows -> repeat(rows, varying, groups, demand.groups().size()));
             });
   }
@@ -53,8 +58,14 @@ record WeightedExpand(Expand expand, WeightedRelation child) implements Weighted
     return Catalyst.list(expand.projections()).stream().map(set -> set.apply(column)).toList();
   }
 
-  /** {@code asked} are the child's groups, of which the first {@code kept} were demanded from above. */
-  private WeightedRows repeat(WeightedRows rows, Map<Attribute, List<Expression>> varying, List<Expression> asked, int kept) {
+  /**
+   * {@code asked} are the child's groups, of which the first {@code kept} were demanded from above.
+   */
+  private WeightedRows repeat(
+      WeightedRows rows,
+      Map<Attribute, List<Expression>> varying,
+      List<Expression> asked,
+      int kept) {
     List<Attribute> passed = Catalyst.list(rows.plan().output());
     List<List<Expression>> sets = new ArrayList<>();
     for (int set = 0; set < expand.projections().size(); set++) {
@@ -65,6 +76,10 @@ record WeightedExpand(Expand expand, WeightedRelation child) implements Weighted
       sets.add(columns);
     }
     List<Attribute> output = Stream.concat(passed.stream(), varying.keySet().stream()).toList();
-    return new WeightedRows(PlanCopies.withSets(expand, sets, output, rows.plan()), rows.groups().subList(0, kept), rows.results(), rows.state());
+    return new WeightedRows(
+        PlanCopies.withSets(expand, sets, output, rows.plan()),
+        rows.groups().subList(0, kept),
+        rows.results(),
+        rows.state());
   }
 }

@@ -1,10 +1,9 @@
 package io.lanceidx.spark.rule.weighted;
 
-import io.lanceidx.spark.rule.catalyst.Catalyst;
-
 import static io.lanceidx.spark.rule.catalyst.Catalyst.cast;
 import static java.util.Objects.requireNonNull;
 
+import io.lanceidx.spark.rule.catalyst.Catalyst;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -53,7 +52,7 @@ final class WeightedForms {
   private WeightedForms() {}
 
   static Optional<BinaryOperator<Expression>> of(AggregateFunction function) {
-    
+
     if (function instanceof Sum sum && isNumber(sum.child()) && hasSessionsOverflowMode(sum)) {
       return Optional.of((value, weight) -> sum(sum.dataType(), value, weight));
     }
@@ -93,10 +92,12 @@ final class WeightedForms {
 
   /** The average's own last step. */
   static Expression quotient(Average mean, Expression sum, Expression count) {
-    return finish(mean, Map.of("sum", cast(sum, mean.aggBufferAttributes().head().dataType()), "count", count));
+    return finish(
+        mean,
+        Map.of("sum", cast(sum, mean.aggBufferAttributes().head().dataType()), "count", count));
   }
 
-private static boolean isNumber(Expression value) {
+  private static boolean isNumber(Expression value) {
     return value.dataType() instanceof NumericType;
   }
 

@@ -1,34 +1,39 @@
 package io.lanceidx.spark.rule.weighted;
 
-import io.lanceidx.spark.rule.catalyst.Catalyst;
-import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
-import org.apache.spark.sql.catalyst.plans.logical.Expand;
-import io.lanceidx.spark.read.LanceTable;
-import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import java.util.Optional;
 import io.lanceidx.core.Outcome;
+import io.lanceidx.spark.read.LanceTable;
+import io.lanceidx.spark.rule.catalyst.Catalyst;
+import java.util.Optional;
+import org.apache.spark.sql.catalyst.plans.logical.Expand;
+import org.apache.spark.sql.catalyst.plans.logical.Filter;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.catalyst.plans.logical.RebalancePartitions;
 import org.apache.spark.sql.catalyst.plans.logical.RepartitionOperation;
-
-import org.apache.spark.sql.catalyst.plans.logical.Filter;
+import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
 
 /**
- * A part of a plan that can give weighted rows in place of its own. A weighted row stands for all rows
- * that agree in what an aggregate needs of them, and says how many those are.
+ * A part of a plan that can give weighted rows in place of its own. A weighted row stands for all
+ * rows that agree in what an aggregate needs of them, and says how many those are.
  *
- * <p>A scan of a Lance table gives such rows. Each other kind of node keeps them, by a rule of its own:
- * it restates the {@link Demand} in its child's terms, and rebuilds itself on the child's answer. An
- * aggregate ends them.
+ * <p>A scan of a Lance table gives such rows. Each other kind of node keeps them, by a rule of its
+ * own: it restates the {@link Demand} in its child's terms, and rebuilds itself on the child's
+ * answer. An aggregate ends them.
  */
-public sealed interface WeightedRelation permits WeightedScan, WeightedProject, WeightedFilter, WeightedExpand {
-  /** Empty unless the plan is made of such nodes, on a Lance table that the rule has not dealt with. */
+public sealed interface WeightedRelation
+    permits WeightedScan, WeightedProject, WeightedFilter, WeightedExpand {
+  /**
+   * Empty unless the plan is made of such nodes, on a Lance table that the rule has not dealt with.
+   */
   static Optional<WeightedRelation> of(LogicalPlan plan) {
     if (plan instanceof DataSourceV2Relation relation) {
-      return relation.table() instanceof LanceTable table && !table.isDecided() ? Optional.of(new WeightedScan(relation, table)) : Optional.empty();
+      return relation.table() instanceof LanceTable table && !table.isDecided()
+          ? Optional.of(new WeightedScan(relation, table))
+          : Optional.empty();
     }
     if (plan instanceof Project project) {
-      return of(project.child()).map(child -> new WeightedProject(Catalyst.aliases(project), child));
+      return of(project.child())
+          .map(child -> new WeightedProject(Catalyst.aliases(project), child));
     }
     if (plan instanceof Filter filter) {
       return of(filter.child()).map(child -> new WeightedFilter(filter.condition(), child));
@@ -37,7 +42,9 @@ public sealed interface WeightedRelation permits WeightedScan, WeightedProject, 
       return of(expand.child()).map(child -> new WeightedExpand(expand, child));
     }
     // An aggregate does not care how its rows are partitioned.
-    return plan instanceof RepartitionOperation || plan instanceof RebalancePartitions ? of(plan.children().head()) : Optional.empty();
+    return plan instanceof RepartitionOperation || plan instanceof RebalancePartitions
+        ? of(plan.children().head())
+        : Optional.empty();
   }
 
   /** The rows that meet the demand, or why Spark had better aggregate the plain ones. */

@@ -1,7 +1,7 @@
 package io.lanceidx.spark.rule.weighted;
 
-import org.apache.spark.sql.catalyst.expressions.Expression;
 import java.util.List;
+import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 
 /**
@@ -10,7 +10,8 @@ import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
  * @param groups each of the demand's groups, as an expression on the plan's output
  * @param results what takes the place of each of the demand's calls
  */
-public record WeightedRows(LogicalPlan plan, List<Expression> groups, List<Expression> results, State state) {
+public record WeightedRows(
+    LogicalPlan plan, List<Expression> groups, List<Expression> results, State state) {
   /** What is left of the aggregate. */
   public enum State {
     /** It still merges the rows. */

@@ -1,41 +1,40 @@
 package io.lanceidx.spark.rule.weighted;
 
-import io.lanceidx.spark.rule.translate.BucketFinder;
-
+import io.lanceidx.core.Outcome;
 import io.lanceidx.core.plan.AggregatePlan;
-import io.lanceidx.spark.read.AggregatePushdown;
 import io.lanceidx.core.query.AggregateQuery;
-import org.apache.spark.sql.catalyst.expressions.Attribute;
-import io.lanceidx.spark.rule.catalyst.Catalyst;
-import java.util.Collections;
-import io.lanceidx.spark.rule.translate.Conditions;
-import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
 import io.lanceidx.core.query.Filter;
 import io.lanceidx.core.query.GroupKey;
 import io.lanceidx.core.query.Grouping;
-import io.lanceidx.spark.rule.translate.KeyFinder;
-import io.lanceidx.spark.read.LanceTable;
-import java.util.List;
-import org.apache.spark.sql.catalyst.plans.logical.LocalRelation;
-import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import io.lanceidx.core.Outcome;
-import io.lanceidx.spark.rule.catalyst.PlanCopies;
 import io.lanceidx.spark.options.PushdownMode;
-import org.apache.spark.sql.catalyst.plans.logical.Repartition;
-import org.apache.spark.sql.RowFactory;
+import io.lanceidx.spark.read.AggregatePushdown;
+import io.lanceidx.spark.read.LanceTable;
 import io.lanceidx.spark.read.TableRead;
 import io.lanceidx.spark.read.ValueCountsTable;
+import io.lanceidx.spark.rule.catalyst.Catalyst;
+import io.lanceidx.spark.rule.catalyst.PlanCopies;
+import io.lanceidx.spark.rule.translate.BucketFinder;
+import io.lanceidx.spark.rule.translate.Conditions;
+import io.lanceidx.spark.rule.translate.KeyFinder;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import org.apache.spark.sql.RowFactory;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.plans.logical.LocalRelation;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.Repartition;
+import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
+import org.jspecify.annotations.Nullable;
 
 /**
- * A Lance table as the source of weighted rows. This is where a query is planned, once, and where its
- * form is chosen:
+ * A Lance table as the source of weighted rows. This is where a query is planned, once, and where
+ * its form is chosen:
  *
  * <ol>
  *   <li>A bare row count is a constant from the manifest.
- *   <li>What Spark's V2 API can express stays an aggregate on the table. The plan is put in the table,
- *       where the scan builder finds it when Spark offers that aggregate.
+ *   <li>What Spark's V2 API can express stays an aggregate on the table. The plan is put in the
+ *       table, where the scan builder finds it when Spark offers that aggregate.
  *   <li>Everything else reads the table's {@link ValueCounts}.
  * </ol>
  */
@@ -52,10 +51,16 @@ record WeightedScan(DataSourceV2Relation relation, LanceTable table) implements 
             conjuncts -> {
               Filter filter = read.filterWith(conjuncts);
               Optional<Grouping> plain = plainGrouping(demand, conditions);
-              if (filter == null && plain.filter(grouping -> isRowCount(grouping, read)).isPresent()) {
+              if (filter == null
+                  && plain.filter(grouping -> isRowCount(grouping, read)).isPresent()) {
                 return Outcome.accepted(rowCount(read, demand));
               }
-              return ValueCounts.of(new KeyFinder(conditions, new BucketFinder(conditions, column -> read.planner().hasFewKeys(column)), demand.given()), demand)
+              return ValueCounts.of(
+                      new KeyFinder(
+                          conditions,
+                          new BucketFinder(conditions, column -> read.planner().hasFewKeys(column)),
+                          demand.given()),
+                      demand)
                   .flatMap(counts -> plan(read, filter, counts, plain, demand));
             });
   }
@@ -68,8 +73,11 @@ record WeightedScan(DataSourceV2Relation relation, LanceTable table) implements 
             .filter(column -> column.type().isOrdered())
             .<GroupKey>map(GroupKey.ByValue::new)
             .toList();
-    List<io.lanceidx.core.query.Aggregate> aggregates = demand.calls().stream().flatMap(call -> conditions.aggregateOf(call).stream()).toList();
-    return demand.shape() != Demand.Shape.OTHER && keys.size() == demand.groups().size() && aggregates.size() == demand.calls().size()
+    List<io.lanceidx.core.query.Aggregate> aggregates =
+        demand.calls().stream().flatMap(call -> conditions.aggregateOf(call).stream()).toList();
+    return demand.shape() != Demand.Shape.OTHER
+            && keys.size() == demand.groups().size()
+            && aggregates.size() == demand.calls().size()
         ? Optional.of(new Grouping(keys, aggregates))
         : Optional.empty();
   }
@@ -79,47 +87,81 @@ record WeightedScan(DataSourceV2Relation relation, LanceTable table) implements 
     return read.options().pushdown() == PushdownMode.AUTO
         && !read.snapshot().hasMemWal()
         && grouping.keys().isEmpty()
-        && grouping.aggregates().stream().allMatch(io.lanceidx.core.query.Aggregate.COUNT_ROWS::equals);
+        && grouping.aggregates().stream()
+            .allMatch(io.lanceidx.core.query.Aggregate.COUNT_ROWS::equals);
   }
 
   private static WeightedRows rowCount(TableRead read, Demand demand) {
-    LogicalPlan oneRow = LocalRelation.fromExternalRows(Catalyst.seq(List.<Attribute>of()), Catalyst.seq(List.of(RowFactory.create())));
-    return new WeightedRows(oneRow, List.of(), Collections.nCopies(demand.calls().size(), Catalyst.literal(read.snapshot().liveRows())), WeightedRows.State.FINAL);
+    LogicalPlan oneRow =
+        LocalRelation.fromExternalRows(
+            Catalyst.seq(List.<Attribute>of()), Catalyst.seq(List.of(RowFactory.create())));
+    return new WeightedRows(
+        oneRow,
+        List.of(),
+        Collections.nCopies(demand.calls().size(), Catalyst.literal(read.snapshot().liveRows())),
+        WeightedRows.State.FINAL);
   }
 
   /** Both forms use the same columns in the same detail, so one plan serves either. */
-  private Outcome<WeightedRows> plan(TableRead read, @Nullable Filter filter, ValueCounts counts, Optional<Grouping> plain, Demand demand) {
-    AggregateQuery query = new AggregateQuery(filter, counts.groupings(), AggregateQuery.OnNoRows.NOTHING);
+  private Outcome<WeightedRows> plan(
+      TableRead read,
+      @Nullable Filter filter,
+      ValueCounts counts,
+      Optional<Grouping> plain,
+      Demand demand) {
+    AggregateQuery query =
+        new AggregateQuery(filter, counts.groupings(), AggregateQuery.OnNoRows.NOTHING);
     AggregatePlan plan = read.planner().plan(query);
     if (!plan.tasks().servesFromIndexes(Conditions.columnsBeyondV2(filter))) {
       return Outcome.declined("no index answers a part of the filter " + filter);
     }
     Optional<AggregatePushdown> offered =
-        plain.flatMap(grouping -> AggregatePushdown.of(read, new AggregateQuery(filter, List.of(grouping)), plan).toOptional());
+        plain.flatMap(
+            grouping ->
+                AggregatePushdown.of(read, new AggregateQuery(filter, List.of(grouping)), plan)
+                    .toOptional());
     if (offered.isPresent()) {
-      WeightedRows.State state = offered.get().output() == AggregatePushdown.Output.COMPLETE ? WeightedRows.State.OFFERED_WHOLE : WeightedRows.State.PARTIAL;
-      return Outcome.accepted(new WeightedRows(PlanCopies.withTable(relation, table.answering(offered.get())), demand.groups(), List.copyOf(demand.calls()), state));
+      WeightedRows.State state =
+          offered.get().output() == AggregatePushdown.Output.COMPLETE
+              ? WeightedRows.State.OFFERED_WHOLE
+              : WeightedRows.State.PARTIAL;
+      return Outcome.accepted(
+          new WeightedRows(
+              PlanCopies.withTable(relation, table.answering(offered.get())),
+              demand.groups(),
+              List.copyOf(demand.calls()),
+              state));
     }
     if (plan.whyRowsAreBetter().isPresent()) {
       return Outcome.declined(plan.whyRowsAreBetter().get());
     }
     if (counts.hasOneRowAGroup() && AggregatePushdown.completesSmallWork(read, plan)) {
-      AggregatePushdown whole = new AggregatePushdown(read, new AggregateQuery(filter, counts.groupings()), plan, AggregatePushdown.Output.COMPLETE);
+      AggregatePushdown whole =
+          new AggregatePushdown(
+              read,
+              new AggregateQuery(filter, counts.groupings()),
+              plan,
+              AggregatePushdown.Output.COMPLETE);
       return Outcome.accepted(counts.over(scanOf(whole, counts), WeightedRows.State.FINAL));
     }
-    AggregatePushdown partial = new AggregatePushdown(read, query, plan, AggregatePushdown.Output.PARTIAL);
-    return Outcome.accepted(counts.over(gathered(scanOf(partial, counts), plan), WeightedRows.State.PARTIAL));
+    AggregatePushdown partial =
+        new AggregatePushdown(read, query, plan, AggregatePushdown.Output.PARTIAL);
+    return Outcome.accepted(
+        counts.over(gathered(scanOf(partial, counts), plan), WeightedRows.State.PARTIAL));
   }
 
   private LogicalPlan scanOf(AggregatePushdown pushdown, ValueCounts counts) {
-    return PlanCopies.withTable(relation, new ValueCountsTable(pushdown, counts.layout()), counts.output());
+    return PlanCopies.withTable(
+        relation, new ValueCountsTable(pushdown, counts.layout()), counts.output());
   }
 
   /**
-   * Few rows go to one task, where Spark needs no further shuffle for any grouping or DISTINCT, whatever
-   * {@code spark.sql.shuffle.partitions} says.
+   * Few rows go to one task, where Spark needs no further shuffle for any grouping or DISTINCT,
+   * whatever {@code spark.sql.shuffle.partitions} says.
    */
   private static LogicalPlan gathered(LogicalPlan scan, AggregatePlan plan) {
-    return plan.shape() == AggregatePlan.Shape.SHUFFLED ? scan : new Repartition(1, plan.tasks().partitions().size() > 1, scan);
+    return plan.shape() == AggregatePlan.Shape.SHUFFLED
+        ? scan
+        : new Repartition(1, plan.tasks().partitions().size() > 1, scan);
   }
 }

@@ -132,7 +132,8 @@ public final class ArrowNumbers {
     return half < 0 ? -magnitude : magnitude;
   }
 
-  private static ColumnValues decimals(ArrowType.Decimal type, ArrowBuf data, int size, BitSet nulls) {
+  private static ColumnValues decimals(
+      ArrowType.Decimal type, ArrowBuf data, int size, BitSet nulls) {
     int width = type.getBitWidth() / 8;
     ByteBuffer buffer = view(data, size, width);
     BigDecimal[] values = new BigDecimal[size];
@@ -160,7 +161,8 @@ public final class ArrowNumbers {
     };
   }
 
-  private static ColumnValues rescaled(ArrowBuf data, int size, BitSet nulls, LongUnaryOperator scale) {
+  private static ColumnValues rescaled(
+      ArrowBuf data, int size, BitSet nulls, LongUnaryOperator scale) {
     long[] values = integers(data, size, INT64);
     Arrays.setAll(values, row -> nulls.get(row) ? 0 : scale.applyAsLong(values[row]));
     return new ColumnValues.Longs(nulls, values);

@@ -29,7 +29,6 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.lance.index.Index;
-import org.lance.index.IndexType;
 import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
 
 /** Decides, from the manifest alone, which index segments can be read and how. */
@@ -150,9 +149,10 @@ final class ManifestIndexes {
   }
 
   private static Outcome<IndexKind> kindOf(String type) {
-  return IndexKind.named(type).map(Outcome::accepted)
-     .orElseGet(() -> Outcome.declined("indexes of type " + type + " are not read"));
-}
+    return IndexKind.named(type)
+        .map(Outcome::accepted)
+        .orElseGet(() -> Outcome.declined("indexes of type " + type + " are not read"));
+  }
 
   private Outcome<IndexBinding> bind(Index index, Column column, IndexKind kind) {
     if (index.indexVersion() > NEWEST_KNOWN_VERSION) {

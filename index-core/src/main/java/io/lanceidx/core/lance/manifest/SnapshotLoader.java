@@ -89,7 +89,8 @@ public final class SnapshotLoader {
       List<HistoryEntry> commits = new ArrayList<>();
       for (Version version : latest.listVersions()) {
         try (Dataset past = latest.checkoutVersion(version.getId())) {
-          commits.add(new HistoryEntry(version.getId(), Datasets.committedAt(version), past.countRows()));
+          commits.add(
+              new HistoryEntry(version.getId(), Datasets.committedAt(version), past.countRows()));
         }
       }
       commits.sort(Comparator.comparingLong(HistoryEntry::version));

@@ -1,7 +1,5 @@
 package io.lanceidx.core.lance.manifest;
 
-import java.util.stream.Collectors;
-
 import io.lanceidx.core.format.ManifestFile;
 import io.lanceidx.core.format.Proto;
 import io.lanceidx.core.history.LateAppends;
@@ -16,6 +14,7 @@ import io.lanceidx.core.table.TableVersion;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import org.lance.Dataset;
 import org.lance.Version;
 import org.lance.index.Index;
@@ -56,7 +55,12 @@ final class SnapshotReader {
             dataset.hasStableRowIds(),
             ManifestIndexes.remapRecord(listed).orElse(null),
             spoiledColumns,
- schema.columnsById().entrySet().stream().collect(Collectors.toUnmodifiableMap(field -> field.getValue().path(), Map.Entry::getKey, (first, same) -> first)));
+            schema.columnsById().entrySet().stream()
+                .collect(
+                    Collectors.toUnmodifiableMap(
+                        field -> field.getValue().path(),
+                        Map.Entry::getKey,
+                        (first, same) -> first)));
     boolean hasMemWal = ManifestIndexes.hasMemWal(listed, recorded);
     if (hasMemWal) {
       LOG.warn(

@@ -1,7 +1,6 @@
 package io.lanceidx.core.lance.read;
 
 import io.lanceidx.core.cost.MemoryBudget;
-
 import io.lanceidx.core.lance.arrow.ArrowNumbers;
 import io.lanceidx.core.lance.arrow.ArrowValues;
 import io.lanceidx.core.table.Column;

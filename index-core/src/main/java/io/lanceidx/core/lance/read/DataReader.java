@@ -49,11 +49,14 @@ public final class DataReader implements AutoCloseable {
     ScanOptions.Builder options =
         new ScanOptions.Builder()
             .fragmentIds(fragments.stream().map(Fragment::id).toList())
-            .columns(projection.lanceColumns())
-            .batchSize(batchRows)
             .useScalarIndex(false)
             .withRowId(projection.needsRowIds())
             .withRowAddress(wanted != null || projection.needsAddresses());
+    projection
+        .batchRowsOfAllColumns(fragments)
+        .ifPresentOrElse(
+            most -> options.batchSize(Math.min(batchRows, most)),
+            () -> options.batchSize(batchRows).columns(projection.lanceColumns()));
     Dataset open = dataset();
     LanceScanner scanner = call(() -> open.newScan(options.build()));
     try {

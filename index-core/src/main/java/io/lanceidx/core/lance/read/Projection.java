@@ -1,12 +1,16 @@
 package io.lanceidx.core.lance.read;
 
 import io.lanceidx.core.LanceIdxException;
+import io.lanceidx.core.cost.CostModel;
+import io.lanceidx.core.cost.MemoryBudget;
 import io.lanceidx.core.table.Column;
+import io.lanceidx.core.table.Fragment;
 import io.lanceidx.core.table.TableVersion;
 import io.lanceidx.core.value.ColumnType;
-import io.lanceidx.core.value.StorageHints;
 import io.lanceidx.core.value.ColumnValues;
+import io.lanceidx.core.value.StorageHints;
 import java.util.List;
+import java.util.OptionalInt;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
 
@@ -48,6 +52,33 @@ final class Projection {
     return roots.stream().map(root -> "`" + root.root() + "`").toList();
   }
 
+  /**
+   * How many rows a batch may have if a scan of these fragments had better name no column, and so
+   * read all. Empty otherwise, and where some column is not safe to read unasked.
+   */
+  OptionalInt batchRowsOfAllColumns(List<Fragment> fragments) {
+    List<Column> all =
+        table.schema().fields().stream()
+            .map(field -> new Column(List.of(field.name()), field.type()))
+            .toList();
+    long rowBytes = table.estimatedRowBytes(all);
+    double unwantedBytes =
+        (double) fragments.stream().mapToLong(Fragment::physicalRows).sum()
+            * (double) (roots.size() == all.size() ? 0 : rowBytes);
+    return CostModel.scansAllColumns(roots.size(), all.size(), fragments.size(), unwantedBytes)
+            && table.spoiledColumns().isEmpty()
+            && all.stream()
+                .allMatch(column -> isNameable(column) && column.type() != ColumnType.Scalar.BLOB)
+            && (roots.size() == all.size()
+                || all.stream().allMatch(column -> column.type().isOrdered()))
+        ? OptionalInt.of(MemoryBudget.batchRows(rowBytes))
+        : OptionalInt.empty();
+  }
+
+  private static boolean isNameable(Column root) {
+    return !root.root().isEmpty() && !root.root().contains("`");
+  }
+
   /** A take gives no row ids, and gives JSON in its stored, binary form. */
   boolean canBeTaken() {
     return roots.stream()
@@ -59,7 +90,7 @@ final class Projection {
 
   /** Lance fails to scan such a column however it is asked, and a take of it aborts the JVM. */
   private void requireNameable(Column root) {
-    if (root.root().isEmpty() || root.root().contains("`")) {
+    if (!isNameable(root)) {
       throw new LanceIdxException(
           "Column '%s' of Lance table %s can't be read: Lance can't read a column whose name is empty or has a backtick. Rename it."
               .formatted(root.root(), table.location()));

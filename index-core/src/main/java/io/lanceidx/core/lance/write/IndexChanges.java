@@ -1,7 +1,5 @@
 package io.lanceidx.core.lance.write;
 
-import java.util.Arrays;
-
 import io.lanceidx.core.LanceIdxException;
 import io.lanceidx.core.Outcome;
 import io.lanceidx.core.lance.Datasets;
@@ -12,6 +10,7 @@ import io.lanceidx.core.table.Snapshot;
 import io.lanceidx.core.table.TableLocation;
 import io.lanceidx.core.table.TableVersion;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -40,9 +39,12 @@ public final class IndexChanges {
         return Outcome.declined("it " + oddity.get() + ". Save a plain copy of it, and index that");
       }
     }
-    List<IndexKind> kinds = Arrays.stream(IndexKind.values()).filter(kind -> kind.suits(column.type())).toList();
-return kinds.isEmpty() ? Outcome.declined(
- "its values have no order. Index a scalar, a field of a struct or a list of scalars") : Outcome.accepted(kinds);
+    List<IndexKind> kinds =
+        Arrays.stream(IndexKind.values()).filter(kind -> kind.suits(column.type())).toList();
+    return kinds.isEmpty()
+        ? Outcome.declined(
+            "its values have no order. Index a scalar, a field of a struct or a list of scalars")
+        : Outcome.accepted(kinds);
   }
 
   /**

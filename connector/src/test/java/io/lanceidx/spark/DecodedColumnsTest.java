@@ -1,0 +1,93 @@
+package io.lanceidx.spark;
+
+import static io.lanceidx.core.testing.TableBuilder.INT;
+import static io.lanceidx.core.testing.TableBuilder.STRING;
+import static io.lanceidx.core.testing.TableBuilder.column;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.lanceidx.core.cache.ReadMetrics.Counter;
+import io.lanceidx.core.testing.TableBuilder;
+import io.lanceidx.spark.testing.Twin;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+import org.junit.jupiter.api.Test;
+
+/** A stored column is read once, and stays right as its table changes. */
+class DecodedColumnsTest {
+  private static final String SQL = "SELECT s, SUM(x), COUNT(*) FROM t GROUP BY s";
+
+  private final TableBuilder table =
+      TableBuilder.create(
+              column("id", INT), column("x", INT), column("y", INT), column("s", STRING))
+          .append(1000, 250, DecodedColumnsTest::row);
+
+  private static Object[] row(int id) {
+    return new Object[] {id, id * 3, -id, "s" + id % 4};
+  }
+
+  @Test
+  void readsOnlyTheNewFragmentAfterAnAppendAndNothingAfterADelete() {
+    assertThat(rowsScanned(twin("id * 3", "id < 1000"))).isEqualTo(2 * 1000);
+    assertThat(rowsScanned(twin("id * 3", "id < 1000"))).isZero();
+
+    table.append(10, 10, id -> row(1000 + id));
+    assertThat(rowsScanned(twin("id * 3", "true"))).isEqualTo(2 * 10);
+
+    table.delete("id % 7 = 0");
+    assertThat(rowsScanned(twin("id * 3", "id % 7 <> 0"))).isZero();
+  }
+
+  @Test
+  void readsAgainForAVersionThatHasMoreRows() {
+    long whole = version();
+    table.delete("id % 7 = 0");
+    rowsScanned(twin("id * 3", "id < 1000 AND id % 7 <> 0"));
+
+    assertThat(rowsScanned(twin("id * 3", "id < 1000").with("version", String.valueOf(whole))))
+        .isPositive();
+  }
+
+  @Test
+  void followsAColumnThroughARename() {
+    rowsScanned(twin("id * 3", "id < 1000"));
+    table.rename("x", "old").rename("y", "x");
+
+    assertThat(rowsScanned(twin("-id", "id < 1000"))).isEqualTo(1000);
+  }
+
+  @Test
+  void seesAnUpdateInPlace() {
+    rowsScanned(twin("id * 3", "id < 1000"));
+    table.update("id", "x", List.<Object[]>of(new Object[] {5, 1_000_000}));
+
+    assertThat(rowsScanned(twin("IF(id = 5, 1000000, id * 3)", "id < 1000"))).isPositive();
+  }
+
+  @Test
+  void keepsTheEntriesOfOneSessionWhenAnotherAsksForASmallCache() {
+    rowsScanned(twin("id * 3", "id < 1000"));
+    twin("id * 3", "id < 1000")
+        .with("cache_size", "1k")
+        .assertQuery("SELECT COUNT(DISTINCT s) FROM t")
+        .returns(4L);
+
+    assertThat(rowsScanned(twin("id * 3", "id < 1000"))).isZero();
+  }
+
+  private long version() {
+    AtomicLong version = new AtomicLong();
+    table.change(dataset -> version.set(dataset.version()));
+    return version.get();
+  }
+
+  private static long rowsScanned(Twin twin) {
+    return twin.assertQuery(SQL).matchesPlainSpark().pushesAggregate().metric(Counter.ROWS_SCANNED);
+  }
+
+  private Twin twin(String x, String live) {
+    return Twin.of(
+        table.path(),
+        "SELECT CAST(%s AS INT) AS x, concat('s', id %% 4) AS s FROM range(1010) WHERE %s"
+            .formatted(x, live));
+  }
+}
