@@ -85,7 +85,7 @@ public final class LanceTable implements SupportsRead, SupportsMetadataColumns {
             options,
             location,
             selector,
-            selector.follows() ? null : table),
+            VersionSelector.follows(selector) ? null : table),
         List.of(),
         null);
   }
@@ -95,7 +95,7 @@ public final class LanceTable implements SupportsRead, SupportsMetadataColumns {
     TableLocation location = options.location();
     VersionSelector selector = options.selector();
     TableVersion pinned =
-        selector.follows() ? null : SnapshotLoader.load(location, selector).table();
+        VersionSelector.follows(selector) ? null : SnapshotLoader.load(location, selector).table();
     // Whatever schema a user or a catalog gives, a Lance column may hold NULL.
     return new LanceTable(
         new Loaded(schema.asNullable(), options, location, selector, pinned), List.of(), null);

@@ -113,7 +113,8 @@ final class ColumnCheck {
    * Java's parser keeps a field of an unknown number or of the wrong wire type aside, where Lance's
    * may panic. Only a message's text shows such fields: it lists them by number, not by name.
    */
-  private static <M extends MessageLite> M known(M layout) {
+  @SuppressWarnings("LiteProtoToString")
+private static <M extends MessageLite> M known(M layout) {
     UnsupportedFileException.require(
         !UNKNOWN_FIELD.matcher(layout.toString()).find(), "a page in it has an unknown layout");
     return layout;

@@ -58,7 +58,8 @@ public final class Planner {
     long rows = snapshot.liveRows();
     GroupCounts groups = new GroupCounts(query.groupings(), columns);
     long partialRows = tasks.partitions().stream().mapToLong(groups::most).sum();
-    long likely = groups.likely(rows);
+    long likelyRows = (long) Math.ceil((double) rows * new Selectivity(columns).of(query.filter()));
+long likely = groups.likely(likelyRows);
     boolean oneTask = tasks.partitions().size() == 1;
     AggregatePlan.Shape shape = AggregatePlan.Shape.SHUFFLED;
     if (oneTask
@@ -71,7 +72,7 @@ public final class Planner {
       shape = AggregatePlan.Shape.GATHERED;
     }
     boolean rowsAreBetter =
-        options.indexUse() != PlanOptions.IndexUse.ALWAYS && costs.barelyReduces(likely, rows);
+        options.indexUse() != PlanOptions.IndexUse.ALWAYS && costs.barelyReduces(likely, likelyRows);
     long storedFiles = columns.values().stream().mapToLong(column -> column.stored().size()).sum();
     return new AggregatePlan(
         tasks,

@@ -66,11 +66,12 @@ public sealed interface Operand extends Serializable {
   record Arithmetic(Sign sign, Operand left, Operand right, Exceptional exceptional)
       implements Operand {
     public enum Sign {
-      PLUS,
-      MINUS,
-      TIMES,
-      DIVIDE
-    }
+      PLUS('+'), MINUS('-'), TIMES('*'), DIVIDE('/');
+
+private final char symbol;
+
+Sign(char symbol) { this.symbol = symbol; }
+}
 
     /** Spark's own operator, which wraps, gives NULL or throws as the session says. */
     public interface Exceptional extends Serializable {
@@ -89,7 +90,7 @@ public sealed interface Operand extends Serializable {
 
     @Override
     public String toString() {
-      return "(%s %s %s)".formatted(left, "+-*/".charAt(sign.ordinal()), right);
+      return "(%s %s %s)".formatted(left, sign.symbol, right);
     }
   }
 }

@@ -8,21 +8,20 @@ public sealed interface VersionSelector {
   String MAIN_BRANCH = "main";
 
   /** Whether it means another version after each commit. */
-  public default boolean follows() {
-    return this instanceof Latest
-        || (this instanceof OnBranch branch && branch.version().follows());
-  }
+  static boolean follows(VersionSelector selector) {
+  return selector instanceof Latest || (selector instanceof OnBranch branch && follows(branch.version()));
+}
 
-  public record Latest() implements VersionSelector {}
+  record Latest() implements VersionSelector {}
 
-  public record Numbered(long version) implements VersionSelector {}
+  record Numbered(long version) implements VersionSelector {}
 
   /** A tag names a version and its branch. */
-  public record Tagged(String tag) implements VersionSelector {}
+  record Tagged(String tag) implements VersionSelector {}
 
   /** The last version committed at or before an instant. */
-  public record AsOf(Instant time) implements VersionSelector {}
+  record AsOf(Instant time) implements VersionSelector {}
 
   /** Each branch numbers its own versions. */
-  public record OnBranch(String branch, VersionSelector version) implements VersionSelector {}
+  record OnBranch(String branch, VersionSelector version) implements VersionSelector {}
 }
