@@ -114,7 +114,7 @@ final class ColumnCheck {
    * may panic. Only a message's text shows such fields: it lists them by number, not by name.
    */
   @SuppressWarnings("LiteProtoToString")
-private static <M extends MessageLite> M known(M layout) {
+  private static <M extends MessageLite> M known(M layout) {
     UnsupportedFileException.require(
         !UNKNOWN_FIELD.matcher(layout.toString()).find(), "a page in it has an unknown layout");
     return layout;

@@ -149,7 +149,11 @@ final class ColumnPlan {
 
   /** The most keys in a segment of a bitmap, which unlike a btree counts them. 0 if it has none. */
   long countedValues() {
-    return segments.stream().filter(choice -> choice.access().binding().kind() == IndexKind.BITMAP).mapToLong(choice -> choice.facts().keys()).max().orElse(0);
+    return segments.stream()
+        .filter(choice -> choice.access().binding().kind() == IndexKind.BITMAP)
+        .mapToLong(choice -> choice.facts().keys())
+        .max()
+        .orElse(0);
   }
 
   /** About how much heap one value takes. */

@@ -59,7 +59,7 @@ public final class Planner {
     GroupCounts groups = new GroupCounts(query.groupings(), columns);
     long partialRows = tasks.partitions().stream().mapToLong(groups::most).sum();
     long likelyRows = (long) Math.ceil((double) rows * new Selectivity(columns).of(query.filter()));
-long likely = groups.likely(likelyRows);
+    long likely = groups.likely(likelyRows);
     boolean oneTask = tasks.partitions().size() == 1;
     AggregatePlan.Shape shape = AggregatePlan.Shape.SHUFFLED;
     if (oneTask
@@ -72,7 +72,8 @@ long likely = groups.likely(likelyRows);
       shape = AggregatePlan.Shape.GATHERED;
     }
     boolean rowsAreBetter =
-        options.indexUse() != PlanOptions.IndexUse.ALWAYS && costs.barelyReduces(likely, likelyRows);
+        options.indexUse() != PlanOptions.IndexUse.ALWAYS
+            && costs.barelyReduces(likely, likelyRows);
     long storedFiles = columns.values().stream().mapToLong(column -> column.stored().size()).sum();
     return new AggregatePlan(
         tasks,

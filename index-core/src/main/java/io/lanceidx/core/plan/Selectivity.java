@@ -1,14 +1,14 @@
 package io.lanceidx.core.plan;
 
-import io.lanceidx.core.table.Column;
-import java.util.stream.DoubleStream;
+import static java.util.Objects.requireNonNull;
+
 import io.lanceidx.core.query.Filter;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import io.lanceidx.core.query.Operator;
 import io.lanceidx.core.query.ValueTest;
-
-import static java.util.Objects.requireNonNull;
+import io.lanceidx.core.table.Column;
+import java.util.Map;
+import java.util.stream.DoubleStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Guesses what share of the rows a filter keeps, as if all values of a column were equally common.
@@ -31,6 +31,9 @@ record Selectivity(Map<Column, ColumnPlan> columns) {
   }
 
   private double shareOf(int values, Column column) {
-    return Math.min(1, (double) values / (double) Math.max(1, requireNonNull(columns.get(column)).countedValues()));
+    return Math.min(
+        1,
+        (double) values
+            / (double) Math.max(1, requireNonNull(columns.get(column)).countedValues()));
   }
 }

@@ -66,12 +66,17 @@ public sealed interface Operand extends Serializable {
   record Arithmetic(Sign sign, Operand left, Operand right, Exceptional exceptional)
       implements Operand {
     public enum Sign {
-      PLUS('+'), MINUS('-'), TIMES('*'), DIVIDE('/');
+      PLUS('+'),
+      MINUS('-'),
+      TIMES('*'),
+      DIVIDE('/');
 
-private final char symbol;
+      private final char symbol;
 
-Sign(char symbol) { this.symbol = symbol; }
-}
+      Sign(char symbol) {
+        this.symbol = symbol;
+      }
+    }
 
     /** Spark's own operator, which wraps, gives NULL or throws as the session says. */
     public interface Exceptional extends Serializable {

@@ -9,8 +9,9 @@ public sealed interface VersionSelector {
 
   /** Whether it means another version after each commit. */
   static boolean follows(VersionSelector selector) {
-  return selector instanceof Latest || (selector instanceof OnBranch branch && follows(branch.version()));
-}
+    return selector instanceof Latest
+        || (selector instanceof OnBranch branch && follows(branch.version()));
+  }
 
   record Latest() implements VersionSelector {}
 
