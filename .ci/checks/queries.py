@@ -13,6 +13,7 @@ AGGREGATES = [
     "SELECT MEDIAN(status), MODE(status), round(STDDEV(amount), 6), SUM(CAST(amount AS DECIMAL(36, 2)))"
     " FROM t WHERE paid",
 ]
+FOLDS = "SELECT floor(id / 100), SUM(id * status), COUNT(note) FROM t GROUP BY 1"
 ROWS = "SELECT * FROM t WHERE status = 200"
 FLIGHTS = "SELECT COUNT(*), COUNT(DISTINCT destination) FROM t WHERE origin = 'SFO'"
 
@@ -33,6 +34,13 @@ def answer(table, sql):
     return sorted(map(tuple, spark.sql(sql).collect()), key=repr)
 
 
+def bytes_and_rows_read(sql):
+    query = spark.sql(sql)
+    query.collect()
+    metrics = query._jdf.queryExecution().executedPlan().collectLeaves().head().metrics()
+    return metrics.apply("indexBytesRead").value(), metrics.apply("rowsScanned").value()
+
+
 def check(name, table, queries):
     twin = spark.read.parquet(f"{arguments.tables}/{name}.parquet")
     for sql in queries:
@@ -42,13 +50,21 @@ def check(name, table, queries):
 
 
 name = "py038_deleted_appended"
-check(name, lance(f"{arguments.tables}/{name}.lance"), [*AGGREGATES, ROWS])
+for mode in ["auto", "partial"]:
+    check(name, lance(f"{arguments.tables}/{name}.lance", aggregate_pushdown=mode), [*AGGREGATES, FOLDS, ROWS])
 
 if not arguments.without_extension:
     name = "py038_deleted"
     path = f"{name}_without_data.lance"
     shutil.copytree(f"{arguments.tables}/{name}.lance", path, ignore=shutil.ignore_patterns("data"))
     check(name, lance(path, aggregate_pushdown="partial", cost_based="false"), AGGREGATES)
+
+    # Each task goes back to the executor that has its data.
+    shutil.copytree(f"{arguments.tables}/{name}.lance", "unread.lance")
+    lance("unread.lance", answer_on_driver="false").createOrReplaceTempView("t")
+    reads = [bytes_and_rows_read("SELECT device, SUM(id) FROM t WHERE country = 'DE' GROUP BY 1") for _ in range(9)]
+    assert min(reads[0]) > 0 and set(reads[1:]) == {(0, 0)}, f"index bytes and rows read by each run: {reads}"
+    print("ok: a repeated query reads nothing on the executors")
 
 if arguments.flights:
     for mode in ["auto", "partial"]:

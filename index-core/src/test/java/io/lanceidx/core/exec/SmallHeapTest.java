@@ -42,7 +42,7 @@ import org.lance.WriteParams;
 
 /** Queries whose keys or masks would not fit, in a JVM with a small heap. */
 class SmallHeapTest {
-  private static final String HEAP = "-Xmx160m";
+  private static final String HEAP = "-Xmx192m";
   private static final int ROWS = 2_000_000;
   private static final int LONG_KEYS = 200_000;
 

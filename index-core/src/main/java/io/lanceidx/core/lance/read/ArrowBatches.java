@@ -1,5 +1,7 @@
 package io.lanceidx.core.lance.read;
 
+import java.util.function.IntConsumer;
+
 import io.lanceidx.core.cost.MemoryBudget;
 import io.lanceidx.core.lance.arrow.ArrowNumbers;
 import io.lanceidx.core.lance.arrow.ArrowValues;
@@ -35,6 +37,9 @@ final class ArrowBatches implements BatchStream {
   private final Projection projection;
   private final @Nullable LongPredicate wanted;
 
+/** Sees the size of each of Lance's batches, before it is cut into pieces. */
+private final IntConsumer checkSize;
+
   /** How many rows of the reader's batch have been handed over, and how many it has. */
   private int done;
 
@@ -45,12 +50,13 @@ final class ArrowBatches implements BatchStream {
       AutoCloseable scanner,
       ArrowReader reader,
       Projection projection,
-      @Nullable LongPredicate wanted) {
+      @Nullable LongPredicate wanted, IntConsumer checkSize) {
     this.source = source;
     this.scanner = scanner;
     this.reader = reader;
     this.projection = projection;
     this.wanted = wanted;
+this.checkSize = checkSize;
   }
 
   /** A batch may have no rows. */
@@ -66,11 +72,12 @@ final class ArrowBatches implements BatchStream {
       }
       done = 0;
       loaded = reader.getVectorSchemaRoot().getRowCount();
+checkSize.accept(loaded);
     }
     VectorSchemaRoot root = reader.getVectorSchemaRoot();
     int size = loaded - done;
     for (long bytes = bytesOf(root, done, size);
-        bytes > 2 * MemoryBudget.CHUNK_BYTES && size > 1;
+        bytes > MemoryBudget.CHUNK_BYTES && size > 1;
         bytes = bytesOf(root, done, size)) {
       size = (int) Math.max(1, size * MemoryBudget.CHUNK_BYTES / bytes);
     }
