@@ -33,7 +33,7 @@ public record CostModel(MemoryBudget memory, int parallelism) {
   private static final int FEWEST_SHARING_A_SCAN = 16;
 
   /** How many values of a column the planner reads to see how often they repeat. */
-  public static final int SAMPLED_ROWS = 8192;
+  public static final int SAMPLED_ROWS = 32_768;
 
   /** A table with fewer rows is scanned in a few milliseconds, so no index is advised. */
   private static final long FEWEST_ROWS_WORTH_AN_INDEX = 1_000_000;
@@ -63,6 +63,11 @@ public record CostModel(MemoryBudget memory, int parallelism) {
 
   public static boolean isNarrow(long keys) {
     return keys <= MOST_NARROW_KEYS;
+  }
+
+  /** Whether so many values of a sample occur once that it says nothing of how many there are. */
+  public static boolean hardlyRepeat(long seenOnce, long sampledRows) {
+    return 10 * seenOnce >= 9 * sampledRows;
   }
 
   /** Whether an index of this size is used without being weighed against its column. */

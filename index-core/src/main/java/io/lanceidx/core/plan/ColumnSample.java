@@ -68,7 +68,7 @@ final class ColumnSample {
     long rows = counts.stream().mapToLong(Integer::longValue).sum();
     long once = counts.stream().filter(count -> count == 1).count();
     long twice = counts.stream().filter(count -> count == 2).count();
-    boolean hardlyRepeat = once * 100 >= rows * 94;
+    boolean hardlyRepeat = CostModel.hardlyRepeat(once, rows);
     return hardlyRepeat ? Long.MAX_VALUE : counts.size() + once * (once - 1) / (2 * (twice + 1));
   }
 }
