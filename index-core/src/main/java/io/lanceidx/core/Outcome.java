@@ -6,7 +6,7 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Predicate;
 
-/** A thing, or the reason why it can't be had. */
+/** The result of a step that may decline: either a value, or the reason why there is none. */
 public sealed interface Outcome<T> {
   record Accepted<T>(T value) implements Outcome<T> {}
 

@@ -72,7 +72,7 @@ public final class Options {
     return new Options(Map.of(), null).with(given);
   }
 
-  /** These options, overridden by those. */
+  /** A copy of these options with the overrides applied. */
   public Options with(Map<String, String> overrides) {
     Map<String, String> merged = new HashMap<>(given);
     overrides.forEach(
@@ -185,7 +185,8 @@ public final class Options {
   }
 
   /**
-   * Whether those ask for another version than these do. Throws for one that must not be ignored.
+   * Whether the overrides ask for another version of the table than these options do. Throws for an
+   * unknown option that must not be ignored.
    */
   public boolean isMovedBy(Map<String, String> overrides) {
     Map<String, String> changed = new HashMap<>(of(overrides).given);

@@ -77,9 +77,10 @@ public record AggregatePushdown(
   }
 
   /**
-   * For an offer whose plan the rule has not seen. The V2 API hides two things that it would have:
-   * whether a GROUP BY belongs to a correlated subquery, whose count of 0 the pushdown turns into
-   * NULL; and whether a {@code COUNT(*)} is really {@code COUNT(DISTINCT 1)}.
+   * Decides on an aggregate that Spark offers and that the optimizer rule has not seen. The V2 API
+   * hides two things that the rule would know: whether a GROUP BY belongs to a correlated subquery,
+   * whose count of 0 the pushdown turns into NULL; and whether a {@code COUNT(*)} is really {@code
+   * COUNT(DISTINCT 1)}.
    */
   static Outcome<AggregatePushdown> unaided(
       TableRead read, @Nullable Filter filter, Grouping offered) {
@@ -110,7 +111,8 @@ public record AggregatePushdown(
   }
 
   /**
-   * This decision in the order in which Spark offers its keys and aggregates, if it is about them.
+   * This decision, with its keys and aggregates in the order in which Spark offers them. It applies
+   * only if Spark offers the same ones.
    */
   Optional<AggregatePushdown> asOffered(@Nullable Filter filter, Grouping offered) {
     Grouping decided = query.groupings().get(0);

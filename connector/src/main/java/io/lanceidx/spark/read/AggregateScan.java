@@ -23,7 +23,7 @@ public final class AggregateScan extends LanceScan {
     private static final long serialVersionUID = 1L;
   }
 
-  /** A null profile has a grouping for each column. */
+  /** Keeps EXPLAIN short for a query that counts each column's NULLs, with a grouping for each. */
   private static final int MOST_GROUPINGS_SHOWN = 12;
 
   private final AggregateReader.Factory readers;

@@ -22,7 +22,7 @@ public record TableRead(
     return new Planner(snapshot, options.planOptions());
   }
 
-  /** The table's own conjuncts and those, as one filter. */
+  /** The filters already in the table and the given conjuncts, as one filter. Null if none. */
   public @Nullable Filter filterWith(List<Filter> conjuncts) {
     return FilterSimplifier.where(Stream.concat(filters.stream(), conjuncts.stream()).toList())
         .orElse(null);

@@ -34,7 +34,7 @@ final class TaskHomes {
     return executors;
   }
 
-  /** One for each task; none if there are no executors. */
+  /** The preferred executor of each task, or an empty list if there are no executors. */
   static List<String> of(String table, int tasks, List<String> executors) {
     List<String> homes = new ArrayList<>();
     Map<String, Integer> load = new HashMap<>();

@@ -21,7 +21,7 @@ public final class CreateIndex {
   /** Up to this many values, a bitmap is small however few the rows are. */
   private static final long FEW_VALUES = 1_000;
 
-  /** Beyond these, postings hold a row or two a container, and outweigh a btree. */
+  /** With more values than this, postings are so sparse that a bitmap is larger than a btree. */
   private static final long MOST_BITMAP_VALUES = 100_000;
 
   private static final long FEWEST_ROWS_PER_VALUE = 10;

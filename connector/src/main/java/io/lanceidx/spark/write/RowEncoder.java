@@ -180,7 +180,10 @@ final class RowEncoder {
     return ((FixedSizeListVector) to).startNewValue(index);
   }
 
-  /** A NULL struct or fixed-size list still has slots below it, and some of them forbid NULL. */
+  /**
+   * Fills in the child values of a NULL struct or fixed-size list. Arrow still keeps room for them,
+   * and some of their fields forbid NULL.
+   */
   private static long padChildren(ValueVector parent, int index) {
     long bytes = Long.BYTES;
     if (parent instanceof StructVector struct) {

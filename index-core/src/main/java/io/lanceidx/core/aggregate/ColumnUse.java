@@ -129,7 +129,7 @@ public record ColumnUse(
         .toList();
   }
 
-  /** Why an aggregate can't take this column, if one can't. */
+  /** The reason why one of the aggregates can't take this column, or empty if all can. */
   public Optional<String> typeRefusal() {
     return aggregates.stream()
         .filter(aggregate -> !IndexAggregateEvaluator.of(aggregate).supports(column.type()))

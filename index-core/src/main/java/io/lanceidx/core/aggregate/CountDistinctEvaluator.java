@@ -7,7 +7,7 @@ import io.lanceidx.core.table.Column;
 import io.lanceidx.core.value.ColumnType;
 import java.util.Optional;
 
-/** {@code COUNT(DISTINCT column)}: the keys whose posting meets a mask. */
+/** {@code COUNT(DISTINCT column)}: collects each value that at least one selected row holds. */
 record CountDistinctEvaluator(Column column) implements IndexAggregateEvaluator {
   @Override
   public Optional<GroupKey> input() {

@@ -7,7 +7,7 @@ import io.lanceidx.core.value.ColumnType;
 import io.lanceidx.core.value.Value;
 import java.util.Optional;
 
-/** {@code COUNT(*)}: the cardinality of the masks. */
+/** {@code COUNT(*)}: the number of selected rows. */
 record CountRowsEvaluator() implements IndexAggregateEvaluator {
   @Override
   public Optional<GroupKey> input() {

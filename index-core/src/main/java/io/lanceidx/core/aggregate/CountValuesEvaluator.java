@@ -9,7 +9,10 @@ import io.lanceidx.core.value.ColumnType;
 import io.lanceidx.core.value.Value;
 import java.util.Optional;
 
-/** {@code COUNT(column)}: the masks less the NULL posting, the only one that it reads. */
+/**
+ * {@code COUNT(column)}: the selected rows that are not NULL. Of a bitmap index it reads only the
+ * posting of NULL.
+ */
 record CountValuesEvaluator(Operand operand) implements IndexAggregateEvaluator {
   @Override
   public Optional<GroupKey> input() {

@@ -17,13 +17,13 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
- * One walk over the selected rows. It serves all aggregates of a grouping that have one input, and
- * those that are folded ride along with the walk that has none. Different inputs get different
- * passes, so their cross product is never formed.
+ * One walk over the selected rows, which serves all aggregates of a grouping that have the same
+ * input. Aggregates that are computed as a {@link Fold} share the walk that has no input. Different
+ * inputs get different passes, so their cross product is never formed.
  *
  * @param keys the grouping's keys, then the input if there is one
  * @param counted the positions, in the grouping, of the aggregates that take its value counts
- * @param folded those of the aggregates that take its {@code folds}, in the same order
+ * @param folded the positions of the aggregates that take its {@code folds}, in the same order
  */
 public record GroupingPass(
     List<GroupKey> keys,
@@ -81,8 +81,9 @@ public record GroupingPass(
   }
 
   /**
-   * Keys group and measures fold. Only an index can do better, and only without groups: it has the
-   * count of each key, its NULLs and its ends at hand.
+   * The fold that computes the aggregate, or empty if value counts are to be used. Numbers are
+   * folded unless they are an indexed column that is aggregated without groups or only counted: the
+   * index already has the count of each key, the NULL rows, and the least and greatest key.
    */
   private static Optional<Fold> foldOf(
       Aggregate aggregate, Grouping grouping, Predicate<Column> isStored) {

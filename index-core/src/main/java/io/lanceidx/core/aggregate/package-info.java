@@ -1,6 +1,6 @@
 /**
- * Evaluators and partial states. Each aggregate is a fold over value counts, so it says what it
- * needs to know of a column, and the column picks the cheapest way to tell it.
+ * Evaluators and partial states. An evaluator says what its aggregate needs to know about a
+ * column's values, and the column's source picks the cheapest way to find that out.
  */
 @NullMarked
 package io.lanceidx.core.aggregate;

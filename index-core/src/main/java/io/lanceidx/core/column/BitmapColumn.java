@@ -54,7 +54,7 @@ final class BitmapColumn extends IndexColumn {
     } catch (Exception maybeOnAKeyThatNoCandidateHolds) { // Scala throws checked ones undeclared.
       return byOrdinals(probe);
     }
-    // Each row is in one posting, so the rows of most keys are all but those of the rest.
+    // Each row is in one posting. So if most keys pass, read those that fail and invert the result.
     boolean most = 2 * accepted.cardinality() > keys.size();
     if (most) {
       accepted.flip(0, keys.size());
@@ -76,8 +76,9 @@ final class BitmapColumn extends IndexColumn {
   }
 
   /**
-   * A walk that only asks which combinations occur has often seen them all after a few fragments.
-   * So the leading ones are decoded alone, where going on to the rest reads no posting twice.
+   * A query that only asks which combinations occur has often seen them all after a few fragments.
+   * So the first few fragments are decoded on their own, provided that decoding the rest later
+   * would read no posting twice.
    */
   @Override
   public FragmentOrdinals ordinalsOf(int slot, ImmutableRoaringBitmap rows) {
@@ -176,7 +177,7 @@ final class BitmapColumn extends IndexColumn {
     return decode(segment.fragments().size());
   }
 
-  /** The ordinals of the first fragments, with the dictionary of all. */
+  /** Decodes only the first {@code slots} fragments. The dictionary still has every key. */
   private DecodedIndex decode(int slots) {
     List<Value> keys = index.keys();
     IndexDecoder decoded =

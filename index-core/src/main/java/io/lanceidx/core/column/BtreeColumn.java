@@ -25,7 +25,7 @@ import java.util.function.ObjIntConsumer;
 import java.util.stream.IntStream;
 import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
 
-/** A column served by a btree. A filter reads only the pages whose bounds it may hold in. */
+/** A column served by a btree. A filter reads only the pages whose range of values may match. */
 final class BtreeColumn extends IndexColumn {
   private final BtreeIndex index;
 
@@ -60,7 +60,7 @@ final class BtreeColumn extends IndexColumn {
         : first(rows, ASCENDING.reversed(), Bounds::greatest);
   }
 
-  /** Walks the pages from one end, until none can hold a value before the best that a row holds. */
+  /** Walks the pages from one end, until no page left can beat the best value found in the rows. */
   private Value first(
       FragmentMasks rows, Comparator<Value> order, Function<Bounds, Value> nearEnd) {
     List<PageSummary> pages = index.summaries();

@@ -11,7 +11,8 @@ import io.lanceidx.core.query.Probe;
 import java.util.List;
 
 /**
- * One column of a list of fragments. A fragment's slot is its place in that list. Not thread-safe.
+ * One column of the fragments that a task answers together. A fragment's slot is its position in
+ * the list of those fragments. Not thread-safe.
  */
 public interface ColumnSource extends OrdinalSource, NumberSource {
   /** The rows that the probe asks for. All index files are read before this returns. */

@@ -11,7 +11,7 @@ import io.lanceidx.core.query.Probe;
 import java.util.function.Function;
 import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
 
-/** An index until it turns out to be unusable, and the stored column from then on. */
+/** Answers from an index until it turns out to be unusable, and then from the stored column. */
 public final class FallbackColumn implements ColumnSource {
   private final Function<UnusableFileException, ColumnSource> fallback;
   private ColumnSource source;

@@ -29,7 +29,8 @@ final class NumberSelection implements RowSelection {
   private final boolean acceptsNull;
 
   /**
-   * The ranks at which the result changes, in order. Below the first, the probe does not accept.
+   * The values, as order-preserving longs (ranks), at which the probe's result flips, ascending.
+   * The probe rejects everything below the first.
    */
   private final long[] changes;
 

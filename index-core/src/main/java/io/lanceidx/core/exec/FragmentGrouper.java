@@ -82,7 +82,7 @@ final class FragmentGrouper implements Iterator<FragmentGroup> {
   }
 
   private void cut(List<Fragment> fragments, List<IndexAccess> indexes) {
-    // Comparing values holds four bytes a row, where the other work holds bits.
+    // The values check holds four bytes for each row, where other work holds a few bits.
     boolean compares = indexes.stream().anyMatch(index -> index.check() == CheckDepth.VALUES);
     Fragment.inGroupsOf(
             compares ? context.memory().rowsCompared() : context.memory().rowsTogether(), fragments)

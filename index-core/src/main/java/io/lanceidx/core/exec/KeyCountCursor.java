@@ -19,9 +19,9 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * The combinations of some keys in the selected rows of some fragments. Keys that are conditions
- * split the rows into parts, by bitmap operations; the columns of the other keys are then counted
- * in each part.
+ * Counts the selected rows of some fragments by their grouping keys. Keys that are conditions first
+ * split the rows into parts, by bitmap operations: {@code c > 0} gives a true, a false and a NULL
+ * part. The columns of the other keys are then counted in each part.
  */
 final class KeyCountCursor implements ValueCountCursor {
   private record Part(List<Value> truths, FragmentMasks rows) {}
@@ -32,7 +32,7 @@ final class KeyCountCursor implements ValueCountCursor {
   private final Iterator<Part> parts;
   private final boolean[] isTruth;
 
-  /** For each key, its position among the columns or among the truths. */
+  /** For each key, its position in {@code columns} or, for a condition, in {@code truths}. */
   private final int[] positions;
 
   private List<Value> truths = List.of();

@@ -86,7 +86,7 @@ public final class AddressRemap {
     for (Proto.Remaps.NewFragment fragment : group.getNewFragmentsList()) {
       int id = toInt(fragment.getId());
       int rows = toInt(fragment.getRows());
-      // Ids only grow, which also means that following origins back comes to an end.
+      // Fragment ids only grow, so tracing a row back through compactions always ends.
       check(id > newestOld, DAMAGED);
       origins.put(id, new Origin(survivors, skip, rows));
       skip += rows;

@@ -48,7 +48,7 @@ final class FileWindow {
     return files.read(path, position, 1)[0];
   }
 
-  /** How many bytes could have been read in the time that {@link #lone} has taken. */
+  /** The cost of all {@link #lone} reads so far, as the bytes that could be read in that time. */
   long loneReadCost() {
     return loneReadCost;
   }

@@ -29,7 +29,7 @@ public final class PostingCursor {
     return count;
   }
 
-  /** Whether any is. Stops at the first. */
+  /** Whether any of the posting's rows is in the mask. Stops at the first. */
   public boolean meets(Posting posting, Fragment fragment, long[] mask) {
     if (posting.open(fragment, containers)) {
       while (containers.next()) {

@@ -5,7 +5,8 @@ import io.lanceidx.core.value.Value;
 import java.util.List;
 
 /**
- * Counts rows by their ordinals in several dictionaries, and then is the cursor over the counts.
+ * Counts rows by their combination of ordinals, one from each column's dictionary. Afterwards it
+ * serves as the cursor over those counts.
  */
 interface CountTable extends ValueCountCursor {
 

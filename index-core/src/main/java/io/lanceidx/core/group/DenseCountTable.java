@@ -3,7 +3,10 @@ package io.lanceidx.core.group;
 import io.lanceidx.core.value.Value;
 import java.util.List;
 
-/** A count for every combination, at the number whose digits are the combination's ordinals. */
+/**
+ * An array with a count for every possible combination of ordinals. With dictionaries of 3 and 5
+ * values, the ordinals (2, 1) are counted at index 2 * 5 + 1.
+ */
 public final class DenseCountTable implements CountTable {
   private final List<List<Value>> dictionaries;
   private final long[] counts;
@@ -15,7 +18,7 @@ public final class DenseCountTable implements CountTable {
     this.counts = counts;
   }
 
-  /** One value, or none if it is NULL. */
+  /** A cursor over the result of a MIN or MAX: one value, or none if it is NULL. */
   public static ValueCountCursor ofExtreme(Value value) {
     return new DenseCountTable(List.of(List.of(value)), new long[] {value.isNull() ? 0 : 1});
   }

@@ -2,7 +2,10 @@ package io.lanceidx.core.group;
 
 import io.lanceidx.core.query.Operand;
 
-/** Something that is worked out of an operand for each group, inside the kernel. It skips NULLs. */
+/**
+ * A count, sum, least or greatest value of an operand, which the kernel keeps for each group as the
+ * rows pass. It skips NULLs.
+ */
 public record Fold(Kind kind, Operand operand) {
   public enum Kind {
     COUNT,

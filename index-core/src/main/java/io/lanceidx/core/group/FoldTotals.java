@@ -67,8 +67,8 @@ final class FoldTotals {
   }
 
   /**
-   * Kept so that 0, which a new array holds, is the worst of all, and a better value is greater
-   * unsigned.
+   * Keeps each group's least or greatest value. Values are encoded so that a better one is greater
+   * as an unsigned number. So 0, which a new array holds, loses to every other value.
    */
   private void keepBest(OperandBatch values, int[] groups, int count) {
     boolean floating = type.isFloating();
@@ -89,8 +89,8 @@ final class FoldTotals {
   }
 
   /**
-   * NULL, but for a count, if all {@code rows} of the group are. A sum that fits no long is a
-   * decimal.
+   * The fold's result for a group of {@code rows} rows. If they are all NULL, a count is 0 and any
+   * other fold is NULL. A sum that fits no long is a decimal.
    */
   Value of(int group, long rows) {
     long values = rows - (group < nullRows.length ? nullRows[group] : 0);

@@ -21,7 +21,7 @@ final class OperandBatch {
 
   final boolean[] nulls = new boolean[OrdinalSource.BATCH_ROWS];
 
-  /** False if no flag is set. */
+  /** False if no row of the batch is flagged as NULL. */
   boolean anyNull;
 
   private final Operand operand;
@@ -85,8 +85,8 @@ final class OperandBatch {
   }
 
   /**
-   * The sum, difference or product of two floats, worked out in doubles and rounded, is the float's
-   * own.
+   * Adding, subtracting or multiplying two floats as doubles, and rounding the result to a float,
+   * gives the same result as float arithmetic.
    */
   private void combineFloats(Operand.Arithmetic part, long[] left, long[] right) {
     Operand.Arithmetic.Sign sign = part.sign();

@@ -21,10 +21,10 @@ import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
 import org.roaringbitmap.buffer.MutableRoaringBitmap;
 
 /**
- * The ordinal kernel: walks the rows of the masks, counts them by their ordinals, and folds
- * measures by the same groups. It serves any number of columns from any source. Fragments with
- * equal dictionaries share a table, and a walk for presence ends once that table has seen every
- * combination.
+ * The ordinal kernel: walks the selected rows, counts them by their ordinals, and computes each
+ * {@link Fold} for the same groups. It serves any number of columns from any source. Fragments with
+ * equal dictionaries share a table. If the query only asks which combinations occur, the walk ends
+ * once that table has seen them all.
  */
 public final class OrdinalCounter implements ValueCountCursor {
   private final List<? extends OrdinalSource> columns;
@@ -39,10 +39,7 @@ public final class OrdinalCounter implements ValueCountCursor {
   private List<FoldTotals> totals = List.of();
   private int slot = -1;
 
-  /**
-   * The rows of the fragment in that slot that are still to be counted, and their ordinals once
-   * read.
-   */
+  /** The rows of the current fragment that are still to be counted. */
   private ImmutableRoaringBitmap left = new MutableRoaringBitmap();
 
   private @Nullable List<FragmentOrdinals> ofLeft;

@@ -11,7 +11,8 @@ public interface ValueCountCursor {
   Value key(int column);
 
   /**
-   * How many rows hold the combination. Only {@link NeededDetail#COUNTS} makes it more than "some".
+   * How many rows hold the combination. The number is exact only if {@link NeededDetail#COUNTS} was
+   * asked for; otherwise it just means that some row does.
    */
   long rows();
 
@@ -20,7 +21,7 @@ public interface ValueCountCursor {
     throw new IndexOutOfBoundsException("This cursor has no folds.");
   }
 
-  /** Of no columns: the one empty combination, if there are rows. */
+  /** A cursor over no columns: it gives one empty combination, or nothing if there are no rows. */
   static ValueCountCursor ofRows(long rows) {
     return new DenseCountTable(List.of(), new long[] {rows});
   }

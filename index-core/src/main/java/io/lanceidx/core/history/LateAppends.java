@@ -29,7 +29,10 @@ public final class LateAppends {
   /** Each suspect costs a search through the history, so only the newest are looked into. */
   private static final int MOST_SUSPECTS = 8;
 
-  /** A late append looks like a sound one before it, so this many in a row are looked into. */
+  /**
+   * The manifest can't tell a late append from a sound one just before it, so this many consecutive
+   * appends are looked into.
+   */
   private static final int MOST_APPENDS_PER_SUSPECT = 3;
 
   /** What the commit that added a fragment has spoiled in it, and that commit's last fragment. */

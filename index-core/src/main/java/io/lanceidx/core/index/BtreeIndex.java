@@ -115,7 +115,10 @@ public final class BtreeIndex implements Index {
     return lookup.pages();
   }
 
-  /** The fewer of the pages that may hold a wanted row and those that may hold another. */
+  /**
+   * Chooses the shorter of two lists: the pages that may hold a row that the probe wants, and the
+   * pages that may hold a row that it does not want.
+   */
   public Search search(Probe probe) {
     IntStream.Builder wanted = IntStream.builder();
     IntStream.Builder others = IntStream.builder();

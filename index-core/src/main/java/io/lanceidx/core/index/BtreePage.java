@@ -9,9 +9,9 @@ import java.util.List;
 import java.util.function.LongConsumer;
 
 /**
- * One page of a btree, with each run of equal values held once.
+ * One page of a btree. A value that several rows share is held once, as a key.
  *
- * @param ends for each key, where its row ids end; they start where the key's before it end
+ * @param ends for each key, where its row ids end; they start where those of the previous key end
  */
 @SuppressWarnings("ArrayRecordComponent")
 public record BtreePage(List<Value> keys, int[] ends, long[] rowIds) implements IndexPart {

@@ -33,6 +33,6 @@ public sealed interface Index permits BitmapIndex, BtreeIndex {
   /** How many keys it has; for a btree, an upper bound from the ranges of its pages. */
   long keyCount();
 
-  /** About what share of it answering the probe reads. May read keys, but never a posting. */
+  /** About what share of the index the probe would read. May read keys, but never a posting. */
   double shareRead(Probe probe);
 }

@@ -164,7 +164,8 @@ public final class IndexPartReader<T extends IndexPart> {
     private boolean take(int number, T part) {
       loaded.put(number, part);
       readBytesSoFar += part.heapBytes();
-      // A pass that would flush the cache goes around it, but for the start of a walk.
+      // A read so large that it would flush the cache is not cached. The small first chunks of a
+      // walk that may stop early are judged by their own size.
       if (room.mayCache(
           (double) (size < chunkSize() ? size : numbers.length) * (double) partBytes)) {
         cache.put(new PartKey<>(file, number), part);

@@ -39,7 +39,7 @@ public final class Prefetch {
     try {
       read.get(POLL_MILLIS, TimeUnit.MILLISECONDS);
     } catch (ExecutionException | TimeoutException notOursToReport) {
-      // The loop around this looks again.
+      // The caller's loop checks again whether the read is done.
     } catch (InterruptedException interrupt) {
       Thread.currentThread().interrupt();
       throw new CancellationException("Interrupted while reading ahead.");

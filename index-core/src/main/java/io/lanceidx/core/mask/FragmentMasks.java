@@ -11,8 +11,9 @@ import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
 import org.roaringbitmap.buffer.MutableRoaringBitmap;
 
 /**
- * A set of offsets for each of some fragments, which are numbered by their slot in the list. A mask
- * is worked out when it is first asked for, so a walk that stops early pays for few.
+ * A mask, which is a set of row offsets, for each fragment of a list. A fragment's slot is its
+ * position in that list. A mask is worked out when it is first asked for, so a walk that stops
+ * early pays for few.
  */
 public final class FragmentMasks {
   private final List<Fragment> fragments;
@@ -72,7 +73,9 @@ public final class FragmentMasks {
     return dense;
   }
 
-  /** How many rows there are. It makes no mask that it can count without. */
+  /**
+   * The number of rows in all masks. A mask that can be counted without being built is not built.
+   */
   public long count() {
     return IntStream.range(0, size()).mapToLong(this::count).sum();
   }
@@ -100,7 +103,7 @@ public final class FragmentMasks {
     return rows.isEmpty() || rows.last() < end ? rows : rows.limit((int) rows.rankLong(end - 1));
   }
 
-  /** The other rows. */
+  /** The rows whose offset is {@code start} or more. */
   public static ImmutableRoaringBitmap from(int start, ImmutableRoaringBitmap rows) {
     return rows.isEmpty() || rows.last() < start
         ? new MutableRoaringBitmap()

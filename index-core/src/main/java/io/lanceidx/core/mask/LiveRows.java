@@ -104,7 +104,7 @@ public final class LiveRows {
 
   private static ImmutableRoaringBitmap liveOf(ImmutableRoaringBitmap deleted, Fragment fragment) {
     MutableRoaringBitmap live = ImmutableRoaringBitmap.flip(deleted, 0L, fragment.physicalRows());
-    live.removeRunCompression(); // Words intersect faster than many short runs do.
+    live.removeRunCompression(); // Plain words intersect faster than Roaring's ranges do.
     return live;
   }
 

@@ -6,19 +6,19 @@ import java.util.OptionalLong;
 import java.util.function.IntFunction;
 import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
 
-/** A condition, bound to some fragments. */
+/** A condition, bound to a list of fragments. A fragment's slot is its position in that list. */
 public interface RowSelection {
-  /** Those of the candidates, live rows of the fragment in that slot, that meet the condition. */
+  /** The candidates that meet the condition. They are live rows of the fragment at {@code slot}. */
   ImmutableRoaringBitmap among(int slot, ImmutableRoaringBitmap candidates);
 
-  /** How many they are. */
+  /** How many rows {@link #among} would return. */
   default long countAmong(int slot, ImmutableRoaringBitmap candidates) {
     return among(slot, candidates).getLongCardinality();
   }
 
   /**
-   * About how many of the candidates it keeps, if that is known without testing them. Those that
-   * don't know are the ones that cost the most a row.
+   * About how many of the candidates meet the condition, if that is known without testing them. The
+   * selections that can't tell are also those that cost the most for each row.
    */
   default OptionalLong mostKept(int slot, ImmutableRoaringBitmap candidates) {
     return OptionalLong.empty();

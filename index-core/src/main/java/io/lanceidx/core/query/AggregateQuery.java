@@ -10,9 +10,9 @@ public record AggregateQuery(@Nullable Filter filter, List<Grouping> groupings, 
     implements Serializable {
   /** What a grouping without keys gives if no row is selected. */
   public enum OnNoRows {
-    /** As in SQL. Spark sums partial counts without a coalesce, so it needs the zeros. */
+    /** One row, as in SQL. Spark sums partial counts without a coalesce, so it needs the zeros. */
     ONE_ROW,
-    /** For value counts, where each row stands for rows that exist. */
+    /** No row. This suits value counts, where each row must stand for rows that exist. */
     NOTHING
   }
 

@@ -9,7 +9,10 @@ import java.util.stream.Collectors;
 public record Bounds(Value least, Value greatest) {
   private static final Set<Truth> ANY = Set.of(Truth.values());
 
-  /** The results that a filter on one column may have in the range. It errs toward more. */
+  /**
+   * The results that a filter on one column may have in the range. It may include a result that no
+   * value gives, but never leaves one out.
+   */
   public Set<Truth> results(Filter filter) {
     if (filter.mayThrow()) {
       return ANY;

@@ -4,17 +4,17 @@ import io.lanceidx.core.value.Value;
 import java.io.Serializable;
 
 /**
- * A function of a number or a time that never turns back, such as the day of a timestamp or {@code
- * floor(score * 10)}. Two values with one result have it for all values between them, so a reader
- * finds the ends of each bucket once and then only compares.
+ * A monotonic function of a number or a time, such as the day of a timestamp or {@code floor(score
+ * * 10)}. If two values give the same result, so do all values between them. A reader therefore
+ * finds the ends of each bucket once, and then only compares.
  */
 public interface Bucketing extends Serializable {
   /** May throw. */
   Value apply(Value value);
 
   /**
-   * The stretch around a value, not NULL, in which the function does not turn back. A clock change
-   * ends one.
+   * The range around a non-NULL value in which the function is monotonic. A time zone's clock
+   * change ends such a range.
    */
   Bounds steadyAround(Value value);
 }

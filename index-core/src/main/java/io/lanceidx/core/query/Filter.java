@@ -48,7 +48,7 @@ public sealed interface Filter extends Serializable permits Filter.Junction, Fil
     AND,
     OR;
 
-    /** The result of one operand that settles the whole. */
+    /** The result of one operand that settles the whole: true for OR, false for AND. */
     public Truth decisive() {
       return Truth.of(this == OR);
     }
@@ -63,7 +63,7 @@ public sealed interface Filter extends Serializable permits Filter.Junction, Fil
       }
     }
 
-    /** Joins the operands, without nesting like in like. */
+    /** Joins the operands. An AND inside an AND, or an OR inside an OR, is flattened. */
     public static Filter of(Connective connective, List<Filter> operands) {
       List<Filter> flat = new ArrayList<>();
       for (Filter operand : operands) {

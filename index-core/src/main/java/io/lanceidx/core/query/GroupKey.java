@@ -5,7 +5,7 @@ import io.lanceidx.core.value.ColumnType;
 import java.io.Serializable;
 import java.util.Set;
 
-/** Something that rows are told apart by. */
+/** Something that rows are grouped by: a column's value, its bucket or a condition's result. */
 public sealed interface GroupKey extends Serializable {
   Set<Column> columns();
 

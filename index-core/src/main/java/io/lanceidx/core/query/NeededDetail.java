@@ -2,13 +2,13 @@ package io.lanceidx.core.query;
 
 /** How much a query needs to know about the values that some rows hold. */
 public enum NeededDetail {
-  /** The least that is not NULL. */
+  /** Only the least value that is not NULL. */
   LEAST,
-  /** The greatest that is not NULL. */
+  /** Only the greatest value that is not NULL. */
   GREATEST,
-  /** Which occur. */
+  /** Which values occur. */
   PRESENCE,
-  /** How often each occurs. */
+  /** How often each value occurs. */
   COUNTS;
 
   public boolean isExtreme() {

@@ -5,7 +5,7 @@ import io.lanceidx.core.value.Value;
 import java.util.List;
 import java.util.Set;
 
-/** One question to one column: the rows on which a filter on it alone has the wanted result. */
+/** One question to one column: on which rows does this filter have the wanted result? */
 public record Probe(Filter filter, Truth wanted) {
   public Probe {
     if (wanted == Truth.UNKNOWN) {

@@ -5,10 +5,13 @@ import io.lanceidx.core.table.Fragment;
 import io.lanceidx.core.table.IndexBinding;
 import java.util.List;
 
-/** As much of a fragment as decides what an index says about it: a part of cache keys. */
+/** The facts about a fragment that decide what an index says about it. Cache keys include it. */
 public record FragmentState(int id, int physicalRows, Deletions deletions) {
 
-  /** Addresses mean the same rows whatever is deleted. A stable id means the live row with it. */
+  /**
+   * A row address means the same row whatever is deleted. A stable row id means the live row that
+   * has it, so there deletions matter.
+   */
   public static List<FragmentState> of(List<Fragment> fragments, IndexBinding.RowIds rowIds) {
     return fragments.stream()
         .map(

@@ -12,7 +12,7 @@ import java.util.stream.IntStream;
 
 /** Finds, among some fragments, the row that an index means by a row id. Not thread-safe. */
 public sealed interface RowLocator permits RowLocator.ByAddress, RowIdRanges.Locator {
-  /** Takes a row by its fragment's slot and its offset. */
+  /** Takes a row, as its fragment's position in the list (its slot) and its offset. */
   interface RowSink {
     void accept(int slot, int offset);
   }

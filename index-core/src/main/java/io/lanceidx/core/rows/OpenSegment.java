@@ -85,7 +85,7 @@ public final class OpenSegment {
     return locator;
   }
 
-  /** Whether a posting's entry for a fragment is that fragment's offsets, as it stands. */
+  /** Whether the index's row ids are the rows' present addresses, and so need no translation. */
   public boolean holdsAddresses() {
     return locator() instanceof RowLocator.ByAddress;
   }

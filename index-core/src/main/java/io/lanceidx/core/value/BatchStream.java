@@ -23,7 +23,7 @@ public interface BatchStream extends AutoCloseable {
     }
   }
 
-  /** Those that pass the test. Closing them closes these. */
+  /** The batches that pass the test. Closing the returned stream closes this one. */
   default BatchStream filter(Predicate<Batch> test) {
     BatchStream all = this;
     return new BatchStream() {

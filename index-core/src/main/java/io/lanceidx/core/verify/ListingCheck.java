@@ -26,7 +26,10 @@ import org.roaringbitmap.buffer.MutableRoaringBitmap;
  * written indexes that don't. It reads the whole index and no column, and holds two bits a row.
  */
 public final class ListingCheck {
-  /** The offsets that are listed twice or never. Deleted ones count, so it outlives a delete. */
+  /**
+   * The cache key of a fragment's suspects: the offsets that are listed twice or never. Deleted
+   * rows are included, so the entry stays valid after a delete.
+   */
   private record SuspectsKey(FileIdentity file, FragmentState fragment)
       implements IndexCache.Key<ImmutableRoaringBitmap> {
     @Override
@@ -42,8 +45,8 @@ public final class ListingCheck {
   }
 
   /**
-   * The same, where the caller reads the whole index anyway and so can name each fragment's
-   * suspects.
+   * The fragments with a live row that is listed twice or never, for a caller that reads the whole
+   * index anyway and so can supply each fragment's suspects.
    */
   public static Set<Fragment> staleFragments(
       OpenSegment segment, Supplier<List<ImmutableRoaringBitmap>> findSuspects) {

@@ -114,7 +114,7 @@ public record BucketFinder(
         && !hasFewValues.test(column);
   }
 
-  /** Its one child that is not a constant. */
+  /** The expression's only child that is not a constant, if it has exactly one. */
   private static Optional<Expression> onlyVariable(Expression expression) {
     List<Expression> variable =
         Catalyst.list(expression.children()).stream()

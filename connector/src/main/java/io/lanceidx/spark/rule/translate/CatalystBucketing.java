@@ -13,8 +13,7 @@ import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 
 /**
- * A Catalyst expression of one value that never turns back, between the clock changes of a time
- * zone.
+ * A Catalyst expression of one value that is monotonic between the clock changes of a time zone.
  *
  * @param function its only reference is bound to field 0
  */

@@ -25,7 +25,10 @@ public record Demand(
     List<Expression> conjuncts,
     Set<ExprId> given,
     Shape shape) {
-  /** A chain of withColumn that uses each result twice doubles with every step. */
+  /**
+   * Limits expression growth: a chain of withColumn that uses each result twice doubles the
+   * expression with every step.
+   */
   private static final int MOST_NODES_ADDED = 10_000;
 
   /** What the scan may assume about the aggregate. */

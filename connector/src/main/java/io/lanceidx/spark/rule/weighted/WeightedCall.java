@@ -78,7 +78,7 @@ public record WeightedCall(List<Expression> inputs, NeededDetail detail, Form fo
   private static boolean ignoresRepeats(AggregateExpression call) {
     AggregateFunction function = call.aggregateFunction();
     if (function instanceof CollectSet) {
-      return !((ArrayType) function.dataType()).containsNull(); // Else it is RESPECT NULLS.
+      return !((ArrayType) function.dataType()).containsNull(); // NULLs mean RESPECT NULLS.
     }
     boolean onlyWithDistinct =
         function instanceof Count

@@ -17,9 +17,9 @@ import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.plans.logical.Expand;
 
 /**
- * ROLLUP, CUBE and GROUPING SETS repeat each row once a set, and repeat a weighted row just as
- * well. A column that is the same in every set is folded into the demand. For one that varies, the
- * child groups by what it is in each set.
+ * ROLLUP, CUBE and GROUPING SETS repeat each row once for each set, which works for a weighted row
+ * too. A column that is the same in every set is substituted into the demand. For one that varies,
+ * the child groups by what it is in each set.
  */
 record WeightedExpand(Expand expand, WeightedRelation child) implements WeightedRelation {
   @Override

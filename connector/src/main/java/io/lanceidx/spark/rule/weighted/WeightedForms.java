@@ -39,7 +39,7 @@ import org.apache.spark.sql.types.NumericType;
 
 /** Spark's one-argument aggregates as functions of a value and its weight, with the same types. */
 final class WeightedForms {
-  /** A partial row stands for fewer rows than this many digits hold. */
+  /** The most decimal digits of a weight, which is the number of rows behind one partial row. */
   private static final int WEIGHT_DIGITS = 11;
 
   private static final int MOST_DIGITS = 38;
@@ -90,7 +90,7 @@ final class WeightedForms {
     return mean.dataType() instanceof DecimalType result && result.precision() <= DOUBLE_DIGITS;
   }
 
-  /** The average's own last step. */
+  /** Spark's own final expression for the average, applied to this sum and count. */
   static Expression quotient(Average mean, Expression sum, Expression count) {
     return finish(
         mean,
@@ -174,7 +174,10 @@ final class WeightedForms {
         Map.of("n", rows, "m2", Catalyst.aggregate(new WeightedSquares(), value, weight)));
   }
 
-  /** The function's own last step, on these stand-ins for its buffer. */
+  /**
+   * Spark's own final expression for the function, with each field of its aggregation buffer
+   * replaced by the given expression.
+   */
   private static Expression finish(DeclarativeAggregate function, Map<String, Expression> buffer) {
     return Catalyst.replace(
         function.evaluateExpression(),

@@ -5,7 +5,10 @@ import java.util.Map;
 import org.apache.spark.sql.catalyst.expressions.ExprId;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 
-/** A projection is folded into the demand. Its expressions then run once a weighted row. */
+/**
+ * Substitutes a projection's expressions into the demand. They are then evaluated once for each
+ * weighted row.
+ */
 record WeightedProject(Map<ExprId, Expression> aliases, WeightedRelation child)
     implements WeightedRelation {
   @Override

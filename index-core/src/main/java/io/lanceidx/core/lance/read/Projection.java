@@ -53,8 +53,8 @@ final class Projection {
   }
 
   /**
-   * How many rows a batch may have if a scan of these fragments had better name no column, and so
-   * read all. Empty otherwise, and where some column is not safe to read unasked.
+   * The rows in a batch, if scanning all columns of these fragments costs less than naming the
+   * wanted ones to Lance. Empty if it does not, or if some other column is not safe to read.
    */
   OptionalInt batchRowsOfAllColumns(List<Fragment> fragments) {
     List<Column> all =

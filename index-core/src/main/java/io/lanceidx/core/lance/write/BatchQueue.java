@@ -19,7 +19,10 @@ import org.apache.arrow.vector.types.pojo.Schema;
 
 /** Hands batches from one thread to Lance, which pulls them on threads of its own. */
 final class BatchQueue extends ArrowReader {
-  /** A decimal buffer at any other address aborts the JVM, and Arrow promises only 8. */
+  /**
+   * Arrow aligns buffers to only 8 bytes, and a decimal buffer that is not aligned to this many
+   * aborts the JVM.
+   */
   private static final int ALIGNMENT = 16;
 
   private static final int PATIENCE_MILLIS = 50;
@@ -35,7 +38,7 @@ final class BatchQueue extends ArrowReader {
     this.schema = schema;
   }
 
-  /** Shares the batch's buffers, unless Lance leaves the batch before it waiting for a while. */
+  /** Queues the batch, sharing its buffers. False if the queue still has no room after a wait. */
   boolean offer(VectorSchemaRoot batch) throws InterruptedException {
     if (!room.tryAcquire(PATIENCE_MILLIS, TimeUnit.MILLISECONDS)) {
       return false;

@@ -21,8 +21,8 @@ import org.lance.index.Index;
  */
 final class CommitGuard {
   /**
-   * Deletion files, stable row ids, format 2, table settings, base paths, and no transaction files:
-   * the features that lance-core 7 keeps right.
+   * The writer flags of the features that lance-core 7 preserves: deletion files, stable row ids,
+   * format 2, table settings, base paths, and no transaction files.
    */
   private static final long KNOWN_WRITER_FLAGS = 0b11_1111;
 

@@ -210,8 +210,8 @@ final class ListHazards {
         || !fitsChunks(elements)) {
       withoutChunks.add(column);
     } else {
-      // Lance gives up chunks by itself for a page that is mostly a run, so runs get their own
-      // files.
+      // Lance gives up chunks by itself for a page that is mostly NULL or empty lists, so a long
+      // stretch of those gets its own file.
       runEndsFile |= tooLong || atEdge;
     }
   }

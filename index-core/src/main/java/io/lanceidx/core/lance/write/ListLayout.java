@@ -5,15 +5,15 @@ package io.lanceidx.core.lance.write;
  * Lance has two page layouts, and each of them spoils some lists that the other keeps.
  */
 public enum ListLayout {
-  /** Lance's choice, until a long run of NULL or empty lists rules out its chunked layout. */
+  /** Lance's choice, until a long stretch of NULL or empty lists rules out its chunked layout. */
   USUAL,
 
   /** Never the chunked layout. */
   WITHOUT_CHUNKS,
 
   /**
-   * The chunked layout wherever the elements fit it, in files that end before such a run gets too
-   * long.
+   * The chunked layout wherever the elements fit it, in files that end before a stretch of NULL or
+   * empty lists gets too long.
    */
   SHORT_FILES
 }

@@ -143,7 +143,7 @@ public record SeparateJvm(Map<String, String> environment, Duration mostIdle) {
     try {
       System.in.readAllBytes();
     } catch (IOException closed) {
-      // The same as the end.
+      // A broken pipe also means that the parent has stopped waiting.
     }
     Runtime.getRuntime().halt(1);
   }

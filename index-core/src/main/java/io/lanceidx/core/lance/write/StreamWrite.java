@@ -77,7 +77,7 @@ final class StreamWrite implements AutoCloseable {
               .datasetUri(target.location().uri())
               .storageOptions(S3Settings.lanceOptions(target.location()))
               .data(stream)
-              // To append would be to take the ids of whichever schema is the latest just now.
+              // APPEND would take the field ids of whichever schema is the latest just now.
               .mode(WriteMode.OVERWRITE)
               .dataStorageVersion(target.format().toString())
               .maxRowsPerFile(mostRows)
