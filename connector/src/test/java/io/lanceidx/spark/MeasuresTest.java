@@ -132,10 +132,23 @@ class MeasuresTest {
       strings = {
         "SELECT SUM(x / b) FROM t WHERE b IN (1, 2, -4)",
         "SELECT MAX(huge + b) FROM t WHERE b <= 0",
+        "SELECT MAX(try_divide(x, b)), MIN(try_multiply(huge, b)), COUNT(try_add(huge, a)) FROM t",
+        "SELECT k FROM t WHERE id < 7 GROUP BY k HAVING (MAX(a) > 0 OR MIN(a) < 0) AND SUM(b) / COUNT(a) > -5",
         "SELECT CAST(odd AS INT), COUNT(*) FROM t WHERE k IN (0, 1, 6) GROUP BY 1"
       })
-  void raisesNoErrorForARowThatTheFilterDrops(String sql) {
+  void raisesNoErrorThatSparkAvoids(String sql) {
     twin().assertQuery(sql).matchesPlainSpark().pushesAggregate();
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "SELECT try_cast(a * 1e6D AS INT), COUNT(*) FROM t GROUP BY 1",
+        "SELECT try_cast(x * 1e17D AS BIGINT), COUNT(*) FROM t GROUP BY 1",
+        "SELECT MAX(try_divide(x / b, b)) FROM t"
+      })
+  void keepsTheNullsOfTryFunctions(String sql) {
+    twin().assertQuery(sql).matchesPlainSpark();
   }
 
   private static long rowsFromReaders(QueryAssert query) {

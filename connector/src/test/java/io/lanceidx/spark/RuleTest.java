@@ -157,10 +157,14 @@ class RuleTest {
                 "SELECT MIN(user_id), MAX(user_id), MAX(amount), median(status) FROM t WHERE paid")
             .matchesPlainSpark()
             .usesIndex()
-            .explains("[MIN(user_id)]", "[MAX(user_id)]", "[MAX(amount)]");
+            // Counting a btree's values would take its ordinals.
+            .explains(
+                "[MIN(user_id), MAX(user_id), MAX(amount)]",
+                "user_id_idx by postings",
+                "amount_idx by postings");
     long statuses = TABLE.rows().where("paid").select("status").distinct().count();
     assertThat(Plans.scans(query.result()).get(0).metrics().apply("numOutputRows").value())
-        .isEqualTo(statuses + 3);
+        .isEqualTo(statuses + 1);
   }
 
   @Test

@@ -198,20 +198,20 @@ final class RowEncoder {
     return bytes;
   }
 
-  private static long pad(ValueVector slot, int index) {
-    if (!slot.getField().isNullable()) {
-      if (slot instanceof BaseFixedWidthVector vector) {
+  private static long pad(ValueVector child, int index) {
+    if (!child.getField().isNullable()) {
+      if (child instanceof BaseFixedWidthVector vector) {
         vector.setIndexDefined(index);
-      } else if (slot instanceof BaseVariableWidthVector vector) {
+      } else if (child instanceof BaseVariableWidthVector vector) {
         vector.setSafe(index, new byte[0]);
-      } else if (slot instanceof BaseLargeVariableWidthVector vector) {
+      } else if (child instanceof BaseLargeVariableWidthVector vector) {
         vector.setSafe(index, new byte[0]);
-      } else if (slot instanceof StructVector vector) {
+      } else if (child instanceof StructVector vector) {
         vector.setIndexDefined(index);
       } else {
-        addList(slot, index, 0);
+        addList(child, index, 0);
       }
     }
-    return padChildren(slot, index);
+    return padChildren(child, index);
   }
 }

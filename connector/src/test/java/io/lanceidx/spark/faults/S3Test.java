@@ -189,12 +189,15 @@ class S3Test {
         .isEqualTo(Rows.sorted(query.apply(table.rows()).collectAsList()));
   }
 
-@Test
-void readsAStoredColumnOnceAndThenOnlyFindsTheVersion() throws IOException {
-  Dataset<Row> remote = load(server.options(), server.upload(table.lance()));
-  UnaryOperator<Dataset<Row>> sum = rows -> rows.groupBy("tag").sum("id");
+  @Test
+  void readsAStoredColumnOnceAndThenOnlyFindsTheVersion() throws IOException {
+    Dataset<Row> remote = load(server.options(), server.upload(table.lance()));
+    UnaryOperator<Dataset<Row>> sum = rows -> rows.groupBy("tag").sum("id");
 
-  assertThat(server.requestsOf(() -> assertSame(remote, sum))).anyMatch(request -> request.contains("/data/"));
-  assertThat(server.requestsOf(() -> assertSame(remote, sum))).hasSizeBetween(1, 2).allMatch(request -> request.contains("_versions"));
-}
+    assertThat(server.requestsOf(() -> assertSame(remote, sum)))
+        .anyMatch(request -> request.contains("/data/"));
+    assertThat(server.requestsOf(() -> assertSame(remote, sum)))
+        .hasSizeBetween(1, 2)
+        .allMatch(request -> request.contains("_versions"));
+  }
 }

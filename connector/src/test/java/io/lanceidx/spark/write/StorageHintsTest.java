@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.lanceidx.core.testing.TableBuilder;
 import io.lanceidx.core.testing.TestTables;
+import io.lanceidx.spark.testing.TestSpark;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -101,12 +102,11 @@ class StorageHintsTest {
   }
 
   @Test
-  void neitherReadsNorAppendsNestedJson() {
+  void refusesToAppendNestedJson() {
     Path table = create("2.1", struct(json("j")));
     Dataset<Row> rows = ids(0, 5).selectExpr("named_struct('j', " + JSON + ") AS c");
     assertThatThrownBy(() -> save(rows, "append", table)).hasMessageContaining("holds nested JSON");
-    assertThatThrownBy(() -> load(table).collectAsList())
-        .hasMessageContaining("binary JSON inside");
+    assertThat(TestSpark.load(table).collectAsList()).isEmpty();
   }
 
   @Test

@@ -82,14 +82,14 @@ final class BitmapColumn extends IndexColumn {
    */
   @Override
   public FragmentOrdinals ordinalsOf(int slot, ImmutableRoaringBitmap rows) {
-    int slots =
+    int fragmentCount =
         CostModel.fragmentsDecodedAhead(
             segment.fragments().size(), index.bytes(), segment.context().memory());
-    if (slot >= slots || !segment.isWalkedByFragment(index)) {
+    if (slot >= fragmentCount || !segment.isWalkedByFragment(index)) {
       return super.ordinalsOf(slot, rows);
     }
     if (leading == null) {
-      leading = requireSound(decoded(slots, () -> decode(slots)));
+      leading = requireSound(decoded(fragmentCount, () -> decode(fragmentCount)));
     }
     return leading.ordinalsOf(slot);
   }
@@ -177,12 +177,12 @@ final class BitmapColumn extends IndexColumn {
     return decode(segment.fragments().size());
   }
 
-  /** Decodes only the first {@code slots} fragments. The dictionary still has every key. */
-  private DecodedIndex decode(int slots) {
+  /** Decodes only the first {@code fragmentCount} fragments. The dictionary still has every key. */
+  private DecodedIndex decode(int fragmentCount) {
     List<Value> keys = index.keys();
     IndexDecoder decoded =
         new IndexDecoder(
-            segment.fragments().subList(0, slots), keys.size(), segment.context().memory());
+            segment.fragments().subList(0, fragmentCount), keys.size(), segment.context().memory());
     RowLocator locator = segment.locator();
     LongConsumer add = id -> locator.locate(id, decoded);
     // Nothing reads all postings of a wide index again, unless other tasks have other fragments.

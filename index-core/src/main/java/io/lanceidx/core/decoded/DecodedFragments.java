@@ -81,6 +81,7 @@ public final class DecodedFragments {
    * forbids.
    */
   public DecodedColumn of(int slot, ImmutableRoaringBitmap rows) {
+    context.checkCancelled().run();
     Decoded decoded = recent.get(slot);
     if (decoded == null || !decoded.holds(rows)) {
       decoded = context.cache().find(keyOf(slot), context.metrics());

@@ -24,12 +24,12 @@ import java.util.stream.Stream;
  * part. The columns of the other keys are then counted in each part.
  */
 final class KeyCountCursor implements ValueCountCursor {
-  private record Part(List<Value> truths, FragmentMasks rows) {}
+  private record RowsWithTruths(List<Value> truths, FragmentMasks rows) {}
 
   private final List<OrdinalSource> columns = new ArrayList<>();
   private final FragmentGroup fragments;
   private final GroupingPass pass;
-  private final Iterator<Part> parts;
+  private final Iterator<RowsWithTruths> parts;
   private final boolean[] isTruth;
 
   /** For each key, its position in {@code columns} or, for a condition, in {@code truths}. */
@@ -44,7 +44,7 @@ final class KeyCountCursor implements ValueCountCursor {
     this.pass = pass;
     this.isTruth = new boolean[keys.size()];
     this.positions = new int[keys.size()];
-    List<Part> split = List.of(new Part(List.of(), rows));
+    List<RowsWithTruths> split = List.of(new RowsWithTruths(List.of(), rows));
     for (int key = 0; key < keys.size(); key++) {
       if (keys.get(key) instanceof GroupKey.ByValue value) {
         positions[key] = columns.size();
@@ -63,13 +63,14 @@ final class KeyCountCursor implements ValueCountCursor {
     this.parts = split.iterator();
   }
 
-  private static List<Part> split(List<Part> parts, Filter condition, FragmentGroup fragments) {
+  private static List<RowsWithTruths> split(
+      List<RowsWithTruths> parts, Filter condition, FragmentGroup fragments) {
     RowSelection isTrue = fragments.selection(condition, Truth.TRUE);
     boolean twoValued = condition.tests().allMatch(ValueTest.IsNull.class::isInstance);
     RowSelection isFalse =
         twoValued ? (slot, rest) -> rest : fragments.selection(condition, Truth.FALSE);
-    List<Part> split = new ArrayList<>();
-    for (Part part : parts) {
+    List<RowsWithTruths> split = new ArrayList<>();
+    for (RowsWithTruths part : parts) {
       FragmentMasks trueRows = part.rows().select(isTrue);
       FragmentMasks rest = part.rows().minus(trueRows);
       FragmentMasks falseRows = rest.select(isFalse);
@@ -82,8 +83,9 @@ final class KeyCountCursor implements ValueCountCursor {
     return split.stream().filter(part -> part.rows().count() > 0).toList();
   }
 
-  private static Part with(Part part, Value truth, FragmentMasks rows) {
-    return new Part(Stream.concat(part.truths().stream(), Stream.of(truth)).toList(), rows);
+  private static RowsWithTruths with(RowsWithTruths part, Value truth, FragmentMasks rows) {
+    return new RowsWithTruths(
+        Stream.concat(part.truths().stream(), Stream.of(truth)).toList(), rows);
   }
 
   @Override
@@ -92,7 +94,7 @@ final class KeyCountCursor implements ValueCountCursor {
       if (!parts.hasNext()) {
         return false;
       }
-      Part part = parts.next();
+      RowsWithTruths part = parts.next();
       truths = part.truths();
       counts = countsIn(part.rows());
     }

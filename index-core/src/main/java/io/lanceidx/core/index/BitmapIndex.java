@@ -53,7 +53,7 @@ public final class BitmapIndex implements Index {
     }
   }
 
-  private record KeysKey(FileIdentity file) implements IndexCache.Key<List<Value>> {
+  private record IndexKeysCacheKey(FileIdentity file) implements IndexCache.Key<List<Value>> {
     @Override
     public long heapBytes(List<Value> keys) {
       return keys.stream().mapToLong(Value::heapBytes).sum();
@@ -125,7 +125,7 @@ public final class BitmapIndex implements Index {
    * @throws UnsupportedFileException if they would take too much of the heap
    */
   public List<Value> keys() {
-    return cache.get(new KeysKey(file), metrics, this::readKeys);
+    return cache.get(new IndexKeysCacheKey(file), metrics, this::readKeys);
   }
 
   /** The postings, numbered as the {@link #keys} are. */

@@ -20,14 +20,14 @@ public interface RowSelection {
    * About how many of the candidates meet the condition, if that is known without testing them. The
    * selections that can't tell are also those that cost the most for each row.
    */
-  default OptionalLong mostKept(int slot, ImmutableRoaringBitmap candidates) {
+  default OptionalLong estimatedMatches(int slot, ImmutableRoaringBitmap candidates) {
     return OptionalLong.empty();
   }
 
   static RowSelection inside(IntFunction<ImmutableRoaringBitmap> rows) {
     return new RowSelection() {
       @Override
-      public OptionalLong mostKept(int slot, ImmutableRoaringBitmap candidates) {
+      public OptionalLong estimatedMatches(int slot, ImmutableRoaringBitmap candidates) {
         return OptionalLong.of(rows.apply(slot).getLongCardinality());
       }
 
@@ -46,7 +46,7 @@ public interface RowSelection {
   static RowSelection outside(IntFunction<ImmutableRoaringBitmap> rows) {
     return new RowSelection() {
       @Override
-      public OptionalLong mostKept(int slot, ImmutableRoaringBitmap candidates) {
+      public OptionalLong estimatedMatches(int slot, ImmutableRoaringBitmap candidates) {
         return OptionalLong.of(
             candidates.getLongCardinality() - rows.apply(slot).getLongCardinality());
       }
@@ -90,7 +90,7 @@ public interface RowSelection {
               parts.stream()
                   .sorted(
                       Comparator.comparingLong(
-                          part -> part.mostKept(slot, candidates).orElse(Long.MAX_VALUE)))
+                          part -> part.estimatedMatches(slot, candidates).orElse(Long.MAX_VALUE)))
                   .toList();
         }
         ImmutableRoaringBitmap kept = candidates;

@@ -28,6 +28,8 @@ public record Snapshot(
   }
 
   public List<IndexSegment> segmentsOn(Column column) {
-    return segments.stream().filter(on -> on.column().equals(Optional.of(column))).toList();
+    return segments.stream()
+        .filter(segment -> segment.column().equals(Optional.of(column)))
+        .toList();
   }
 }

@@ -66,8 +66,13 @@ record DriverSteps(BatchScanExec scan, UnaryOperator<Stream<InternalRow>> steps)
     }
     if (plan instanceof FilterExec filter) {
       return rows -> {
-        Expression condition = bind(filter.condition(), filter.child());
-        return rows.filter(row -> Boolean.TRUE.equals(condition.eval(row)));
+        // As in Spark's generated code, no conjunct is evaluated after one that gives NULL.
+        List<Expression> tests =
+            Catalyst.conjuncts(filter.condition()).stream()
+                .map(test -> bind(test, filter.child()))
+                .toList();
+        return rows.filter(
+            row -> tests.stream().allMatch(test -> Boolean.TRUE.equals(test.eval(row))));
       };
     }
     if (plan instanceof SortExec sort) {

@@ -18,6 +18,7 @@ import org.apache.spark.sql.catalyst.expressions.Cast;
 import org.apache.spark.sql.catalyst.expressions.Ceil;
 import org.apache.spark.sql.catalyst.expressions.DateFormatClass;
 import org.apache.spark.sql.catalyst.expressions.Divide;
+import org.apache.spark.sql.catalyst.expressions.EvalMode;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Floor;
 import org.apache.spark.sql.catalyst.expressions.IntegralDivide;
@@ -137,14 +138,18 @@ public record BucketFinder(
       return false;
     }
     boolean first = step.children().head().equals(child);
-    if (step instanceof Cast) {
+    if (step instanceof Cast cast) {
       boolean toDay =
           to == ColumnType.Scalar.DATE
               && (from == ColumnType.Scalar.TIMESTAMP || from == ColumnType.Scalar.TIMESTAMP_NTZ);
-      // A float that is too large for an int or a long becomes the largest of them.
+      // A float that is too large for an int or a long becomes the largest of them. But try_cast
+      // gives NULL for it, at both ends of the range.
+
       return toDay
-          || Operands.widens(from, to)
-          || (from.isFloating() && (to == ColumnType.Scalar.INT || to == ColumnType.Scalar.LONG));
+          || OperandTranslator.widens(from, to)
+          || (from.isFloating()
+              && !cast.evalMode().equals(EvalMode.TRY())
+              && (to == ColumnType.Scalar.INT || to == ColumnType.Scalar.LONG));
     }
     if (step instanceof Add || step instanceof Subtract || step instanceof Multiply) {
       return to.isFloating()

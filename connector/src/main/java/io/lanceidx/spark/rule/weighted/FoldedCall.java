@@ -5,7 +5,7 @@ import io.lanceidx.core.query.Operand;
 import io.lanceidx.core.value.ColumnType;
 import io.lanceidx.core.value.Numbers;
 import io.lanceidx.spark.rule.catalyst.Catalyst;
-import io.lanceidx.spark.rule.translate.Operands;
+import io.lanceidx.spark.rule.translate.OperandTranslator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -28,7 +28,7 @@ import org.apache.spark.sql.internal.SQLConf;
  * @param form the call's result, from the result of each of those over all rows of a group
  */
 record FoldedCall(List<Aggregate> aggregates, Function<List<Expression>, Expression> form) {
-  static Optional<FoldedCall> of(AggregateExpression call, Operands operands) {
+  static Optional<FoldedCall> of(AggregateExpression call, OperandTranslator operands) {
     AggregateFunction function = call.aggregateFunction();
     if (call.isDistinct() || call.filter().isDefined() || function.children().size() != 1) {
       return Optional.empty();

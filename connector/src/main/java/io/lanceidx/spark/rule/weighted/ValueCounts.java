@@ -12,7 +12,7 @@ import io.lanceidx.core.value.ColumnType;
 import io.lanceidx.spark.read.PartialLayout;
 import io.lanceidx.spark.rule.catalyst.Catalyst;
 import io.lanceidx.spark.rule.translate.KeyFinder;
-import io.lanceidx.spark.rule.translate.Operands;
+import io.lanceidx.spark.rule.translate.OperandTranslator;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -49,21 +49,21 @@ final class ValueCounts {
   private static final int MOST_CONDITIONS = 6;
 
   /** What one grouping has beyond the keys of the groups, and whether its rows are counted. */
-  private record Branch(Set<GroupKey> keys, NeededDetail detail) {
-    boolean serves(Branch need) {
+  private record GroupingNeed(Set<GroupKey> keys, NeededDetail detail) {
+    boolean serves(GroupingNeed need) {
       return detail.and(need.detail) == detail
           && need.keys.stream().allMatch(key -> keys.contains(key) || KeyFinder.follows(key, keys));
     }
   }
 
-  private record Counted(WeightedCall call, Branch need) {}
+  private record Counted(WeightedCall call, GroupingNeed need) {}
 
   private final KeyFinder keys;
   private final Demand demand;
   private final List<GroupKey> groupKeys;
   private final Map<AggregateExpression, FoldedCall> folded;
   private final Map<AggregateExpression, Counted> counted;
-  private final List<Branch> branches = new ArrayList<>();
+  private final List<GroupingNeed> branches = new ArrayList<>();
   private final List<Aggregate> folds;
   private final List<Grouping> groupings = new ArrayList<>();
   private final PartialLayout layout;
@@ -84,7 +84,7 @@ final class ValueCounts {
     counted.values().stream()
         .map(Counted::need)
         .sorted(
-            Comparator.comparing(Branch::detail)
+            Comparator.comparing(GroupingNeed::detail)
                 .thenComparing(need -> need.keys().size())
                 .reversed())
         .filter(need -> branches.stream().noneMatch(branch -> branch.serves(need)))
@@ -117,7 +117,7 @@ final class ValueCounts {
         .calls()
         .forEach(
             call ->
-                FoldedCall.of(call, new Operands(keys.conditions()))
+                FoldedCall.of(call, new OperandTranslator(keys.conditions()))
                     .ifPresent(fold -> folded.put(call, fold)));
     List<AggregateExpression> others =
         demand.calls().stream().filter(call -> !folded.containsKey(call)).toList();
@@ -144,7 +144,7 @@ final class ValueCounts {
   private static Outcome<Counted> withNeed(
       WeightedCall call, KeyFinder keys, Set<GroupKey> groupKeys) {
     return keys.neededBy(call.inputs(), groupKeys)
-        .map(needed -> new Counted(call, new Branch(needed, call.detail())));
+        .map(needed -> new Counted(call, new GroupingNeed(needed, call.detail())));
   }
 
   private static boolean hasFewConditions(Grouping grouping) {
@@ -157,7 +157,7 @@ final class ValueCounts {
     OutputFields fields = new OutputFields();
     List<Integer> ofGroups = groupKeys.stream().map(key -> fields.add("key", key.type())).toList();
     List<List<Integer>> ofGroupings = new ArrayList<>();
-    for (Branch branch : branches) {
+    for (GroupingNeed branch : branches) {
       List<Integer> taken = new ArrayList<>(ofGroups);
       branch.keys().forEach(key -> taken.add(fields.share("value", key.type(), taken)));
       if (branch.detail() == NeededDetail.COUNTS) {
@@ -257,7 +257,7 @@ final class ValueCounts {
     return new EqualTo(output.get(output.size() - 1), new Literal(grouping, DataTypes.IntegerType));
   }
 
-  private List<GroupKey> keysOf(Branch branch) {
+  private List<GroupKey> keysOf(GroupingNeed branch) {
     return Stream.concat(groupKeys.stream(), branch.keys().stream()).toList();
   }
 

@@ -27,12 +27,9 @@ public final class ArrowTypes {
     return struct(fields, field -> ofColumn(field, dictionaries));
   }
 
-  /** lance-core converts blobs and JSON only where they are columns of their own. */
+  /** lance-core reads blobs only where they are columns of their own. */
   public static ColumnType ofColumn(Field field, Dictionaries dictionaries) {
-    if (isBlob(field)) {
-      return Scalar.BLOB;
-    }
-    return isJson(field) ? Scalar.STRING : of(field, dictionaries);
+    return isBlob(field) ? Scalar.BLOB : of(field, dictionaries);
   }
 
   public static boolean holdsBlob(Field field) {
@@ -88,8 +85,8 @@ public final class ArrowTypes {
     if (isBlob(field)) {
       return new ColumnType.Unreadable("a blob inside another column");
     }
-    if (extensionOf(field).equals(STORED_JSON)) {
-      return new ColumnType.Unreadable("Lance's binary JSON inside another column");
+    if (isJson(field)) {
+      return Scalar.STRING;
     }
     ArrowType type = HalfFloats.typeOf(field);
     List<Field> children = field.getChildren();

@@ -1,7 +1,5 @@
 package io.lanceidx.core.lance.read;
 
-import java.util.function.IntConsumer;
-
 import io.lanceidx.core.cost.MemoryBudget;
 import io.lanceidx.core.lance.arrow.ArrowNumbers;
 import io.lanceidx.core.lance.arrow.ArrowValues;
@@ -18,6 +16,7 @@ import java.util.BitSet;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.IntConsumer;
 import java.util.function.LongPredicate;
 import java.util.stream.IntStream;
 import org.apache.arrow.vector.FieldVector;
@@ -37,8 +36,8 @@ final class ArrowBatches implements BatchStream {
   private final Projection projection;
   private final @Nullable LongPredicate wanted;
 
-/** Sees the size of each of Lance's batches, before it is cut into pieces. */
-private final IntConsumer checkSize;
+  /** Sees the size of each of Lance's batches, before it is cut into pieces. */
+  private final IntConsumer checkSize;
 
   /** How many rows of the reader's batch have been handed over, and how many it has. */
   private int done;
@@ -50,13 +49,14 @@ private final IntConsumer checkSize;
       AutoCloseable scanner,
       ArrowReader reader,
       Projection projection,
-      @Nullable LongPredicate wanted, IntConsumer checkSize) {
+      @Nullable LongPredicate wanted,
+      IntConsumer checkSize) {
     this.source = source;
     this.scanner = scanner;
     this.reader = reader;
     this.projection = projection;
     this.wanted = wanted;
-this.checkSize = checkSize;
+    this.checkSize = checkSize;
   }
 
   /** A batch may have no rows. */
@@ -72,7 +72,7 @@ this.checkSize = checkSize;
       }
       done = 0;
       loaded = reader.getVectorSchemaRoot().getRowCount();
-checkSize.accept(loaded);
+      checkSize.accept(loaded);
     }
     VectorSchemaRoot root = reader.getVectorSchemaRoot();
     int size = loaded - done;

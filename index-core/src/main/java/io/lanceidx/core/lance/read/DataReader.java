@@ -61,7 +61,12 @@ public final class DataReader implements AutoCloseable {
     LanceScanner scanner = call(() -> open.newScan(options.build()));
     try {
       return new ArrowBatches(
-          this, scanner, call(() -> HalfFloats.enable(scanner.scanBatches())), projection, wanted, rows -> {});
+          this,
+          scanner,
+          call(() -> HalfFloats.enable(scanner.scanBatches())),
+          projection,
+          wanted,
+          rows -> {});
     } catch (RuntimeException error) {
       closeAll(scanner);
       throw error;
@@ -84,12 +89,19 @@ public final class DataReader implements AutoCloseable {
     }
     Dataset open = dataset();
     List<String> names = projection.lanceColumns();
-    return new ArrowBatches(this, () -> {}, call(() -> HalfFloats.enable(open.takeRows(rowIds, names))), projection, null,
-  rows -> {
-    if (rows != rowIds.size()) {
-      throw new LanceIdxException("Lance found %d of %d rows of table %s by their ids.".formatted(rows, rowIds.size(), table));
-    }
-  });
+    return new ArrowBatches(
+        this,
+        () -> {},
+        call(() -> HalfFloats.enable(open.takeRows(rowIds, names))),
+        projection,
+        null,
+        rows -> {
+          if (rows != rowIds.size()) {
+            throw new LanceIdxException(
+                "Lance found %d of %d rows of table %s by their ids."
+                    .formatted(rows, rowIds.size(), table));
+          }
+        });
   }
 
   /** The bytes of a blob column in these rows, none of which may be NULL. */

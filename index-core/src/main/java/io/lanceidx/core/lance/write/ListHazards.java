@@ -106,7 +106,7 @@ final class ListHazards {
   private int nextLeaf;
 
   /** Whether a column that is kept in short files needs a new one for the newest batch. */
-  private boolean runEndsFile;
+  private boolean emptyListsEndFile;
 
   ListHazards(WriteTarget target) {
     this.target = target;
@@ -136,7 +136,7 @@ final class ListHazards {
     boolean pageIsFull = leaves.stream().anyMatch(leaf -> leaf.nestedBytes > MOST_NESTED_BYTES);
     int before = withoutChunks.size();
     walk(batch);
-    boolean endsFile = pageIsFull || runEndsFile || withoutChunks.size() > before;
+    boolean endsFile = pageIsFull || emptyListsEndFile || withoutChunks.size() > before;
     if (endsFile) {
       leaves.clear();
       walk(batch);
@@ -169,7 +169,7 @@ final class ListHazards {
 
   private void walk(VectorSchemaRoot batch) {
     nextLeaf = 0;
-    runEndsFile = false;
+    emptyListsEndFile = false;
     columns.forEach(column -> walk(column, batch.getVector(column), 0, 0));
   }
 
@@ -212,7 +212,7 @@ final class ListHazards {
     } else {
       // Lance gives up chunks by itself for a page that is mostly NULL or empty lists, so a long
       // stretch of those gets its own file.
-      runEndsFile |= tooLong || atEdge;
+      emptyListsEndFile |= tooLong || atEdge;
     }
   }
 

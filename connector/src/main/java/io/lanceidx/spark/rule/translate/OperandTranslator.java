@@ -26,7 +26,7 @@ import org.apache.spark.sql.catalyst.expressions.Subtract;
  * Translates the argument of an aggregate function to arithmetic that a reader works out on
  * primitive arrays.
  */
-public record Operands(Conditions conditions) {
+public record OperandTranslator(Conditions conditions) {
   private static final int MOST_DEPTH = 16;
 
   private static final Map<Class<?>, Operand.Arithmetic.Sign> SIGNS =
@@ -80,7 +80,7 @@ public record Operands(Conditions conditions) {
           .map(narrow -> new Operand.Widened(narrow, type));
     }
     Operand.Arithmetic.Sign sign = SIGNS.get(part.getClass());
-    if (sign == null || !(part instanceof BinaryArithmetic operator)) {
+    if (sign == null || !(part instanceof BinaryArithmetic operator) || skipsAnError(operator)) {
       return Optional.empty();
     }
     Expression bound =
@@ -97,6 +97,13 @@ public record Operands(Conditions conditions) {
                         right ->
                             new Operand.Arithmetic(
                                 sign, left, right, new SparksOperator(bound, type))));
+  }
+
+  /** Where its divisor is zero, try_divide does not work out its dividend, which may throw. */
+  private static boolean skipsAnError(BinaryArithmetic operator) {
+    return operator instanceof Divide
+        && !operator.equals(new Divide(operator.left(), operator.right()))
+        && operator.left().exists(part -> part instanceof BinaryArithmetic);
   }
 
   /** Whether the cast can't fail, and for integers loses nothing. */
