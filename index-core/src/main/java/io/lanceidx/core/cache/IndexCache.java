@@ -7,6 +7,9 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.Policy;
 import io.lanceidx.core.cache.ReadMetrics.Counter;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Supplier;
@@ -34,6 +37,7 @@ public final class IndexCache {
 
   private final Cache<Key<?>, Entry> entries;
   private final Policy.Eviction<Key<?>, Entry> eviction;
+  private final Policy.FixedExpiration<Key<?>, Entry> recency;
   private final Cache<Object, ReentrantLock> locks =
       Caffeine.newBuilder().executor(Runnable::run).weakValues().build();
 
@@ -47,10 +51,12 @@ public final class IndexCache {
     entries =
         Caffeine.newBuilder()
             .executor(Runnable::run)
+            .expireAfterAccess(Duration.ofDays(1))
             .maximumWeight(capacityBytes / BYTES_PER_WEIGHT)
             .<Key<?>, Entry>weigher((key, entry) -> (int) (entry.bytes() / BYTES_PER_WEIGHT))
             .build();
     eviction = entries.policy().eviction().orElseThrow();
+    recency = entries.policy().expireAfterAccess().orElseThrow();
   }
 
   public static IndexCache shared() {
@@ -107,7 +113,33 @@ public final class IndexCache {
   }
 
   public <V> void put(Key<V> key, V value) {
-    entries.put(key, new Entry(value, ENTRY_OVERHEAD_BYTES + key.heapBytes(value)));
+    Entry entry = new Entry(value, ENTRY_OVERHEAD_BYTES + key.heapBytes(value));
+    if (entry.bytes() <= capacityBytes()) {
+      makeRoom(entry.bytes() / BYTES_PER_WEIGHT);
+      entries.put(key, entry);
+    }
+  }
+
+  /**
+   * Drops the entries that were used longest ago. Caffeine alone would drop the new one in favour
+   * of any that was used more often, so that a new query would read everything again for many runs.
+   */
+  private void makeRoom(long weight) {
+    long excess = eviction.weightedSize().orElseThrow() + weight - eviction.getMaximum();
+    if (excess > 0) {
+      entries.invalidateAll(recency.oldest(oldest -> keysWeighing(excess, oldest.iterator())));
+    }
+  }
+
+  private static List<Key<?>> keysWeighing(
+      long weight, Iterator<Policy.CacheEntry<Key<?>, Entry>> oldest) {
+    List<Key<?>> keys = new ArrayList<>();
+    for (long found = 0; found < weight && oldest.hasNext(); ) {
+      Policy.CacheEntry<Key<?>, Entry> entry = oldest.next();
+      keys.add(entry.getKey());
+      found += entry.weight();
+    }
+    return keys;
   }
 
   /** Runs the work while no other thread runs any for an equal subject. */
