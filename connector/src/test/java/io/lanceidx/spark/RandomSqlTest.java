@@ -30,7 +30,7 @@ class RandomSqlTest {
           "n % 3",
           "floor(n / 10)",
           "id div 7",
-          "ceil(x * 2)",
+          "width_bucket(x, -2, 2, 4)",
           "x > 0",
           "s IS NULL",
           "length(s)",
