@@ -62,7 +62,7 @@ if not arguments.without_extension:
     # Each task goes back to the executor that has its data.
     shutil.copytree(f"{arguments.tables}/{name}.lance", "unread.lance")
     lance("unread.lance", answer_on_driver="false").createOrReplaceTempView("t")
-    reads = [bytes_and_rows_read("SELECT device, SUM(id) FROM t WHERE country = 'DE' GROUP BY 1") for _ in range(9)]
+    reads = [bytes_and_rows_read("SELECT COUNT(note), MAX(id) FROM t WHERE country = 'DE'") for _ in range(9)]
     assert min(reads[0]) > 0 and set(reads[1:]) == {(0, 0)}, f"index bytes and rows read by each run: {reads}"
     print("ok: a repeated query reads nothing on the executors")
 
