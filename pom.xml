@@ -134,7 +134,8 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.5.4</version>
           <configuration>
-            <argLine>-Dlanceidx.buildDirectory="${project.build.directory}" -Xmx3g -XX:+UseParallelGC ${spark.jvm.options}</argLine>
+            <!-- Tests run much code once, and the optimizing compiler would take a core for little gain. -->
+            <argLine>-Dlanceidx.buildDirectory="${project.build.directory}" -Xmx3g -XX:+UseParallelGC -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m ${spark.jvm.options}</argLine>
             <environmentVariables>
               <SPARK_LOCAL_IP>127.0.0.1</SPARK_LOCAL_IP>
               <LC_ALL>C.UTF-8</LC_ALL>

@@ -1,5 +1,7 @@
 package io.lanceidx.spark.faults;
 
+import io.lanceidx.spark.testing.TestSpark;
+
 import static io.lanceidx.core.testing.TableBuilder.column;
 import static io.lanceidx.spark.testing.TestSpark.spark;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -125,6 +127,7 @@ class S3RefusalsTest {
     assertThat(proxy.requests()).allMatch(request -> request.matches("(?s)(get|head) .*"));
     assertThat(proxy.stopRefusing()).isPositive();
 
+    TestSpark.awaitIdle(); // The failed refresh may have left a task that still reads the column.
     int before = proxy.requests().size();
     assertThat(Rows.sorted(query.apply(load(uri)).collectAsList())).isEqualTo(expected);
     assertThat(proxy.requests().stream().skip(before))

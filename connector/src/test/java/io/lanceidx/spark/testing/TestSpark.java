@@ -2,6 +2,8 @@ package io.lanceidx.spark.testing;
 
 import io.lanceidx.core.testing.TestTables;
 import java.nio.file.Path;
+import java.util.concurrent.locks.LockSupport;
+import org.apache.spark.scheduler.TaskSchedulerImpl;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
@@ -51,5 +53,13 @@ public final class TestSpark {
 
   public static Dataset<Row> load(Path table) {
     return SPARK.read().format("lance-idx").load(table.toString());
+  }
+
+  /** Returns once no task runs. A job fails as soon as one task does, while the others go on. */
+  public static void awaitIdle() {
+    TaskSchedulerImpl scheduler = (TaskSchedulerImpl) SPARK.sparkContext().taskScheduler();
+    while (scheduler.runningTasksByExecutors().values().exists(tasks -> (Integer) tasks > 0)) {
+      LockSupport.parkNanos(10_000_000);
+    }
   }
 }
