@@ -1,5 +1,7 @@
 package io.lanceidx.spark;
 
+import io.lanceidx.spark.rule.driver.LateInputsStrategy;
+
 import io.lanceidx.spark.rule.IndexPushdownRule;
 import io.lanceidx.spark.rule.driver.DriverAnswerRule;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -26,6 +28,7 @@ public final class LanceIdxExtensions implements SparkSessionExtensionsProvider 
   public BoxedUnit apply(SparkSessionExtensions extensions) {
     LOADED_OR_WARNED.set(true);
     extensions.injectPreCBORule(session -> new IndexPushdownRule());
+    extensions.injectPlannerStrategy(session -> new LateInputsStrategy());
     extensions.injectColumnar(session -> new DriverAnswerRule());
     extensions.injectResolutionRule(LanceIdxExtensions::registerCatalog);
     return BoxedUnit.UNIT;

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.lanceidx.core.testing.TableBuilder;
 import io.lanceidx.core.testing.TestTables;
-import io.lanceidx.spark.testing.Plans;
 import io.lanceidx.spark.testing.QueryAssert;
 import io.lanceidx.spark.testing.TestSpark;
 import io.lanceidx.spark.testing.Twin;
@@ -64,7 +63,7 @@ class MeasuresTest {
               .assertQuery(sql)
               .matchesPlainSpark()
               .pushesAggregate();
-      assertThat(rowsFromReaders(query)).as(query.plan()).isLessThan(200);
+      assertThat(query.rowsFromReaders()).as(query.plan()).isLessThan(200);
     }
   }
 
@@ -91,7 +90,7 @@ class MeasuresTest {
             .assertQuery("SELECT " + bucket + ", COUNT(*), SUM(b) FROM t GROUP BY 1")
             .matchesPlainSpark()
             .pushesAggregate();
-    assertThat(rowsFromReaders(query)).as(query.plan()).isLessThan(ROWS / 15);
+    assertThat(query.rowsFromReaders()).as(query.plan()).isLessThan(ROWS / 15);
   }
 
   @ParameterizedTest
@@ -151,9 +150,7 @@ class MeasuresTest {
     twin().assertQuery(sql).matchesPlainSpark();
   }
 
-  private static long rowsFromReaders(QueryAssert query) {
-    return Plans.scans(query.result()).get(0).metrics().apply("numOutputRows").value();
-  }
+  
 
   private static Twin twin(String... settings) {
     SparkSession session = TestSpark.newSession();

@@ -18,7 +18,7 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
 import org.apache.spark.sql.types.StructType;
 
-/** Random aggregates on tables with random pasts, against plain Spark, in every pushdown mode. */
+/** Random aggregates, also above joins, subqueries and set operations, on tables with random pasts, against plain Spark, in every pushdown mode. */
 class RandomSqlTest {
   private static final List<String> MODES = List.of("auto", "partial", "complete", "off");
   private static final List<String> KEYS =
@@ -131,7 +131,27 @@ class RandomSqlTest {
           "sort_array(collect_set(s))",
           "approx_count_distinct(s)");
 
-  @Property(tries = 5, seed = "1", shrinking = ShrinkingMode.OFF, edgeCases = EdgeCasesMode.NONE)
+  /** Each gives the columns of {@code t}. {@code ?} stands for a condition, {@code #} for a column, and {@code ~} for a kind of join. */
+  private static final List<String> SOURCES =
+      List.of(
+          "SELECT t.* FROM t ~ JOIN d ON t.# = d.#",
+          "SELECT t.id, d.n, t.s, d.x FROM t ~ JOIN d ON t.# = d.#",
+          "SELECT t.id, t.n, d.s, t.x FROM d ~ JOIN t ON t.# <=> d.#",
+          "SELECT t.id, d.n, t.s, t.x FROM t ~ JOIN d ON t.n < d.n AND t.# = d.#",
+          "SELECT a.id, b.n, d.s, a.x FROM t a JOIN (SELECT * FROM t WHERE ?) b ON a.# = b.# ~ JOIN d ON a.n = d.n",
+          "SELECT * FROM t WHERE # IN (SELECT # FROM d)",
+          "SELECT * FROM t WHERE # NOT IN (SELECT # FROM t WHERE ?)",
+          "SELECT * FROM t WHERE (?) OR # IN (SELECT # FROM d)",
+          "SELECT * FROM t WHERE NOT EXISTS (SELECT 1 FROM d WHERE d.# = t.#)",
+          "SELECT * FROM t WHERE # >= (SELECT MAX(#) FROM d) OR n < (SELECT AVG(n) FROM t)",
+          "SELECT * FROM t WHERE id > (SELECT AVG(id) FROM t WHERE ?)",
+          "SELECT * FROM t UNION ALL SELECT * FROM d UNION ALL SELECT * FROM t WHERE ?",
+          "SELECT 1L AS id, n, s, 1D AS x FROM (SELECT n, s FROM t INTERSECT SELECT n, s FROM d)",
+          "SELECT 1L AS id, n, 'a' AS s, 1D AS x FROM (SELECT n FROM t EXCEPT SELECT n FROM t WHERE ?)");
+
+  private static final List<String> JOINS = List.of("INNER", "INNER", "LEFT", "RIGHT", "FULL");
+
+  @Property(tries = 4, seed = "1", shrinking = ShrinkingMode.OFF, edgeCases = EdgeCasesMode.NONE)
   void agreesWithPlainSpark(@ForAll long seed) {
     Random random = new Random(seed);
     History history = History.indexed(random);
@@ -145,20 +165,27 @@ class RandomSqlTest {
                 StructType.fromDDL("id BIGINT, n INT, s STRING, x DOUBLE"));
     Twin table = new Twin(history.table().path(), rows, Map.of());
 
-    for (int query = 0; query < Integer.getInteger("lanceidx.randomQueries", 8); query++) {
+    Twin withoutAdaptive = table.inSessionWith("spark.sql.adaptive.enabled", "false");
+    for (int query = 0; query < Integer.getInteger("lanceidx.randomQueries", 6); query++) {
       String mode = query % 2 == 0 ? "auto" : pick(random, MODES);
-      table.with("aggregate_pushdown", mode).assertQuery(sql(random)).matchesPlainSpark();
+      table.with("aggregate_pushdown", mode).assertQuery(sql(random, "SELECT * FROM t")).matchesPlainSpark();
+
+      Twin joined = random.nextBoolean() ? table : withoutAdaptive;
+      joined.rows().where("id % 17 = 0 AND " + condition(random, 0)).createOrReplaceTempView("d");
+      String source =
+          pick(random, SOURCES).replace("#", pick(random, History.INDEXABLE)).replace("~", pick(random, JOINS)).replace("?", condition(random, 1));
+      joined.with("aggregate_pushdown", mode).assertQuery(sql(random, source)).matchesPlainSpark();
     }
   }
 
-  private static String sql(Random random) {
+  private static String sql(Random random, String source) {
     List<String> keys =
         Stream.generate(() -> pick(random, KEYS)).limit(random.nextInt(3)).distinct().toList();
     Stream<String> aggregates =
         Stream.generate(() -> aggregate(random)).limit(1 + random.nextInt(3));
     String sql =
         Stream.concat(keys.stream(), aggregates)
-            .collect(joining(", ", "SELECT ", " FROM (SELECT 'web' AS c, 3 AS k, * FROM t)"));
+            .collect(joining(", ", "SELECT ", " FROM (SELECT 'web' AS c, 3 AS k, * FROM (" + source + "))"));
     if (random.nextInt(4) > 0) {
       sql += " WHERE " + condition(random, 2);
     }

@@ -1,5 +1,7 @@
 package io.lanceidx.core;
 
+import java.util.function.UnaryOperator;
+
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -46,6 +48,11 @@ public sealed interface Outcome<T> {
   /** Declines, for {@code reason}, a value that fails the condition. */
   default Outcome<T> require(Predicate<T> condition, String reason) {
     return flatMap(value -> condition.test(value) ? this : declined(reason));
+  }
+
+  /** Rewords a refusal. */
+  default Outcome<T> mapRefusal(UnaryOperator<String> reword) {
+    return refusal().map(reword).map(Outcome::<T>declined).orElse(this);
   }
 
   default Optional<T> toOptional() {

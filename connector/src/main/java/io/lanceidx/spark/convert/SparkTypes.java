@@ -1,5 +1,7 @@
 package io.lanceidx.spark.convert;
 
+import org.apache.spark.sql.types.DecimalType;
+
 import io.lanceidx.core.value.ColumnType;
 import io.lanceidx.core.value.StorageHints;
 import java.util.Arrays;
@@ -53,6 +55,13 @@ public final class SparkTypes {
         .filter(scalar -> scalar.isOrdered() && of(scalar).equals(type))
         .map(ColumnType.class::cast)
         .findFirst();
+  }
+
+  /** The same, or a decimal. */
+  public static Optional<ColumnType> orderedOf(DataType type) {
+    return type instanceof DecimalType decimal
+        ? Optional.of(new ColumnType.Decimal(decimal.precision(), decimal.scale()))
+        : scalarOf(type);
   }
 
   /** An unreadable column shows as binary, so that the others can be used. */

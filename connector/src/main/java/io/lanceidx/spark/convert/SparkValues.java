@@ -20,26 +20,24 @@ public final class SparkValues {
     if (!column.isOrdered() || !(decimals || type.equals(SparkTypes.of(column)))) {
       return Outcome.declined("it compares as " + type.simpleString());
     }
-    if (value == null) {
-      return Outcome.accepted(Value.ofNull());
-    }
-    if (value instanceof Boolean truth) {
-      return Outcome.accepted(Value.of(truth));
-    }
-    if (value instanceof Number number) {
-      return Outcome.accepted(
-          column.isFloating() ? Value.of(number.doubleValue()) : Value.of(number.longValue()));
-    }
-    if (value instanceof Decimal decimal) {
-      return Outcome.accepted(new Value.Decimal(decimal.toJavaBigDecimal()));
-    }
-    byte[] bytes = value instanceof UTF8String text ? text.getBytes() : (byte[]) value;
-    return Outcome.accepted(new Value.Bytes(bytes));
+    return Outcome.accepted(fromCatalyst(value, column));
   }
 
   /** The result of a Catalyst expression that has this ordered type. */
   public static Value fromCatalyst(@Nullable Object value, ColumnType type) {
-    return literal(value, SparkTypes.of(type), type).toOptional().orElseThrow();
+    if (value == null) {
+      return Value.ofNull();
+    }
+    if (value instanceof Boolean truth) {
+      return Value.of(truth);
+    }
+    if (value instanceof Number number) {
+      return type.isFloating() ? Value.of(number.doubleValue()) : Value.of(number.longValue());
+    }
+    if (value instanceof Decimal decimal) {
+      return new Value.Decimal(decimal.toJavaBigDecimal());
+    }
+    return new Value.Bytes(value instanceof UTF8String text ? text.getBytes() : (byte[]) value);
   }
 
   /** A value of an ordered type. */

@@ -1,5 +1,7 @@
 package io.lanceidx.spark.options;
 
+import io.lanceidx.core.cost.JoinCosts;
+
 import io.lanceidx.core.cache.IndexCache;
 import io.lanceidx.core.cost.CostModel;
 import io.lanceidx.core.cost.MemoryBudget;
@@ -64,6 +66,11 @@ public record ReadOptions(
         new CostModel(
             new MemoryBudget(executorHeap, cacheBytesFor(executorHeap)),
             spark.defaultParallelism()));
+  }
+
+  /** On the driver. */
+  public JoinCosts joinCosts() {
+    return new JoinCosts(MemoryBudget.of(IndexCache.shared()), planOptions().costs().memory());
   }
 
   /** This JVM's cache, at least at the size that these options ask for. */

@@ -59,9 +59,16 @@ public record AggregatePushdown(
 
   /** Whether one task is to give the final answer because the work is small. */
   public static boolean completesSmallWork(TableRead read, AggregatePlan plan) {
-    return read.options().pushdown() == PushdownMode.AUTO
-        && plan.shape() == AggregatePlan.Shape.ONE_TASK
-        && plan.rows() < MOST_COMPLETE_ROWS;
+    return mayComplete(read, plan) && plan.shape() == AggregatePlan.Shape.ONE_TASK;
+  }
+
+  /** The same, for aggregates whose states don't grow, so that their groups can be taken a share at a time. */
+  public static boolean completesInPasses(TableRead read, AggregatePlan plan) {
+    return mayComplete(read, plan) && plan.shape() == AggregatePlan.Shape.LIKELY_ONE_TASK;
+  }
+
+  private static boolean mayComplete(TableRead read, AggregatePlan plan) {
+    return read.options().pushdown() == PushdownMode.AUTO && plan.rows() < MOST_COMPLETE_ROWS;
   }
 
   /**
@@ -69,8 +76,7 @@ public record AggregatePushdown(
    * expects to.
    */
   boolean fitsDriver() {
-    return output == Output.COMPLETE
-        && completesSmallWork(read, plan)
+    return mayComplete(read, plan)
         && plan.fitsDriver()
         && read.options().answersOnDriver()
         && (query.filter() == null || !query.filter().mayThrow());

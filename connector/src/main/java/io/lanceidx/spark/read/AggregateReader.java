@@ -2,7 +2,6 @@ package io.lanceidx.spark.read;
 
 import io.lanceidx.core.exec.IndexedAggregateExec;
 import io.lanceidx.core.plan.FragmentPushdownPlan;
-import io.lanceidx.core.query.AggregateQuery;
 import io.lanceidx.core.table.TableVersion;
 import io.lanceidx.spark.options.ReadOptions;
 import java.util.ArrayDeque;
@@ -18,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 final class AggregateReader extends TaskReader<InternalRow> {
   record Factory(
       TableVersion table,
-      AggregateQuery query,
+      ScanQuery query,
       AggregatePushdown.Output output,
       PartialLayout layout,
       ReadOptions options)
@@ -41,7 +40,7 @@ final class AggregateReader extends TaskReader<InternalRow> {
         scan.output() == AggregatePushdown.Output.COMPLETE
             ? IndexedAggregateExec.Merge.COMPLETE
             : IndexedAggregateExec.Merge.PARTIAL;
-    this.rows = new IndexedAggregateExec(scan.query(), fragments, merge, context);
+    this.rows = new IndexedAggregateExec(scan.query().bound(), fragments, merge, context);
   }
 
   @Override
@@ -53,7 +52,7 @@ final class AggregateReader extends TaskReader<InternalRow> {
     if (scan.output() != AggregatePushdown.Output.PARTIAL_SPREAD) {
       return row;
     }
-    spread.addAll(SpreadCounts.of(row, scan.query().groupings().get(0).aggregates()));
+    spread.addAll(SpreadCounts.of(row, scan.query().planned().groupings().get(0).aggregates()));
     return spread.remove();
   }
 }

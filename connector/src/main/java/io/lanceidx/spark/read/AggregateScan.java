@@ -1,5 +1,9 @@
 package io.lanceidx.spark.read;
 
+import io.lanceidx.core.plan.AggregatePlan;
+import org.jspecify.annotations.Nullable;
+import java.util.function.Supplier;
+
 import io.lanceidx.core.cache.ReadMetrics;
 import io.lanceidx.core.cost.TaskCosts;
 import io.lanceidx.core.query.Grouping;
@@ -30,7 +34,7 @@ public final class AggregateScan extends LanceScan {
   private final AggregatePushdown pushdown;
   private final long mostRows;
 
-  AggregateScan(AggregatePushdown pushdown, PartialLayout layout) {
+  AggregateScan(AggregatePushdown pushdown, PartialLayout layout, @Nullable LateBinding late) {
     super(
         pushdown.read().snapshot().table(),
         pushdown.output() == AggregatePushdown.Output.COMPLETE
@@ -40,9 +44,18 @@ public final class AggregateScan extends LanceScan {
     TableRead read = pushdown.read();
     this.readers =
         new AggregateReader.Factory(
-            read.snapshot().table(), pushdown.query(), pushdown.output(), layout, read.options());
+            read.snapshot().table(), new ScanQuery(pushdown.query(), late), pushdown.output(), layout, read.options());
     this.mostRows =
         Math.max(pushdown.plan().tasks().partitions().size(), pushdown.plan().mostPartialRows());
+  }
+
+  public AggregatePlan plan() {
+    return pushdown.plan();
+  }
+
+  /** Gives the query its late inputs, unless it has them. */
+  public void bind(List<@Nullable Object> scalars, Supplier<List<List<InternalRow>>> dimensions) {
+    readers.query().bind(scalars, dimensions);
   }
 
   public boolean fitsDriver() {
@@ -89,8 +102,8 @@ public final class AggregateScan extends LanceScan {
 
   @Override
   List<String> pushed() {
-    List<String> entries = new ArrayList<>(List.of(filterEntry(readers.query().filter())));
-    List<Grouping> groupings = readers.query().groupings();
+    List<String> entries = new ArrayList<>(List.of(filterEntry(pushdown.query().filter())));
+    List<Grouping> groupings = pushdown.query().groupings();
     for (Grouping grouping : groupings.stream().limit(MOST_GROUPINGS_SHOWN).toList()) {
       entries.add(entry("PushedAggregates", grouping.aggregates()));
       entries.add(entry("PushedGroupBy", grouping.keys()));

@@ -21,8 +21,12 @@ import org.jspecify.annotations.Nullable;
 
 /** What the scans of rows and of aggregates share: partitions, metrics and the EXPLAIN line. */
 abstract class LanceScan implements SupportsReportStatistics, Batch {
-  /** The fragments of one task, and the executor that it prefers, if there is one. */
-  record Partition(List<FragmentPushdownPlan> fragments, List<String> home)
+  /**
+   * The fragments of one task, and the executor that it prefers, if there is one.
+   *
+   * @param narrowed takes the place of a row read's filter, once a join has told the scan its keys
+   */
+  record Partition(List<FragmentPushdownPlan> fragments, List<String> home, @Nullable Filter narrowed)
       implements InputPartition {
     @Override
     public String[] preferredLocations() {
@@ -57,7 +61,11 @@ abstract class LanceScan implements SupportsReportStatistics, Batch {
   }
 
   @Override
-  public final InputPartition[] planInputPartitions() {
+  public InputPartition[] planInputPartitions() {
+    return partitionsOf(plan, null);
+  }
+
+  final InputPartition[] partitionsOf(QueryPlan plan, @Nullable Filter narrowed) {
     int tasks = plan.partitions().size();
     List<String> homes =
         usesCache()
@@ -68,7 +76,7 @@ abstract class LanceScan implements SupportsReportStatistics, Batch {
             task ->
                 new Partition(
                     plan.partitions().get(task),
-                    homes.isEmpty() ? List.of() : List.of(homes.get(task))))
+                    homes.isEmpty() ? List.of() : List.of(homes.get(task)), narrowed))
         .toArray(InputPartition[]::new);
   }
 
@@ -87,6 +95,9 @@ abstract class LanceScan implements SupportsReportStatistics, Batch {
             Arrays.stream(Route.values())
                 .map(route -> route + "=" + plan.fragmentsOn(route))
                 .toList()));
+    if (plan.skippedRows() > 0) {
+      entries.add("ZoneMaps: " + plan.skippedRows() + " rows skipped");
+    }
     List<IndexAccess> indexes = plan.indexes();
     if (!indexes.isEmpty()) {
       List<String> shown =

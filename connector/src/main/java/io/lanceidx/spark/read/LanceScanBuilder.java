@@ -1,5 +1,13 @@
 package io.lanceidx.spark.read;
 
+import org.apache.spark.sql.connector.expressions.SortOrder;
+import org.apache.spark.sql.connector.expressions.NullOrdering;
+import org.apache.spark.sql.connector.expressions.SortDirection;
+import org.apache.spark.sql.connector.read.SupportsPushDownTopN;
+import io.lanceidx.core.cost.CostModel;
+import io.lanceidx.core.query.SortKey;
+import io.lanceidx.core.query.TopRows;
+
 import io.lanceidx.core.Outcome;
 import io.lanceidx.core.query.Filter;
 import io.lanceidx.core.query.Grouping;
@@ -23,7 +31,7 @@ import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Takes what Spark offers: predicates, then an aggregation, then a limit or columns. Spark offers
+ * Takes what Spark offers: predicates, then an aggregation, then a limit, an order or columns. Spark offers
  * no aggregation while it has a filter of its own to apply, so a filter that is taken is taken for
  * good, and every route applies it exactly.
  */
@@ -31,6 +39,7 @@ final class LanceScanBuilder
     implements SupportsPushDownV2Filters,
         SupportsPushDownAggregates,
         SupportsPushDownLimit,
+        SupportsPushDownTopN,
         SupportsPushDownRequiredColumns {
   private final TableRead read;
   private final List<Predicate> pushed = new ArrayList<>();
@@ -41,6 +50,7 @@ final class LanceScanBuilder
   private Optional<String> aggregateRefusal;
   private @Nullable Filter filter;
   private @Nullable AggregatePushdown aggregate;
+  private @Nullable TopRows top;
   private StructType required;
   private long limit = RowQuery.NO_LIMIT;
 
@@ -118,8 +128,38 @@ final class LanceScanBuilder
   /** Each partition stops at the limit, and Spark still applies its own. */
   @Override
   public boolean pushLimit(int rows) {
-    limit = rows;
+    limit = top == null ? rows : limit;
     return aggregate == null;
+  }
+
+  /** Each partition gives the rows that can be among the first, and Spark still sorts them. */
+  @Override
+  public boolean pushTopN(SortOrder[] orders, int rows) {
+    List<SortKey> keys =
+        Arrays.stream(orders).map(this::sortKeyOf).takeWhile(Optional::isPresent).map(Optional::orElseThrow).toList();
+    if (aggregate != null || keys.isEmpty() || rows < 1 || rows > CostModel.MOST_TOP_ROWS) {
+      return false;
+    }
+    top = new TopRows(keys, keys.size() == orders.length ? TopRows.Ties.FREE : TopRows.Ties.BROKEN_LATER, rows);
+    return true;
+  }
+
+  private Optional<SortKey> sortKeyOf(SortOrder order) {
+    return read.columns()
+        .of(order.expression())
+        .toOptional()
+        .filter(column -> column.type().isOrdered())
+        .map(
+            column ->
+                new SortKey(
+                    column,
+                    order.direction() == SortDirection.ASCENDING ? SortKey.Direction.ASC : SortKey.Direction.DESC,
+                    order.nullOrdering() == NullOrdering.NULLS_FIRST ? SortKey.Nulls.FIRST : SortKey.Nulls.LAST));
+  }
+
+  @Override
+  public boolean isPartiallyPushed() {
+    return true;
   }
 
   @Override
@@ -130,12 +170,12 @@ final class LanceScanBuilder
   @Override
   public Scan build() {
     if (aggregate != null) {
-      return new AggregateScan(aggregate, PartialLayout.of(aggregate.query().groupings().get(0)));
+      return new AggregateScan(aggregate, PartialLayout.of(aggregate.query().groupings().get(0)), null);
     }
     List<Column> columns =
         Arrays.stream(required.fieldNames()).map(read.columns()::toRead).toList();
     List<String> refusals = new ArrayList<>(filterRefusals);
     aggregateRefusal.ifPresent(why -> refusals.add("Spark aggregates the rows: " + why));
-    return new RowScan(read, new RowQuery(filter, columns, limit), refusals);
+    return new RowScan(read, new RowQuery(filter, columns, limit, top), refusals);
   }
 }

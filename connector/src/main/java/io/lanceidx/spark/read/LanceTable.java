@@ -1,5 +1,8 @@
 package io.lanceidx.spark.read;
 
+import io.lanceidx.core.plan.AggregatePlan;
+import java.util.Optional;
+
 import io.lanceidx.core.Outcome;
 import io.lanceidx.core.lance.manifest.SnapshotLoader;
 import io.lanceidx.core.query.Filter;
@@ -115,6 +118,11 @@ public final class LanceTable implements SupportsRead, SupportsMetadataColumns {
   /** This table under an aggregate that is left to Spark, for a reason that EXPLAIN shows. */
   public LanceTable leavingAggregate(String reason) {
     return new LanceTable(loaded, filters, Outcome.declined(reason));
+  }
+
+  /** The plan of the aggregate that its scan answers, if it answers one. */
+  public Optional<AggregatePlan> aggregatePlan() {
+    return Optional.ofNullable(aggregate).flatMap(Outcome::toOptional).map(AggregatePushdown::plan);
   }
 
   /** Whether the rule has already dealt with an aggregate above it. */

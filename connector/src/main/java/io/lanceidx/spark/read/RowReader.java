@@ -1,7 +1,6 @@
 package io.lanceidx.spark.read;
 
 import io.lanceidx.core.exec.RowReadExec;
-import io.lanceidx.core.plan.FragmentPushdownPlan;
 import io.lanceidx.core.query.RowQuery;
 import io.lanceidx.core.table.TableVersion;
 import io.lanceidx.core.value.Batch;
@@ -31,7 +30,7 @@ final class RowReader extends TaskReader<ColumnarBatch> {
 
     @Override
     public PartitionReader<ColumnarBatch> createColumnarReader(InputPartition partition) {
-      return new RowReader(this, ((LanceScan.Partition) partition).fragments());
+      return new RowReader(this, (LanceScan.Partition) partition);
     }
 
     @Override
@@ -43,15 +42,15 @@ final class RowReader extends TaskReader<ColumnarBatch> {
   private final RowReadExec batches;
   private final List<DataType> types;
 
-  private RowReader(Factory scan, List<FragmentPushdownPlan> fragments) {
+  private RowReader(Factory scan, LanceScan.Partition partition) {
     super(scan.table(), scan.options(), taskCancellation());
     Integer batchRows = scan.options().batchRows();
     this.types =
         scan.query().columns().stream().map(column -> SparkTypes.of(column.type())).toList();
     this.batches =
         new RowReadExec(
-            scan.query(),
-            fragments,
+            partition.narrowed() == null ? scan.query() : scan.query().where(partition.narrowed()),
+            partition.fragments(),
             batchRows == null ? OptionalInt.empty() : OptionalInt.of(batchRows),
             context);
   }

@@ -1,5 +1,15 @@
 package io.lanceidx.spark.read;
 
+import org.apache.spark.sql.connector.expressions.filter.Predicate;
+import org.apache.spark.sql.connector.read.SupportsRuntimeV2Filtering;
+import io.lanceidx.core.query.Filter;
+import io.lanceidx.core.query.FilterSimplifier;
+import org.apache.spark.sql.connector.read.InputPartition;
+import io.lanceidx.core.cost.JoinCosts;
+import io.lanceidx.spark.convert.Predicates;
+import io.lanceidx.core.plan.QueryPlan;
+import java.util.stream.Stream;
+
 import io.lanceidx.core.plan.Planner;
 import io.lanceidx.core.query.RowQuery;
 import io.lanceidx.core.table.Column;
@@ -20,7 +30,7 @@ import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
 /** A columnar scan of the rows that a filter selects. */
-final class RowScan extends LanceScan {
+public final class RowScan extends LanceScan implements SupportsRuntimeV2Filtering {
   /** Each distinct count reads an index's footer, which a wide SELECT * should not wait for. */
   private static final int MOST_COLUMNS_COUNTED = 32;
 
@@ -29,11 +39,64 @@ final class RowScan extends LanceScan {
   private final List<String> refusals;
   private @Nullable Statistics statistics;
 
+  /**
+   * The keys of a join, from {@link #filter} until the same thread asks for the partitions. One scan can
+   * stand at two places in a plan, and the keys hold for only one of them.
+   */
+  @SuppressWarnings("ThreadLocalUsage")
+  private final ThreadLocal<@Nullable Filter> narrowed = new ThreadLocal<>();
+
   RowScan(TableRead read, RowQuery query, List<String> refusals) {
     super(read.snapshot().table(), read.planner().plan(query));
     this.read = read;
     this.query = query;
     this.refusals = refusals;
+  }
+
+  public RowQuery query() {
+    return query;
+  }
+
+  /** Spark finds these by name in any letter case, and fails on one that two columns share. */
+  @Override
+  public NamedReference[] filterAttributes() {
+    Planner planner = read.planner();
+    return query.columns().stream()
+        .filter(column -> query.isUnlimited() && planner.isIndexed(column))
+        .filter(
+            column ->
+                query.columns().stream().filter(other -> other.root().equalsIgnoreCase(column.root())).count() == 1)
+        .map(RowScan::referenceTo)
+        .toArray(NamedReference[]::new);
+  }
+
+  /** Spark still joins the rows, so any of these filters may be ignored. */
+  @Override
+  public void filter(Predicate[] predicates) {
+    List<Filter> conjuncts = new ArrayList<>();
+    for (Predicate keys : predicates) {
+      if (keys.children().length <= JoinCosts.MOST_RUNTIME_KEYS + 1) {
+        new Predicates(read.columns()).translate(keys).toOptional().ifPresent(conjuncts::add);
+      }
+    }
+    if (!conjuncts.isEmpty()) {
+      Stream.ofNullable(query.filter()).forEach(conjuncts::add);
+      narrowed.set(FilterSimplifier.where(conjuncts).orElseThrow());
+    }
+  }
+
+  @Override
+  public InputPartition[] planInputPartitions() {
+    Filter filter = narrowed.get();
+    narrowed.remove();
+    QueryPlan plan = filter == null ? null : read.planner().plan(query.where(filter));
+    return plan == null || (plan.indexes().isEmpty() && plan.skippedRows() == 0)
+        ? super.planInputPartitions()
+        : partitionsOf(plan, filter);
+  }
+
+  private static NamedReference referenceTo(Column column) {
+    return Expressions.column("`" + column.root().replace("`", "``") + "`");
   }
 
   @Override
@@ -59,6 +122,9 @@ final class RowScan extends LanceScan {
     List<String> entries = new ArrayList<>(List.of(filterEntry(query.filter())));
     if (query.limit() != RowQuery.NO_LIMIT) {
       entries.add("PushedLimit: " + query.limit());
+    }
+    if (query.top() != null) {
+      entries.add("PushedTopN: " + query.top());
     }
     if (!query.columns().isEmpty()) {
       entries.add(
@@ -93,8 +159,7 @@ final class RowScan extends LanceScan {
     for (Column column : query.columns()) {
       OptionalLong distinct = planner.distinctValues(column);
       if (distinct.isPresent()) {
-        counts.put(
-            Expressions.column("`" + column.root().replace("`", "``") + "`"),
+        counts.put(referenceTo(column),
             new ScanStatistics.Distinct(distinct));
       }
     }

@@ -1,5 +1,8 @@
 package io.lanceidx.spark.read;
 
+import io.lanceidx.core.plan.AggregatePlan;
+import org.jspecify.annotations.Nullable;
+
 import java.util.Set;
 import org.apache.spark.sql.connector.catalog.SupportsRead;
 import org.apache.spark.sql.connector.catalog.TableCapability;
@@ -14,9 +17,13 @@ public final class ValueCountsTable implements SupportsRead {
   private final String name;
   private final AggregateScan scan;
 
-  public ValueCountsTable(AggregatePushdown pushdown, PartialLayout layout) {
+  public ValueCountsTable(AggregatePushdown pushdown, PartialLayout layout, @Nullable LateBinding late) {
     this.name = pushdown.read().snapshot().table().location().uri();
-    this.scan = new AggregateScan(pushdown, layout);
+    this.scan = new AggregateScan(pushdown, layout, late);
+  }
+
+  public AggregatePlan plan() {
+    return scan.plan();
   }
 
   @Override

@@ -1,5 +1,6 @@
 package io.lanceidx.spark.rule;
 
+import org.apache.spark.sql.catalyst.plans.logical.DomainJoin;
 import io.lanceidx.core.Outcome;
 import io.lanceidx.spark.rule.catalyst.Catalyst;
 import io.lanceidx.spark.rule.catalyst.PlanCopies;
@@ -67,6 +68,10 @@ final class AggregateRewrite {
 
   /** Empty if the aggregate is not on a weighted relation. */
   static Optional<Outcome<LogicalPlan>> of(Aggregate aggregate, Place place) {
+    // A stream's state has the aggregate's own form, and a correlated subquery's joins are not final yet.
+    if (aggregate.isStreaming() || aggregate.exists(node -> node instanceof DomainJoin)) {
+      return Optional.empty();
+    }
     return WeightedRelation.of(aggregate.child())
         .filter(relation -> aggregate.groupingExpressions().forall(Expression::deterministic))
         .map(
@@ -84,7 +89,7 @@ final class AggregateRewrite {
               && (place == Place.QUERY || calls.isEmpty());
       shape = plain ? Demand.Shape.GROUPED : Demand.Shape.OTHER;
     }
-    return new Demand(List.copyOf(groups), calls, List.of(), Set.of(), shape);
+    return Demand.of(List.copyOf(groups), calls, shape);
   }
 
   private LogicalPlan over(WeightedRows rows) {

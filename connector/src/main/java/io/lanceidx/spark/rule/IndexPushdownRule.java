@@ -1,7 +1,7 @@
 package io.lanceidx.spark.rule;
 
-import io.lanceidx.spark.read.LanceTable;
-import io.lanceidx.spark.rule.catalyst.PlanCopies;
+import io.lanceidx.spark.rule.weighted.LanceLeaves;
+
 import java.util.Optional;
 import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
 import org.apache.spark.sql.catalyst.plans.logical.Filter;
@@ -20,40 +20,24 @@ public final class IndexPushdownRule extends Rule<LogicalPlan> {
   @Override
   public LogicalPlan apply(LogicalPlan root) {
     boolean correlated = root instanceof Subquery subquery && subquery.correlated();
-    return rewrite(
-        root,
-        correlated ? AggregateRewrite.Place.CORRELATED_SUBQUERY : AggregateRewrite.Place.QUERY);
+    AggregateRewrite.Place place = correlated ? AggregateRewrite.Place.CORRELATED_SUBQUERY : AggregateRewrite.Place.QUERY;
+    return LanceLeaves.occurAnywhereIn(root) ? withFilters(withAggregates(root, place)) : root;
   }
 
-  private static LogicalPlan rewrite(LogicalPlan plan, AggregateRewrite.Place place) {
-    Optional<LogicalPlan> rewritten = Optional.empty();
-    if (plan instanceof Aggregate aggregate) {
-      rewritten =
-          AggregateRewrite.of(aggregate, place)
-              .map(
-                  outcome ->
-                      outcome
-                          .toOptional()
-                          .orElseGet(
-                              () ->
-                                  rewrite(
-                                      leftToSpark(plan, outcome.refusal().orElseThrow()), place)));
-    } else if (plan instanceof Filter filter) {
-      rewritten = FilterRewrite.of(filter);
-    } else if (plan instanceof Project project) {
-      rewritten = PivotValuesRewrite.of(project, place);
+  /** From the bottom up, since one side of a join may be an aggregate itself. */
+  private static LogicalPlan withAggregates(LogicalPlan plan, AggregateRewrite.Place place) {
+    Optional<LogicalPlan> pivot = plan instanceof Project project ? PivotValuesRewrite.of(project, place) : Optional.empty();
+    LogicalPlan node = pivot.orElseGet(() -> plan.mapChildren(child -> withAggregates(child, place)));
+    if (!(node instanceof Aggregate aggregate)) {
+      return node;
     }
-    return rewritten.orElseGet(() -> plan.mapChildren(child -> rewrite(child, place)));
+    return AggregateRewrite.of(aggregate, place)
+        .map(outcome -> outcome.toOptional().orElseGet(() -> LanceLeaves.leftToSpark(node, outcome.refusal().orElseThrow())))
+        .orElse(node);
   }
 
-  /**
-   * Tells the table at the bottom of a weighted relation why the aggregate is not its scan's to
-   * answer.
-   */
-  private static LogicalPlan leftToSpark(LogicalPlan plan, String reason) {
-    return plan instanceof DataSourceV2Relation relation
-            && relation.table() instanceof LanceTable table
-        ? PlanCopies.withTable(relation, table.leavingAggregate(reason))
-        : plan.mapChildren(child -> leftToSpark(child, reason));
+  private static LogicalPlan withFilters(LogicalPlan plan) {
+    Optional<LogicalPlan> moved = plan instanceof Filter filter ? FilterRewrite.of(filter) : Optional.empty();
+    return moved.orElseGet(() -> plan.mapChildren(IndexPushdownRule::withFilters));
   }
 }

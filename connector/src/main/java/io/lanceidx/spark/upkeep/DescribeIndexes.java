@@ -70,7 +70,8 @@ public final class DescribeIndexes {
     TableLocation table = index.snapshot().table().location();
     Optional<Long> onDisk = recordedBytes(table, index);
     if (index.refusal().isPresent()) {
-      return new Outline(index, onDisk.orElse(null), null, index.refusal().get());
+      boolean prunes = index.segments().stream().allMatch(IndexSegment::prunesScans);
+      return new Outline(index, onDisk.orElse(null), null, prunes ? null : index.refusal().get());
     }
     long bytes = 0;
     long keys = 0;

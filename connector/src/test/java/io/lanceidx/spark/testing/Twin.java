@@ -1,5 +1,7 @@
 package io.lanceidx.spark.testing;
 
+import org.apache.spark.sql.SparkSession;
+
 import io.lanceidx.core.testing.TestTables;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -32,6 +34,15 @@ public record Twin(Path lance, Dataset<Row> rows, Map<String, String> options) {
     Map<String, String> more = new HashMap<>(options);
     more.put(option, value);
     return new Twin(lance, rows, more);
+  }
+
+  /** The same rows in a session of their own, with these pairs of a setting and its value. */
+  public Twin inSessionWith(String... settings) {
+    SparkSession session = TestSpark.newSession();
+    for (int key = 0; key < settings.length; key += 2) {
+      session.conf().set(settings[key], settings[key + 1]);
+    }
+    return new Twin(lance, session.createDataFrame(rows.collectAsList(), rows.schema()), options);
   }
 
   /** The same rows, in another copy of the table. */

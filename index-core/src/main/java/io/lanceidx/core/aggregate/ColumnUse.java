@@ -1,5 +1,7 @@
 package io.lanceidx.core.aggregate;
 
+import io.lanceidx.core.query.RowQuery;
+
 import io.lanceidx.core.column.LabelListColumn;
 import io.lanceidx.core.cost.ValueNeed;
 import io.lanceidx.core.query.Aggregate;
@@ -74,6 +76,14 @@ public record ColumnUse(
     return merge(uses);
   }
 
+  public static Collection<ColumnUse> of(RowQuery query) {
+    List<ColumnUse> uses = new ArrayList<>(of(query.filter()));
+    if (query.top() != null) {
+      uses.add(unused(query.top().keys().get(0).column()));
+    }
+    return merge(uses);
+  }
+
   public static Collection<ColumnUse> of(@Nullable Filter filter) {
     List<Probe> probes = filter == null ? List.of() : Probe.of(filter, Truth.TRUE);
     return merge(
@@ -89,12 +99,14 @@ public record ColumnUse(
     if (key instanceof GroupKey.ByValue value) {
       return List.of(new ColumnUse(value.column(), List.of(), needOf(pass), List.of(), false));
     }
-    if (key instanceof GroupKey.ByBucket bucket) {
-      return List.of(
-          new ColumnUse(bucket.column(), List.of(), ValueNeed.EACH_ROW, List.of(), false));
+    if (!(key instanceof GroupKey.ByTruth truth)) {
+      return key.columns().stream()
+          .map(column -> new ColumnUse(column, List.of(), ValueNeed.EACH_ROW, List.of(), false))
+          .toList();
     }
-    Filter condition = ((GroupKey.ByTruth) key).condition();
+    Filter condition = truth.condition();
     return Stream.of(Truth.TRUE, Truth.FALSE)
+        .filter(wanted -> wanted == Truth.TRUE || truth.unknown() == GroupKey.ByTruth.Unknown.NULL)
         .flatMap(wanted -> Probe.of(condition, wanted).stream())
         .map(
             probe ->

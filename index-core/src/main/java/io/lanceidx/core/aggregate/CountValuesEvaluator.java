@@ -34,8 +34,8 @@ record CountValuesEvaluator(Operand operand) implements IndexAggregateEvaluator 
       }
 
       @Override
-      public void addFolded(Value count) {
-        super.add(count, ((Value.Int64) count).value());
+      public void addFolded(Value count, long times) {
+        super.add(count, ((Value.Int64) count).value() * times);
       }
     };
   }

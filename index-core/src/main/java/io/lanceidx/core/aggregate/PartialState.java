@@ -7,9 +7,9 @@ public interface PartialState {
   /** Takes {@code rows} rows on which the evaluator's input is {@code value}. */
   void add(Value value, long rows);
 
-  /** Takes the result of the evaluator's fold over some rows. */
-  default void addFolded(Value result) {
-    add(result, 1);
+  /** Takes the result of the evaluator's fold over some rows, which each count so many times. */
+  default void addFolded(Value result, long times) {
+    add(result, times);
   }
 
   /** The aggregate over the rows taken. */

@@ -43,7 +43,8 @@ record SumEvaluator(Operand operand) implements IndexAggregateEvaluator {
         if (value instanceof Value.Int64 integer) {
           integers += integer.value() * rows;
         } else if (value instanceof Value.Decimal folded) {
-          integers += folded.value().longValue(); // The low 64 bits, as wrapping would leave them.
+          // The low 64 bits, as wrapping would leave them.
+          integers += folded.value().longValue() * rows;
         } else if (value instanceof Value.Float64 number) {
           floats += number.value() * (double) rows;
         }

@@ -31,6 +31,11 @@ public final class IndexCache {
   /** The key of a {@code V}. */
   public interface Key<V> {
     long heapBytes(V value);
+
+    /** Whether the value is small and takes long to work out again, as the verdict of a check does. */
+    default boolean isDear() {
+      return false;
+    }
   }
 
   private record Entry(Object value, long bytes) {}
@@ -121,7 +126,7 @@ public final class IndexCache {
   }
 
   /**
-   * Drops the entries that were used longest ago. Caffeine alone would drop the new one in favour
+   * Drops the entries that were used longest ago, but not the dear ones. Caffeine alone would drop the new one in favour
    * of any that was used more often, so that a new query would read everything again for many runs.
    */
   private void makeRoom(long weight) {
@@ -136,8 +141,10 @@ public final class IndexCache {
     List<Key<?>> keys = new ArrayList<>();
     for (long found = 0; found < weight && oldest.hasNext(); ) {
       Policy.CacheEntry<Key<?>, Entry> entry = oldest.next();
-      keys.add(entry.getKey());
-      found += entry.weight();
+      if (!entry.getKey().isDear()) {
+        keys.add(entry.getKey());
+        found += entry.weight();
+      }
     }
     return keys;
   }

@@ -1,5 +1,7 @@
 package io.lanceidx.core.column;
 
+import io.lanceidx.core.query.SortKey;
+
 import io.lanceidx.core.cost.CostModel;
 import io.lanceidx.core.cost.Kernel;
 import io.lanceidx.core.decoded.DecodedIndex;
@@ -102,10 +104,10 @@ final class BitmapColumn extends IndexColumn {
     return IntStream.range(0, (int) index.keyCount()).toArray();
   }
 
-  /** Walks the keys in an order, and stops at the first that one of the rows holds. */
   @Override
-  Value extreme(FragmentMasks rows, NeededDetail which) {
-    Comparator<Value> order = which == NeededDetail.LEAST ? ASCENDING : ASCENDING.reversed();
+  public Value nth(FragmentMasks rows, SortKey.Direction direction, int n) {
+    Comparator<Value> order = direction.order();
+    long missing = n;
     List<Value> keys = index.keys();
     int[] walk =
         IntStream.range(0, keys.size())
@@ -117,7 +119,8 @@ final class BitmapColumn extends IndexColumn {
     for (IndexPartReader.Chunk<Posting> chunk : index.postings().oneByOne(walk)) {
       segment.context().checkCancelled().run();
       for (int i = 0; i < chunk.numbers().length; i++) {
-        if (meets(chunk.parts().get(i), rows)) {
+        missing -= countUpTo(missing, chunk.parts().get(i), rows);
+        if (missing <= 0) {
           return keys.get(chunk.numbers()[i]);
         }
       }
@@ -131,26 +134,31 @@ final class BitmapColumn extends IndexColumn {
         allPostings(),
         chunk -> {
           for (int i = 0; i < chunk.numbers().length; i++) {
-            hits[chunk.numbers()[i]] = meets(chunk.parts().get(i), rows) ? 1 : 0;
+            hits[chunk.numbers()[i]] = countUpTo(1, chunk.parts().get(i), rows);
           }
         });
     return new DenseCountTable(List.of(index.keys()), hits);
   }
 
-  /** Stops at the first hit, so that the masks of later fragments may never be worked out. */
-  private boolean meets(Posting posting, FragmentMasks rows) {
+  /**
+   * How many of the rows the posting holds. It stops once it has found enough, so that the masks of
+   * later fragments may never be worked out.
+   */
+  private long countUpTo(long enough, Posting posting, FragmentMasks rows) {
     if (!segment.holdsAddresses()) {
-      return segment.findsAny(visitor -> cursor.forEachId(posting, visitor), rows);
+      return segment.countUpTo(enough, visitor -> cursor.forEachId(posting, visitor), rows);
     }
-    for (int slot = 0; slot < rows.size(); slot++) {
+    long found = 0;
+    for (int slot = 0; slot < rows.size() && found < enough; slot++) {
       Fragment fragment = rows.fragment(slot);
-      if (posting.touches(fragment)
-          && !rows.get(slot).isEmpty()
-          && cursor.meets(posting, fragment, rows.words(slot))) {
-        return true;
+      if (posting.touches(fragment) && !rows.get(slot).isEmpty()) {
+        found +=
+            enough == 1
+                ? (cursor.meets(posting, fragment, rows.words(slot)) ? 1 : 0)
+                : cursor.countIn(posting, fragment, rows.words(slot));
       }
     }
-    return false;
+    return found;
   }
 
   private ValueCountCursor counts(FragmentMasks rows) {

@@ -1,5 +1,7 @@
 package io.lanceidx.core.column;
 
+import io.lanceidx.core.query.SortKey;
+
 import io.lanceidx.core.cost.Kernel;
 import io.lanceidx.core.decoded.DecodedIndex;
 import io.lanceidx.core.decoded.IndexDecoder;
@@ -10,7 +12,6 @@ import io.lanceidx.core.index.PageSummary;
 import io.lanceidx.core.mask.FragmentMasks;
 import io.lanceidx.core.mask.RowSelection;
 import io.lanceidx.core.query.Bounds;
-import io.lanceidx.core.query.NeededDetail;
 import io.lanceidx.core.query.Probe;
 import io.lanceidx.core.rowid.RowLocator;
 import io.lanceidx.core.rows.OpenSegment;
@@ -53,16 +54,11 @@ final class BtreeColumn extends IndexColumn {
     return search.forOthers() ? RowSelection.outside(rows) : RowSelection.inside(rows);
   }
 
+  /** Takes pages from one end, until none that is left can change the result. */
   @Override
-  Value extreme(FragmentMasks rows, NeededDetail which) {
-    return which == NeededDetail.LEAST
-        ? first(rows, ASCENDING, Bounds::least)
-        : first(rows, ASCENDING.reversed(), Bounds::greatest);
-  }
-
-  /** Walks the pages from one end, until no page left can beat the best value found in the rows. */
-  private Value first(
-      FragmentMasks rows, Comparator<Value> order, Function<Bounds, Value> nearEnd) {
+  public Value nth(FragmentMasks rows, SortKey.Direction direction, int n) {
+    Comparator<Value> order = direction.order();
+    Function<Bounds, Value> nearEnd = direction == SortKey.Direction.ASC ? Bounds::least : Bounds::greatest;
     List<PageSummary> pages = index.summaries();
     IntFunction<Value> start = page -> pages.get(page).bounds().map(nearEnd).orElse(Value.ofNull());
     Comparator<Value> unknownFirst =
@@ -77,29 +73,25 @@ final class BtreeColumn extends IndexColumn {
             .sorted(Comparator.comparing(start::apply, unknownFirst))
             .mapToInt(Integer::intValue)
             .toArray();
-    Value best = Value.ofNull();
+    LeadingValues leaders = new LeadingValues(direction, n);
     Iterator<IndexPartReader.Chunk<BtreePage>> chunks = index.pages().oneByOne(walk).iterator();
     for (int done = 0;
         done < walk.length
-            && (best.isNull() || unknownFirst.compare(start.apply(walk[done]), best) < 0); ) {
+            && (start.apply(walk[done]).isNull() || leaders.wants(start.apply(walk[done]))); ) {
       segment.context().checkCancelled().run();
       for (BtreePage page : chunks.next().parts()) {
-        for (int key = 0; key < page.keys().size(); key++) {
+        int size = page.keys().size();
+        for (int i = 0; i < size; i++) {
+          int key = direction == SortKey.Direction.ASC ? i : size - 1 - i;
           Value value = page.keys().get(key);
-          if (!value.isNull()
-              && (best.isNull() || order.compare(value, best) < 0)
-              && meets(page, key, rows)) {
-            best = value;
+          if (leaders.wants(value)) {
+            leaders.add(value, segment.countUpTo(n, visitor -> page.forEachId(key, visitor), rows));
           }
         }
         done++;
       }
     }
-    return best;
-  }
-
-  private boolean meets(BtreePage page, int key, FragmentMasks rows) {
-    return segment.findsAny(visitor -> page.forEachId(key, visitor), rows);
+    return leaders.nth();
   }
 
   @Override

@@ -1,5 +1,8 @@
 package io.lanceidx.core.column;
 
+import io.lanceidx.core.query.SortKey;
+import io.lanceidx.core.value.Value;
+
 import io.lanceidx.core.decoded.NumberSource;
 import io.lanceidx.core.decoded.OrdinalSource;
 import io.lanceidx.core.group.OrdinalCounter;
@@ -21,5 +24,17 @@ public interface ColumnSource extends OrdinalSource, NumberSource {
   /** The values that the rows hold, in at least the detail asked for. */
   default ValueCountCursor values(FragmentMasks rows, NeededDetail detail) {
     return new OrdinalCounter(List.of(this), rows, detail);
+  }
+
+  /**
+   * The value of the {@code n}th of the rows, from 1, if those that are not NULL are sorted. NULL if they
+   * are fewer.
+   */
+  default Value nth(FragmentMasks rows, SortKey.Direction direction, int n) {
+    LeadingValues leaders = new LeadingValues(direction, n);
+    for (ValueCountCursor counts = values(rows, NeededDetail.COUNTS); counts.next(); ) {
+      leaders.add(counts.key(0), counts.rows());
+    }
+    return leaders.nth();
   }
 }

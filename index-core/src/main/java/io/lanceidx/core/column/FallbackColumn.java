@@ -1,5 +1,8 @@
 package io.lanceidx.core.column;
 
+import io.lanceidx.core.query.SortKey;
+import io.lanceidx.core.value.Value;
+
 import io.lanceidx.core.decoded.FragmentOrdinals;
 import io.lanceidx.core.decoded.NumberReader;
 import io.lanceidx.core.group.ValueCountCursor;
@@ -41,6 +44,11 @@ public final class FallbackColumn implements ColumnSource {
   @Override
   public ValueCountCursor values(FragmentMasks rows, NeededDetail detail) {
     return ask(column -> column.values(rows, detail));
+  }
+
+  @Override
+  public Value nth(FragmentMasks rows, SortKey.Direction direction, int n) {
+    return ask(column -> column.nth(rows, direction, n));
   }
 
   /** An index does all its reading before it answers, so nothing of a failed answer gets out. */

@@ -1,5 +1,7 @@
 package io.lanceidx.core.column;
 
+import io.lanceidx.core.query.SortKey;
+
 import io.lanceidx.core.cost.Kernel;
 import io.lanceidx.core.decoded.DecodedIndex;
 import io.lanceidx.core.decoded.FragmentOrdinals;
@@ -33,7 +35,7 @@ import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
  * UnusableFileException}.
  */
 public abstract sealed class IndexColumn implements ColumnSource permits BitmapColumn, BtreeColumn {
-  static final Comparator<Value> ASCENDING = Value::compare;
+  
 
   final OpenSegment segment;
   final Kernel kernel;
@@ -58,8 +60,9 @@ public abstract sealed class IndexColumn implements ColumnSource permits BitmapC
   /** Reads the whole index. */
   abstract DecodedIndex decode();
 
-  /** The least value that is not NULL among the rows, or by the reverse order the greatest. */
-  abstract Value extreme(FragmentMasks rows, NeededDetail which);
+  /** Walks the index from one end, and stops there. */
+  @Override
+  public abstract Value nth(FragmentMasks rows, SortKey.Direction direction, int n);
 
   /** The fragments in which some live row is not listed exactly once. */
   public final Set<Fragment> staleFragments() {
@@ -88,7 +91,8 @@ public abstract sealed class IndexColumn implements ColumnSource permits BitmapC
   @Override
   public ValueCountCursor values(FragmentMasks rows, NeededDetail detail) {
     return switch (detail) {
-      case LEAST, GREATEST -> DenseCountTable.ofExtreme(extreme(rows, detail));
+      case LEAST -> DenseCountTable.ofExtreme(nth(rows, SortKey.Direction.ASC, 1));
+      case GREATEST -> DenseCountTable.ofExtreme(nth(rows, SortKey.Direction.DESC, 1));
       case COUNTS -> new DenseCountTable(List.of(sound().keys()), sound().count(rows));
       case PRESENCE -> {
         sound(); // An index must fail before it answers, not halfway through the cursor.

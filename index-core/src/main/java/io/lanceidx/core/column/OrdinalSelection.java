@@ -40,13 +40,16 @@ final class OrdinalSelection implements RowSelection {
       for (BatchIterator rows = now.getBatchIterator(); rows.hasNext(); ) {
         int count = rows.nextBatch(offsets);
         fragment.ordinals().gather(offsets, count, ordinals);
+        int kept = 0;
         for (int i = 0; i < count; i++) {
           int key = ordinals[i];
           if (verdicts[key] == 0) {
             verdicts[key] = probe.accepts(fragment.keys().get(key)) ? ACCEPTED : REJECTED;
           }
-          words[offsets[i] >>> 6] |= (long) (verdicts[key] & ACCEPTED) << offsets[i];
+          offsets[kept] = offsets[i];
+          kept += verdicts[key] & ACCEPTED;
         }
+        BitWords.setAll(words, offsets, kept);
       }
       left = FragmentMasks.from(fragment.end(), left);
     }

@@ -1,5 +1,15 @@
 package io.lanceidx.core.column;
 
+import io.lanceidx.core.decoded.CodedLists;
+import io.lanceidx.core.mask.FragmentMasks;
+import io.lanceidx.core.query.GroupKey;
+import io.lanceidx.core.value.Numbers;
+import io.lanceidx.core.decoded.OrdinalSource;
+import io.lanceidx.core.query.SortKey;
+import io.lanceidx.core.query.Truth;
+import io.lanceidx.core.value.Value;
+import io.lanceidx.core.query.ValueTest;
+
 import io.lanceidx.core.decoded.DecodedFragments;
 import io.lanceidx.core.decoded.FragmentOrdinals;
 import io.lanceidx.core.decoded.NumberReader;
@@ -32,15 +42,38 @@ public final class StoredColumn implements ColumnSource {
 
   @Override
   public RowSelection rowsWhere(Probe probe) {
-    if (!column.type().isOrdered()) {
-      return rowByRow(probe);
+    if (probe.filter() instanceof ValueTest.HasLabel test) {
+      return (slot, candidates) -> withLabels(test, probe.wanted(), slot, candidates);
     }
-    return NumberSelection.answers(probe)
-        ? new NumberSelection(probe, this)
-        : new OrdinalSelection(probe, this);
+    return column.type().isOrdered()
+        ? NumberSelection.of(probe, this).orElseGet(() -> new OrdinalSelection(probe, this))
+        : rowByRow(probe);
   }
 
-  /** For lists, which are not decoded. */
+  private ImmutableRoaringBitmap withLabels(
+      ValueTest.HasLabel test, Truth wanted, int slot, ImmutableRoaringBitmap candidates) {
+    long[] words = BitWords.empty(fragments.get(slot));
+    for (ImmutableRoaringBitmap left = candidates; !left.isEmpty(); ) {
+      CodedLists lists = (CodedLists) decoded.of(slot, left);
+      lists.mark(test, wanted, left, words);
+      left = FragmentMasks.from(lists.end(), left);
+    }
+    return BitWords.toBitmap(words);
+  }
+
+  /** Of a column of lists. */
+  public OrdinalSource elements(GroupKey.ByElement.EmptyList emptyList) {
+    return (slot, rows) -> ((CodedLists) decoded.of(slot, rows)).elements(emptyList);
+  }
+
+  @Override
+  public Value nth(FragmentMasks rows, SortKey.Direction direction, int n) {
+    return Numbers.fitBits(column.type())
+        ? LeadingNumbers.nth(this, column.type(), rows, direction, n)
+        : ColumnSource.super.nth(rows, direction, n);
+  }
+
+  /** For a test of whether a list, a map or a struct is NULL. */
   private RowSelection rowByRow(Probe probe) {
     StoredRows stored = new StoredRows(context, List.of(column), OptionalInt.empty());
     return (slot, candidates) -> {

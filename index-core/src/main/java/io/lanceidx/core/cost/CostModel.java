@@ -58,6 +58,12 @@ public record CostModel(MemoryBudget memory, int parallelism) {
   /** More than one row in this many is scanned, however wide: a take is copied twice. */
   private static final int DENSEST_TAKE = 5;
 
+  /** Fetching this many rows by id costs hardly more than fetching one. */
+  private static final int FEW_ROWS_TAKEN = 64;
+
+  /** A reader finds at most this many first rows of an order, and holds a value for each. */
+  public static final int MOST_TOP_ROWS = 100_000;
+
   /** Planning reads no more keys than this to see how many a filter matches. */
   public static final int MOST_KEYS_COSTED = 1 << 20;
 
@@ -98,6 +104,11 @@ public record CostModel(MemoryBudget memory, int parallelism) {
   /** Whether an index of this size is checked even where nothing else calls for it. */
   public static boolean isAlwaysChecked(long indexBytes) {
     return indexBytes < ALWAYS_CHECKED_BYTES;
+  }
+
+  /** Whether to look for the first {@code wanted} of these rows, rather than read them all and let Spark. */
+  public static boolean isWorthSorting(long rows, int wanted) {
+    return rows > 2L * wanted + FEW_ROWS_TAKEN;
   }
 
   /** Whether to unite this many postings of a bitmap, rather than decode it. */

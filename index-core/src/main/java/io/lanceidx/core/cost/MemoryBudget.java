@@ -98,7 +98,7 @@ public record MemoryBudget(long heapBytes, long cacheBytes) {
   }
 
   /** The groups of a task that gives the final answer, and so can't emit any early. */
-  long mostCompleteBytes() {
+  public long mostCompleteBytes() {
     return heapBytes / 8;
   }
 

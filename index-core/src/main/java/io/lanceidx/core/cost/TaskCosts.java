@@ -75,7 +75,11 @@ public record TaskCosts(CostModel model, double nanosPerRow, double leastTaskNan
    * Whether the groups are so many, and the table so large, that Spark aggregates the rows faster.
    */
   public boolean barelyReduces(long likelyGroups, long rows) {
-    return rows > MemoryBudget.ROWS_PER_SCAN / 2 && LEAST_REDUCTION * likelyGroups > rows;
+    return rows > MemoryBudget.ROWS_PER_SCAN / 2 && !reduces(likelyGroups, rows);
+  }
+
+  public static boolean reduces(long likelyGroups, long rows) {
+    return likelyGroups <= rows / LEAST_REDUCTION;
   }
 
   /** Whether a column that may have this many values could change a choice by having fewer. */

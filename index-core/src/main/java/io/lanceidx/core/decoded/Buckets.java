@@ -64,9 +64,8 @@ public final class Buckets implements OrdinalSource {
     latest = 0;
   }
 
-  /** A value's place in the order of its type, from its bits; and its bits, from its place. */
   private long rank(long bits) {
-    return type.isFloating() ? Numbers.sortable(bits) : bits;
+    return Numbers.rank(bits, type);
   }
 
   private int ordinalAt(long rank) {

@@ -1,5 +1,7 @@
 package io.lanceidx.core.decoded;
 
+import io.lanceidx.core.value.Hashes;
+
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
@@ -11,9 +13,7 @@ import org.jspecify.annotations.Nullable;
  * object a row.
  */
 final class BytesTable {
-  private static final VarHandle LONGS =
-      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
-  private static final long MIX = 0x9e3779b97f4a7c15L;
+  
 
   private byte[] @Nullable [] keys = new byte[64][];
   private long[] hashes = new long[64];
@@ -23,7 +23,7 @@ final class BytesTable {
 
   /** The string's ordinal. A new string gets {@code next}. */
   int ordinalOf(byte[] data, int start, int end, int next) {
-    long hash = hash(data, start, end);
+    long hash = Hashes.of(data, start, end);
     int mask = keys.length - 1;
     int at = (int) (hash >>> 33) & mask;
     for (byte[] key = keys[at]; key != null; key = keys[at]) {
@@ -74,20 +74,5 @@ final class BytesTable {
     }
   }
 
-  private static long hash(byte[] data, int start, int end) {
-    long hash = 0;
-    int at = start;
-    for (; end - at >= Long.BYTES; at += Long.BYTES) {
-      hash = Long.rotateLeft((hash ^ (long) LONGS.get(data, at)) * MIX, 29);
-    }
-    long tail = 0;
-    if (data.length - at >= Long.BYTES) {
-      tail = (long) LONGS.get(data, at) & ((1L << (Byte.SIZE * (end - at))) - 1);
-    } else {
-      for (int last = end - 1; last >= at; last--) {
-        tail = tail << Byte.SIZE | (data[last] & 0xff);
-      }
-    }
-    return (hash ^ tail) * MIX;
-  }
+  
 }

@@ -1,6 +1,5 @@
 package io.lanceidx.core.decoded;
 
-import io.lanceidx.core.cost.CostModel;
 import io.lanceidx.core.cost.MemoryBudget;
 import io.lanceidx.core.table.Fragment;
 import io.lanceidx.core.value.ColumnValues;
@@ -28,68 +27,31 @@ record CodedValues(List<Value> keys, Ordinals ordinals, int end) implements Deco
   }
 
   static final class Builder implements DecodedColumn.Builder {
-    private static final int ENTRY_BYTES = 32;
-    private static final Comparator<Value> NULL_FIRST =
-        (left, right) ->
-            left.isNull() || right.isNull()
-                ? Boolean.compare(right.isNull(), left.isNull())
-                : Value.compare(left, right);
-
-    private final List<Value> keys = new ArrayList<>();
-    private final BytesTable strings = new BytesTable();
-    private final Map<Value, Integer> others = new HashMap<>();
+    private final ValueDictionary dictionary = new ValueDictionary();
     private final Ordinals ordinals;
-    private long freeBytes;
+    private final long mostBytes;
     private int end = Integer.MAX_VALUE;
 
     Builder(Fragment fragment, MemoryBudget memory) {
       this.ordinals = new Ordinals(fragment.physicalRows(), 0);
-      this.freeBytes = memory.mostScratchBytes();
+      this.mostBytes = memory.mostScratchBytes();
     }
 
     @Override
     public boolean add(ColumnValues values, int first, int[] offsets, int count) {
-      BitSet nulls = values.nulls();
       for (int i = 0; i < count; i++) {
-        int row = first + i;
-        int ordinal =
-            values instanceof ColumnValues.Slices slices && !nulls.get(row)
-                ? strings.ordinalOf(
-                    slices.data(), slices.starts()[row], slices.ends()[row], keys.size())
-                : others.computeIfAbsent(values.get(row), any -> keys.size());
-        ordinals.set(offsets[i], ordinal);
-        if (ordinal == keys.size()) {
-          Value key =
-              values instanceof ColumnValues.Slices && !nulls.get(row)
-                  ? new Value.Bytes(strings.newest())
-                  : values.get(row);
-          keys.add(key);
-          freeBytes -= key.heapBytes() + ENTRY_BYTES;
-          if (freeBytes < 0) {
-            end = offsets[i] + 1;
-            return false;
-          }
+        ordinals.set(offsets[i], dictionary.ordinalOf(values, first + i));
+        if (dictionary.heapBytes() > mostBytes) {
+          end = offsets[i] + 1;
+          return false;
         }
       }
       return true;
     }
 
-    /** A small dictionary is sorted, so that fragments with the same values get equal ones. */
     @Override
     public DecodedColumn build() {
-      if (!CostModel.isNarrow(keys.size())) {
-        return new CodedValues(keys, ordinals, end);
-      }
-      int[] order =
-          IntStream.range(0, keys.size())
-              .boxed()
-              .sorted(Comparator.comparing(keys::get, NULL_FIRST))
-              .mapToInt(Integer::intValue)
-              .toArray();
-      int[] renumbered = new int[order.length];
-      IntStream.range(0, order.length).forEach(place -> renumbered[order[place]] = place);
-      ordinals.renumber(renumbered);
-      return new CodedValues(Arrays.stream(order).mapToObj(keys::get).toList(), ordinals, end);
+      return new CodedValues(dictionary.finish(ordinals), ordinals, end);
     }
   }
 }

@@ -8,7 +8,7 @@ import io.lanceidx.core.value.Numbers;
 import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
 
 /** One fragment of a stored column, in memory. It does not change once it is built. */
-public sealed interface DecodedColumn permits PackedNumbers, CodedValues {
+public sealed interface DecodedColumn permits PackedNumbers, CodedValues, CodedLists {
   /** The ordinals of the rows, which must be among those that were decoded. */
   FragmentOrdinals ordinalsOf(ImmutableRoaringBitmap rows, MemoryBudget memory);
 
@@ -20,6 +20,9 @@ public sealed interface DecodedColumn permits PackedNumbers, CodedValues {
   /** Takes the values of some rows, in the order of their offsets. */
   interface Builder {
     static Builder of(Fragment fragment, ColumnType type, MemoryBudget memory) {
+      if (type instanceof ColumnType.ListOf) {
+        return new CodedLists.Builder(fragment, memory);
+      }
       return Numbers.fitBits(type)
           ? new PackedNumbers.Builder(fragment, type, memory)
           : new CodedValues.Builder(fragment, memory);

@@ -15,19 +15,16 @@ public final class NumberBatches {
   public int count;
 
   private final NumberReader column;
-  private final BatchIterator rows;
+  private final OffsetBatches rows;
   private boolean anyNull;
 
   public NumberBatches(NumberReader column, ImmutableRoaringBitmap rows) {
     this.column = column;
-    this.rows = FragmentMasks.below(column.end(), rows).getBatchIterator();
+    this.rows = new OffsetBatches(FragmentMasks.below(column.end(), rows), offsets);
   }
 
   public boolean next() {
-    count = 0;
-    while (count == 0 && rows.hasNext()) {
-      count = rows.nextBatch(offsets);
-    }
+    count = rows.next();
     if (anyNull) {
       Arrays.fill(nulls, false);
     }

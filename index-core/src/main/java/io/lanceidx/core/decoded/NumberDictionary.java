@@ -1,5 +1,7 @@
 package io.lanceidx.core.decoded;
 
+import io.lanceidx.core.value.Hashes;
+
 import io.lanceidx.core.cost.MemoryBudget;
 import io.lanceidx.core.value.ColumnType;
 import io.lanceidx.core.value.Numbers;
@@ -63,7 +65,7 @@ final class NumberDictionary extends AbstractList<Value> implements RandomAccess
 
   private int placeOf(long number) {
     int mask = table.length - 1;
-    int at = (int) (((number ^ (number >>> 32)) * 0x9e3779b97f4a7c15L) >>> 33) & mask;
+    int at = (int) (((number ^ (number >>> 32)) * Hashes.MIX) >>> 33) & mask;
     while (table[at] != 0 && numbers[table[at]] != number) {
       at = (at + 1) & mask;
     }

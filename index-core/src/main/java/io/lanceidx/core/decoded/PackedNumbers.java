@@ -41,8 +41,10 @@ public final class PackedNumbers implements DecodedColumn, NumberReader {
       int block = offsets[from] >>> PackedBlock.ROW_BITS;
       to = count;
       if (offsets[count - 1] >>> PackedBlock.ROW_BITS != block) {
-        int found = Arrays.binarySearch(offsets, from, count, (block + 1) << PackedBlock.ROW_BITS);
-        to = found >= 0 ? found : -found - 1;
+        to = from;
+        while (offsets[to] >>> PackedBlock.ROW_BITS == block) {
+          to++;
+        }
       }
       requireNonNull(blocks[block]).gather(offsets, from, to, bits);
     }

@@ -1,5 +1,12 @@
 package io.lanceidx.core.exec;
 
+import io.lanceidx.core.decoded.Buckets;
+import io.lanceidx.core.query.Dimension;
+import io.lanceidx.core.decoded.DimensionClasses;
+import io.lanceidx.core.query.GroupKey;
+import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
+import io.lanceidx.core.decoded.OrdinalSource;
+
 import io.lanceidx.core.cache.ReadMetrics.Counter;
 import io.lanceidx.core.column.ColumnSource;
 import io.lanceidx.core.column.FallbackColumn;
@@ -30,16 +37,23 @@ final class FragmentGroup {
   private final List<Fragment> fragments;
   private final ReadContext context;
   private final Map<Column, ColumnSource> sources = new HashMap<>();
+  private final Map<Column, StoredColumn> stored = new HashMap<>();
+  private final Map<Fragment, ImmutableRoaringBitmap> zones;
   private final DecodedFragments.Reuse reuse;
   private Route route;
 
-  /** {@code indexes} have passed verification; every other column is read from storage. */
+  /**
+   * @param zones for some fragments, the only offsets at which the query's filter can be true
+   * @param indexes they have passed verification; every other column is read from storage
+   */
   FragmentGroup(
       List<Fragment> fragments,
+      Map<Fragment, ImmutableRoaringBitmap> zones,
       Map<IndexBinding, ColumnSource> indexes,
       Route route,
       DecodedFragments.Reuse reuse,
       ReadContext context) {
+    this.zones = zones;
     this.reuse = reuse;
     this.fragments = fragments;
     this.context = context;
@@ -55,18 +69,46 @@ final class FragmentGroup {
   }
 
   boolean isStored(Column column) {
-    return !(sources.get(column) instanceof FallbackColumn);
+    return !sources.containsKey(column);
   }
 
   ColumnSource source(Column column) {
-    return sources.computeIfAbsent(
-        column, any -> new StoredColumn(column, fragments, reuse, context));
+    ColumnSource index = sources.get(column);
+    return index == null ? stored(column) : index;
+  }
+
+  private StoredColumn stored(Column column) {
+    return stored.computeIfAbsent(column, any -> new StoredColumn(column, fragments, reuse, context));
+  }
+
+  /** For a key that is a column's value, its bucket or its elements. */
+  OrdinalSource ordinalsOf(GroupKey key) {
+    if (key instanceof GroupKey.ByBucket bucket) {
+      return new Buckets(source(bucket.column()), bucket.column().type(), bucket.buckets());
+    }
+    return key instanceof GroupKey.ByElement element
+        ? stored(element.column()).elements(element.emptyList())
+        : source(((GroupKey.ByValue) key).column());
+  }
+
+  OrdinalSource classesIn(Dimension dimension) {
+    ColumnSource key = source(dimension.column());
+    return new DimensionClasses(dimension, key, key);
   }
 
   /** The live rows on which the filter, if there is one, is true. */
   FragmentMasks rowsWhere(@Nullable Filter filter) {
     FragmentMasks live = FragmentMasks.live(fragments, context);
-    return filter == null ? live : live.select(selection(filter, Truth.TRUE));
+    if (filter == null) {
+      return live;
+    }
+    FragmentMasks candidates = zones.isEmpty() ? live : live.select(this::inZones);
+    return candidates.select(selection(filter, Truth.TRUE));
+  }
+
+  private ImmutableRoaringBitmap inZones(int slot, ImmutableRoaringBitmap rows) {
+    ImmutableRoaringBitmap kept = zones.get(fragments.get(slot));
+    return kept == null ? rows : ImmutableRoaringBitmap.and(rows, kept);
   }
 
   RowSelection selection(Filter filter, Truth wanted) {
@@ -97,7 +139,7 @@ final class FragmentGroup {
     count(-1);
     route = Route.SCAN;
     count(1);
-    return new StoredColumn(binding.column(), fragments, reuse, context);
+    return stored(binding.column());
   }
 
   private void count(long sign) {

@@ -1,5 +1,7 @@
 package io.lanceidx.core.exec;
 
+import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
+
 import static java.util.Objects.requireNonNull;
 
 import io.lanceidx.core.aggregate.ColumnUse;
@@ -39,6 +41,7 @@ final class FragmentGrouper implements Iterator<FragmentGroup> {
   private record Pending(List<Fragment> fragments, List<IndexAccess> indexes) {}
 
   private final Map<Column, ColumnUse> uses = new HashMap<>();
+  private final Map<Fragment, ImmutableRoaringBitmap> zones = new HashMap<>();
   private final Set<Column> deciding;
   private final DecodedFragments.Reuse reuse;
   private final ReadContext context;
@@ -62,6 +65,9 @@ final class FragmentGrouper implements Iterator<FragmentGroup> {
     Map<List<IndexAccess>, List<Fragment>> alike = new LinkedHashMap<>();
     for (FragmentPushdownPlan plan : plans) {
       alike.computeIfAbsent(plan.indexes(), any -> new ArrayList<>()).add(plan.fragment());
+      if (plan.zones() != null) {
+        zones.put(plan.fragment(), plan.zones().toBitmap());
+      }
     }
     alike.forEach((indexes, fragments) -> cut(fragments, needed(indexes)));
   }
@@ -115,7 +121,7 @@ final class FragmentGrouper implements Iterator<FragmentGroup> {
         Set<Fragment> stale =
             switch (index.check()) {
               case NONE -> Set.of();
-              case LISTING -> ((IndexColumn) source).staleFragments();
+              case LISTING -> source instanceof IndexColumn values ? values.staleFragments() : Set.of();
               case VALUES -> ValueCheck.staleFragments(segment);
             };
         if (!stale.isEmpty()) {
@@ -131,7 +137,7 @@ final class FragmentGrouper implements Iterator<FragmentGroup> {
     }
     Route route =
         new FragmentPushdownPlan(group.fragments().get(0), group.indexes()).route(deciding);
-    return Optional.of(new FragmentGroup(group.fragments(), sources, route, reuse, context));
+    return Optional.of(new FragmentGroup(group.fragments(), zones, sources, route, reuse, context));
   }
 
   private Optional<FragmentGroup> requeue(

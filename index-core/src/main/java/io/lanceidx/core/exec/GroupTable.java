@@ -23,16 +23,19 @@ final class GroupTable {
   private final int keyCount;
   private final List<IndexAggregateEvaluator> evaluators;
   private final Grouping grouping;
+  private final GroupShare share;
   private Map<List<Value>, PartialRow> groups = new LinkedHashMap<>();
   private @Nullable PartialRow last;
   private long heapBytes;
 
-  GroupTable(int position, Grouping grouping, OnNoRows onNoRows) {
+  /** It ignores the groups outside its share. */
+  GroupTable(int position, Grouping grouping, OnNoRows onNoRows, GroupShare share) {
+    this.share = share;
     this.position = position;
     this.keyCount = grouping.keys().size();
     this.evaluators = grouping.aggregates().stream().map(IndexAggregateEvaluator::of).toList();
     this.grouping = grouping;
-    if (keyCount == 0 && onNoRows == OnNoRows.ONE_ROW) {
+    if (keyCount == 0 && onNoRows == OnNoRows.ONE_ROW && share.holds(List.of())) {
       groups.put(List.of(), newGroup(List.of()));
     }
   }
@@ -48,13 +51,17 @@ final class GroupTable {
 
   /** Feeds the cursor's combination to the aggregates of its pass. */
   void add(GroupingPass pass, ValueCountCursor combination) {
-    List<PartialState> states = groupOf(combination).states();
+    PartialRow group = groupOf(combination);
+    if (group == null) {
+      return;
+    }
+    List<PartialState> states = group.states();
     Value input = pass.keys().size() > keyCount ? combination.key(keyCount) : Value.ofNull();
     for (int i = 0; i < pass.counted().size(); i++) {
       states.get(pass.counted().get(i)).add(input, combination.rows());
     }
     for (int i = 0; i < pass.folded().size(); i++) {
-      states.get(pass.folded().get(i)).addFolded(combination.folded(i));
+      states.get(pass.folded().get(i)).addFolded(combination.folded(i), combination.repeats());
     }
   }
 
@@ -62,11 +69,12 @@ final class GroupTable {
    * Combinations come ordered by their keys as a rule, so most belong to the group of the one
    * before.
    */
-  private PartialRow groupOf(ValueCountCursor combination) {
+  private @Nullable PartialRow groupOf(ValueCountCursor combination) {
     if (last == null || !hasKeysOf(last, combination)) {
       Value[] keys = new Value[keyCount];
       Arrays.setAll(keys, combination::key);
-      last = groups.computeIfAbsent(Arrays.asList(keys), this::newGroup);
+      List<Value> list = Arrays.asList(keys);
+      last = share.holds(list) ? groups.computeIfAbsent(list, this::newGroup) : null;
     }
     return last;
   }

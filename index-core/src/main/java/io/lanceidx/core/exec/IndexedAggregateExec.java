@@ -1,5 +1,7 @@
 package io.lanceidx.core.exec;
 
+import java.util.stream.IntStream;
+
 import io.lanceidx.core.aggregate.ColumnUse;
 import io.lanceidx.core.aggregate.GroupingPass;
 import io.lanceidx.core.aggregate.IndexAggregateEvaluator;
@@ -10,7 +12,6 @@ import io.lanceidx.core.group.ValueCountCursor;
 import io.lanceidx.core.mask.FragmentMasks;
 import io.lanceidx.core.plan.FragmentPushdownPlan;
 import io.lanceidx.core.query.AggregateQuery;
-import io.lanceidx.core.query.Filter;
 import io.lanceidx.core.table.Column;
 import io.lanceidx.core.table.Fragment;
 import io.lanceidx.core.task.ReadContext;
@@ -40,16 +41,14 @@ import org.jspecify.annotations.Nullable;
 public final class IndexedAggregateExec implements Iterator<PartialRow> {
   /** How far the operator merges its own rows. */
   public enum Merge {
-    /** Memory is bounded, and so a group may come in several rows. */
-    PARTIAL(MemoryBudget.CHUNK_BYTES),
-    /** Each group comes in one row, and all are held until the end. */
-    COMPLETE(Long.MAX_VALUE);
+    /** A group may come in several rows. */
+    PARTIAL,
 
-    private final long mostBytes;
-
-    Merge(long mostBytes) {
-      this.mostBytes = mostBytes;
-    }
+    /**
+     * Each group comes in one row, and all are held until the end. If they outgrow their memory, the
+     * operator starts over and answers one share of the groups at a time.
+     */
+    COMPLETE
   }
 
   private static final int COMBINATIONS_PER_CHECK = 1 << 16;
@@ -57,15 +56,18 @@ public final class IndexedAggregateExec implements Iterator<PartialRow> {
   /** One pass over one group of fragments; its value counts are found when it is reached. */
   private record Step(GroupTable table, GroupingPass pass, Supplier<ValueCountCursor> counts) {}
 
-  private final @Nullable Filter filter;
+  private final AggregateQuery query;
   private final Merge merge;
   private final ReadContext context;
-  private final FragmentGrouper groups;
-  private final List<GroupTable> tables = new ArrayList<>();
+  private final Supplier<FragmentGrouper> allFragments;
+  private final long mostBytes;
+  private final Deque<GroupShare> shares = new ArrayDeque<>(List.of(GroupShare.ALL));
+  private FragmentGrouper groups;
+  private List<GroupTable> tables;
   private final Deque<Step> steps = new ArrayDeque<>();
   private @Nullable ValueCountCursor counts;
   private Iterator<PartialRow> ready = Collections.emptyIterator();
-  private boolean finished;
+  
 
   /** With one row a group. */
   public IndexedAggregateExec(
@@ -83,24 +85,42 @@ public final class IndexedAggregateExec implements Iterator<PartialRow> {
 
     Collection<ColumnUse> uses = ColumnUse.of(query);
     Set<Column> columns = uses.stream().map(ColumnUse::column).collect(Collectors.toSet());
-    this.filter = query.filter();
+    this.query = query;
     this.merge = merge;
     this.context = context;
-    this.groups = new FragmentGrouper(plans, uses, columns, DecodedFragments.Reuse.LIKELY, context);
+    this.allFragments =
+        () -> new FragmentGrouper(plans, uses, columns, DecodedFragments.Reuse.LIKELY, context);
+    this.mostBytes = merge == Merge.PARTIAL ? MemoryBudget.CHUNK_BYTES : context.memory().mostCompleteBytes();
+    this.groups = allFragments.get();
     for (ColumnUse use : uses) {
       Optional<String> refusal = use.typeRefusal();
       if (refusal.isPresent()) {
         throw new IllegalArgumentException(refusal.get() + ".");
       }
     }
-    query
-        .groupings()
-        .forEach(grouping -> tables.add(new GroupTable(tables.size(), grouping, query.onNoRows())));
+    this.tables = tablesFor(query, GroupShare.ALL);
+  }
+
+  private static List<GroupTable> tablesFor(AggregateQuery query, GroupShare share) {
+    return IntStream.range(0, query.groupings().size())
+        .mapToObj(position -> new GroupTable(position, query.groupings().get(position), query.onNoRows(), share))
+        .toList();
+  }
+
+  /** Drops the current share, and starts on the next one. */
+  private void nextShare() {
+    shares.remove();
+    if (!shares.isEmpty()) {
+      steps.clear();
+      counts = null;
+      groups = allFragments.get();
+      tables = tablesFor(query, shares.element());
+    }
   }
 
   @Override
   public boolean hasNext() {
-    while (!ready.hasNext() && !finished) {
+    while (!ready.hasNext() && !shares.isEmpty()) {
       context.checkCancelled().run();
       if (!steps.isEmpty()) {
         advance(steps.element());
@@ -108,7 +128,7 @@ public final class IndexedAggregateExec implements Iterator<PartialRow> {
         start(groups.next());
       } else {
         ready = tables.stream().flatMap(table -> table.drain().stream()).toList().iterator();
-        finished = true;
+        nextShare();
       }
     }
     return ready.hasNext();
@@ -123,7 +143,7 @@ public final class IndexedAggregateExec implements Iterator<PartialRow> {
   }
 
   private void start(FragmentGroup fragments) {
-    FragmentMasks rows = fragments.rowsWhere(filter);
+    FragmentMasks rows = fragments.rowsWhere(query.filter());
     for (GroupTable table : tables) {
       for (GroupingPass pass : GroupingPass.of(table.grouping(), fragments::isStored)) {
         steps.add(new Step(table, pass, () -> counts(fragments, rows, pass)));
@@ -132,10 +152,10 @@ public final class IndexedAggregateExec implements Iterator<PartialRow> {
   }
 
   private ValueCountCursor counts(FragmentGroup fragments, FragmentMasks rows, GroupingPass pass) {
-    return filter == null && pass.keys().isEmpty() && pass.folds().isEmpty()
+    return query.filter() == null && query.dimensions().isEmpty() && pass.keys().isEmpty() && pass.folds().isEmpty()
         ? ValueCountCursor.ofRows(
             fragments.fragments().stream().mapToLong(Fragment::liveRows).sum())
-        : new KeyCountCursor(fragments, rows, pass);
+        : JoinedCursor.of(fragments, rows, pass, query.dimensions());
   }
 
   private void advance(Step step) {
@@ -148,8 +168,16 @@ public final class IndexedAggregateExec implements Iterator<PartialRow> {
         return;
       }
       step.table().add(step.pass(), open);
-      if (step.table().heapBytes() >= merge.mostBytes) {
+      if (step.table().heapBytes() < mostBytes) {
+        continue;
+      }
+      if (merge == Merge.PARTIAL) {
         ready = step.table().drain().iterator();
+        return;
+      }
+      if (shares.element().canSplit()) {
+        shares.addAll(shares.element().split());
+        nextShare();
         return;
       }
     }

@@ -1,8 +1,9 @@
 package io.lanceidx.core.exec;
 
+import io.lanceidx.core.query.Dimension;
+
 import io.lanceidx.core.aggregate.GroupingPass;
 import io.lanceidx.core.column.ColumnSource;
-import io.lanceidx.core.decoded.Buckets;
 import io.lanceidx.core.decoded.OrdinalSource;
 import io.lanceidx.core.group.OrdinalCounter;
 import io.lanceidx.core.group.ValueCountCursor;
@@ -11,7 +12,6 @@ import io.lanceidx.core.mask.RowSelection;
 import io.lanceidx.core.query.Filter;
 import io.lanceidx.core.query.GroupKey;
 import io.lanceidx.core.query.Truth;
-import io.lanceidx.core.query.ValueTest;
 import io.lanceidx.core.value.Value;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -38,35 +38,39 @@ final class KeyCountCursor implements ValueCountCursor {
   private List<Value> truths = List.of();
   private ValueCountCursor counts = ValueCountCursor.ofRows(0);
 
-  KeyCountCursor(FragmentGroup fragments, FragmentMasks rows, GroupingPass pass) {
-    List<GroupKey> keys = pass.keys();
+  /** Its keys are the given ones, none of them a look-up, and then the class in each dimension. */
+  KeyCountCursor(
+      FragmentGroup fragments,
+      FragmentMasks rows,
+      GroupingPass pass,
+      List<GroupKey> keys,
+      List<Dimension> dimensions) {
     this.fragments = fragments;
     this.pass = pass;
-    this.isTruth = new boolean[keys.size()];
-    this.positions = new int[keys.size()];
+    this.isTruth = new boolean[keys.size() + dimensions.size()];
+    this.positions = new int[isTruth.length];
     List<RowsWithTruths> split = List.of(new RowsWithTruths(List.of(), rows));
-    for (int key = 0; key < keys.size(); key++) {
-      if (keys.get(key) instanceof GroupKey.ByValue value) {
-        positions[key] = columns.size();
-        columns.add(fragments.source(value.column()));
-      } else if (keys.get(key) instanceof GroupKey.ByBucket bucket) {
-        positions[key] = columns.size();
-        columns.add(
-            new Buckets(
-                fragments.source(bucket.column()), bucket.column().type(), bucket.buckets()));
-      } else {
+    for (int key = 0; key < isTruth.length; key++) {
+      if (key < keys.size() && keys.get(key) instanceof GroupKey.ByTruth truth) {
         isTruth[key] = true;
         positions[key] = key - columns.size();
-        split = split(split, ((GroupKey.ByTruth) keys.get(key)).condition(), fragments);
+        split = split(split, truth, fragments);
+      } else {
+        positions[key] = columns.size();
+        columns.add(
+            key < keys.size()
+                ? fragments.ordinalsOf(keys.get(key))
+                : fragments.classesIn(dimensions.get(key - keys.size())));
       }
     }
     this.parts = split.iterator();
   }
 
   private static List<RowsWithTruths> split(
-      List<RowsWithTruths> parts, Filter condition, FragmentGroup fragments) {
+      List<RowsWithTruths> parts, GroupKey.ByTruth key, FragmentGroup fragments) {
+    Filter condition = key.condition();
     RowSelection isTrue = fragments.selection(condition, Truth.TRUE);
-    boolean twoValued = condition.tests().allMatch(ValueTest.IsNull.class::isInstance);
+    boolean twoValued = key.unknown() == GroupKey.ByTruth.Unknown.FALSE;
     RowSelection isFalse =
         twoValued ? (slot, rest) -> rest : fragments.selection(condition, Truth.FALSE);
     List<RowsWithTruths> split = new ArrayList<>();

@@ -1,5 +1,8 @@
 package io.lanceidx.core.exec;
 
+import io.lanceidx.core.mask.FragmentMasks;
+import io.lanceidx.core.query.TopRows;
+
 import io.lanceidx.core.aggregate.ColumnUse;
 import io.lanceidx.core.decoded.DecodedFragments;
 import io.lanceidx.core.plan.FragmentPushdownPlan;
@@ -31,12 +34,14 @@ public final class RowReadExec implements BatchStream {
       List<FragmentPushdownPlan> plans,
       OptionalInt batchRows,
       ReadContext context) {
+    TopRows top = query.top();
+    // A sort key is read more than once, and so is kept as an aggregate's columns are.
     FragmentGrouper groups =
         new FragmentGrouper(
             plans,
-            ColumnUse.of(query.filter()),
+            ColumnUse.of(query),
             query.decidingColumns(),
-            DecodedFragments.Reuse.UNLIKELY,
+            top == null ? DecodedFragments.Reuse.UNLIKELY : DecodedFragments.Reuse.LIKELY,
             context);
     StoredRows stored = new StoredRows(context, query.columns(), batchRows);
     this.left = query.limit();
@@ -50,7 +55,9 @@ public final class RowReadExec implements BatchStream {
 
               @Override
               public BatchStream next() {
-                return stored.read(groups.next().rowsWhere(query.filter()));
+                FragmentGroup group = groups.next();
+                FragmentMasks rows = group.rowsWhere(query.filter());
+                return stored.read(top == null ? rows : new TopRowSelection(group, top).among(rows));
               }
             });
   }

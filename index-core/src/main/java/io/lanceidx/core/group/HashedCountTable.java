@@ -1,5 +1,7 @@
 package io.lanceidx.core.group;
 
+import io.lanceidx.core.value.Hashes;
+
 import io.lanceidx.core.cost.MemoryBudget;
 import io.lanceidx.core.value.Value;
 import java.util.Arrays;
@@ -51,7 +53,7 @@ final class HashedCountTable implements CountTable {
     int from = group * width;
     long hash = 0;
     for (int column = 0; column < width; column++) {
-      hash = (hash + tuples[from + column]) * 0x9e3779b97f4a7c15L;
+      hash = (hash + tuples[from + column]) * Hashes.MIX;
     }
     int mask = table.length - 1;
     int at = (int) (hash >>> 32) & mask;

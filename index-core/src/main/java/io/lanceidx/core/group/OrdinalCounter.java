@@ -1,5 +1,10 @@
 package io.lanceidx.core.group;
 
+import org.roaringbitmap.IntIterator;
+import java.util.function.IntSupplier;
+import io.lanceidx.core.decoded.OffsetBatches;
+import io.lanceidx.core.decoded.OrdinalReader;
+
 import io.lanceidx.core.decoded.FragmentOrdinals;
 import io.lanceidx.core.decoded.NumberReader;
 import io.lanceidx.core.decoded.NumberSource;
@@ -161,8 +166,8 @@ public final class OrdinalCounter implements ValueCountCursor {
     ofLeft = null;
     OperandBatch[] batchOfFold =
         folds.stream().map(fold -> operands.get(fold.operand())).toArray(OperandBatch[]::new);
-    for (BatchIterator rows = now.getBatchIterator(); rows.hasNext() && !isDone(); ) {
-      int count = rows.nextBatch(offsets);
+    IntSupplier batches = batchesOf(now, keys);
+    for (int count = batches.getAsInt(); count > 0 && !isDone(); count = batches.getAsInt()) {
       for (int column = 0; column < keys.size(); column++) {
         keys.get(column).ordinals().gather(offsets, count, ordinals[column]);
       }
@@ -174,5 +179,16 @@ public final class OrdinalCounter implements ValueCountCursor {
         totals.get(fold).add(batchOfFold[fold], ordinals[0], count, table.capacity());
       }
     }
+  }
+
+  /** Each call fills {@link #offsets} and says how far; 0 at the end. At most one key repeats rows. */
+  private IntSupplier batchesOf(ImmutableRoaringBitmap rows, List<FragmentOrdinals> keys) {
+    for (FragmentOrdinals key : keys) {
+      if (key.ordinals() instanceof OrdinalReader.Repeating elements) {
+        IntIterator each = rows.getIntIterator();
+        return () -> elements.nextBatch(each, offsets);
+      }
+    }
+    return new OffsetBatches(rows, offsets)::next;
   }
 }

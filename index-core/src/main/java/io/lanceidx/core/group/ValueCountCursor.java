@@ -21,6 +21,11 @@ public interface ValueCountCursor {
     throw new IndexOutOfBoundsException("This cursor has no folds.");
   }
 
+  /** How often each row behind {@link #folded} counts, because a join has repeated it. */
+  default long repeats() {
+    return 1;
+  }
+
   /** A cursor over no columns: it gives one empty combination, or nothing if there are no rows. */
   static ValueCountCursor ofRows(long rows) {
     return new DenseCountTable(List.of(), new long[] {rows});

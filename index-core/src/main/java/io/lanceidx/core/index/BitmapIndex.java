@@ -112,6 +112,9 @@ public final class BitmapIndex implements Index {
     if (probe.filter().mayThrow()) {
       return 1;
     }
+    if (probe.likelyLateValues().isPresent()) {
+      return Math.min(1, (double) probe.likelyLateValues().getAsLong() / Math.max(1.0, keyCount));
+    }
     if (keyCount > CostModel.MOST_KEYS_COSTED) {
       return probe.namesItsValues() ? 0 : 1;
     }

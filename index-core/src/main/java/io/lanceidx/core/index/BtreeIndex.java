@@ -108,7 +108,17 @@ public final class BtreeIndex implements Index {
   public double shareRead(Probe probe) {
     return probe.filter().mayThrow()
         ? 1
-        : search(probe).pages().length / Math.max(1.0, summaries().size());
+        : shareOf(probe.likelyLateValues().orElseGet(() -> search(probe).pages().length));
+  }
+
+  /** About what share of the rows a probe, which must not throw, accepts. */
+  public double shareAccepted(Probe probe) {
+    Search search = search(probe);
+    return search.forOthers() ? 1 - shareOf(search.pages().length) / 2 : shareOf(search.pages().length);
+  }
+
+  private double shareOf(long pages) {
+    return Math.min(1, (double) pages / Math.max(1.0, summaries().size()));
   }
 
   public List<PageSummary> summaries() {

@@ -1,5 +1,7 @@
 package io.lanceidx.core.mask;
 
+import java.util.ArrayList;
+
 import io.lanceidx.core.table.Fragment;
 import io.lanceidx.core.task.ReadContext;
 import java.util.List;
@@ -96,6 +98,20 @@ public final class FragmentMasks {
 
   public FragmentMasks minus(FragmentMasks others) {
     return select((slot, rows) -> ImmutableRoaringBitmap.andNot(rows, others.get(slot)));
+  }
+
+  public FragmentMasks plus(FragmentMasks others) {
+    return new FragmentMasks(fragments, slot -> ImmutableRoaringBitmap.or(get(slot), others.get(slot)));
+  }
+
+  /** The first {@code n} rows. */
+  public FragmentMasks first(int n) {
+    List<ImmutableRoaringBitmap> kept = new ArrayList<>();
+    for (int slot = 0, left = n; slot < size(); slot++) {
+      kept.add(get(slot).limit(left));
+      left -= kept.get(slot).getCardinality();
+    }
+    return new FragmentMasks(fragments, kept::get);
   }
 
   /** The rows whose offset is below {@code end}. */

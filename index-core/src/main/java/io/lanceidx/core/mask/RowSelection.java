@@ -24,6 +24,11 @@ public interface RowSelection {
     return OptionalLong.empty();
   }
 
+  /** A guess at the share of rows that meet it. It orders the selections that have to test each row. */
+  default double likelyShare() {
+    return 1;
+  }
+
   static RowSelection inside(IntFunction<ImmutableRoaringBitmap> rows) {
     return new RowSelection() {
       @Override
@@ -65,8 +70,7 @@ public interface RowSelection {
 
   /**
    * Each part sees only the rows that those before it kept. Those that know how many they keep go
-   * first, the most selective leading. The others keep their order, so one that may throw still
-   * comes last.
+   * first, the most selective leading. The others follow by their likely share. One that may throw guesses none, and so still comes last.
    */
   static RowSelection allOf(List<RowSelection> parts) {
     return new RowSelection() {
@@ -89,8 +93,9 @@ public interface RowSelection {
           ordered =
               parts.stream()
                   .sorted(
-                      Comparator.comparingLong(
-                          part -> part.estimatedMatches(slot, candidates).orElse(Long.MAX_VALUE)))
+                      Comparator.<RowSelection>comparingLong(
+                              part -> part.estimatedMatches(slot, candidates).orElse(Long.MAX_VALUE))
+                          .thenComparingDouble(RowSelection::likelyShare))
                   .toList();
         }
         ImmutableRoaringBitmap kept = candidates;

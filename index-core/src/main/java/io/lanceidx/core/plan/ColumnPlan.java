@@ -1,5 +1,16 @@
 package io.lanceidx.core.plan;
 
+import io.lanceidx.core.query.Bounds;
+import io.lanceidx.core.index.BtreeIndex;
+import io.lanceidx.core.query.Bucketing;
+import io.lanceidx.core.value.ColumnType;
+import io.lanceidx.core.query.Filter;
+import io.lanceidx.core.cost.GroupGuesses;
+import java.util.stream.IntStream;
+import java.util.OptionalDouble;
+import io.lanceidx.core.index.PageSummary;
+import io.lanceidx.core.query.Truth;
+
 import io.lanceidx.core.Outcome;
 import io.lanceidx.core.aggregate.ColumnUse;
 import io.lanceidx.core.cost.CostModel;
@@ -31,6 +42,7 @@ final class ColumnPlan {
   private final List<SegmentChoice> segments = new ArrayList<>();
 
   private final List<String> refusals = new ArrayList<>();
+  private final List<Fragment> stored;
 
   ColumnPlan(ColumnUse use, Snapshot snapshot, List<Fragment> fragments, PlanOptions options) {
     this.use = use;
@@ -45,6 +57,9 @@ final class ColumnPlan {
     noIndexes.ifPresent(refusals::add);
     for (IndexSegment segment :
         noIndexes.isPresent() ? List.<IndexSegment>of() : snapshot.segmentsOn(use.column())) {
+      if (segment.prunesScans()) {
+        continue;
+      }
       Outcome<SegmentChoice> choice = SegmentChoice.of(segment, use, snapshot, options);
       choice.toOptional().ifPresent(segments::add);
       choice
@@ -53,6 +68,7 @@ final class ColumnPlan {
           .ifPresent(why -> refusals.add("index " + segment.name() + " is not used: " + why));
     }
     segments.sort(Comparator.comparing(choice -> choice.access().binding().kind()));
+    this.stored = fragments.stream().filter(fragment -> chosenFor(fragment).isEmpty()).toList();
   }
 
   Column column() {
@@ -74,7 +90,7 @@ final class ColumnPlan {
 
   /** The fragments in which it is read from the data files. */
   List<Fragment> stored() {
-    return fragments.stream().filter(fragment -> chosenFor(fragment).isEmpty()).toList();
+    return stored;
   }
 
   Estimate estimate() {
@@ -142,9 +158,43 @@ final class ColumnPlan {
             .anyMatch(
                 choice ->
                     choice.beatsColumn() || choice.access().binding().kind() == IndexKind.BITMAP);
+    if (column().type() instanceof ColumnType.ListOf && !fragments.isEmpty()) {
+      return ColumnSample.likelyValues(snapshot, column());
+    }
     return known || !TaskCosts.isWorthSampling(indexed)
         ? indexed
         : Math.min(indexed, ColumnSample.likelyValues(snapshot, column()));
+  }
+
+  /** A guess at its buckets: as many as the first values of a btree's pages fall in, if they share some. */
+  long likelyBuckets(Bucketing buckets) {
+    List<PageSummary> pages = btree().map(BtreeIndex::summaries).orElse(List.of());
+    int step = pages.size() / (int) GroupGuesses.BUCKETS + 1;
+    List<Value> starts =
+        IntStream.range(0, pages.size() / step)
+            .mapToObj(page -> pages.get(page * step))
+            .flatMap(page -> page.bounds().stream())
+            .map(Bounds::least)
+            .toList();
+    try {
+      long found = starts.stream().map(buckets::apply).distinct().count();
+      return found < starts.size() ? found : GroupGuesses.BUCKETS;
+    } catch (Exception onAValueThatMayNotCount) { // Scala throws checked ones undeclared.
+      return GroupGuesses.BUCKETS;
+    }
+  }
+
+  /** The share of the rows that pass a test which can't throw, if the column has a btree to tell. */
+  OptionalDouble shareInBtree(Filter test) {
+    return btree().stream().mapToDouble(btree -> btree.shareAccepted(new Probe(test, Truth.TRUE))).findAny();
+  }
+
+  private Optional<BtreeIndex> btree() {
+    return segments.stream()
+        .map(SegmentChoice::index)
+        .findFirst()
+        .filter(BtreeIndex.class::isInstance)
+        .map(BtreeIndex.class::cast);
   }
 
   /** The most keys in a segment of a bitmap, which unlike a btree counts them. 0 if it has none. */

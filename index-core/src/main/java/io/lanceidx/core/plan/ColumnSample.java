@@ -1,5 +1,7 @@
 package io.lanceidx.core.plan;
 
+import io.lanceidx.core.value.Value;
+
 import io.lanceidx.core.cache.IndexCache;
 import io.lanceidx.core.cache.ReadMetrics;
 import io.lanceidx.core.cost.CostModel;
@@ -17,7 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** Guesses how many distinct values a stored column has, from how often its first values repeat. */
+/** Guesses how many distinct values a stored column has, or elements if it holds lists, from how often its first values repeat. */
 final class ColumnSample {
   private record Key(String table, List<String> dataFiles, String field)
       implements IndexCache.Key<Long> {
@@ -40,6 +42,7 @@ final class ColumnSample {
   }
 
   /** By the values' hashes, so that long values are not held. */
+  @SuppressWarnings("ReferenceEquality")
   private static Collection<Integer> countsOf(
       TableVersion table, List<Fragment> fragments, Column column) {
     Map<Integer, Integer> counts = new HashMap<>();
@@ -54,7 +57,11 @@ final class ColumnSample {
           batch.isPresent();
           batch = rows < CostModel.SAMPLED_ROWS ? batches.next() : Optional.empty()) {
         for (int row = 0; row < batch.get().size(); row++, rows++) {
-          counts.merge(batch.get().columns().get(0).get(row).hashCode(), 1, Integer::sum);
+          Value value = batch.get().columns().get(0).get(row);
+          for (Value each : value instanceof Value.Nested list ? list.elements() : List.of(value)) {
+            counts.merge(each.hashCode(), 1, Integer::sum);
+            rows += each == value ? 0 : 1;
+          }
         }
       }
     }

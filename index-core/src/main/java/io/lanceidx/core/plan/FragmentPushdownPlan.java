@@ -1,5 +1,8 @@
 package io.lanceidx.core.plan;
 
+import org.jspecify.annotations.Nullable;
+import io.lanceidx.core.mask.OffsetRanges;
+
 import io.lanceidx.core.table.Column;
 import io.lanceidx.core.table.Fragment;
 import java.io.Serializable;
@@ -10,9 +13,13 @@ import java.util.Set;
  * One fragment, with its deletion vector's handle, and the indexes that serve it.
  *
  * @param indexes at most one a column; a column with none is read from storage
+ * @param zones present if zone maps show that the filter is true at no other offsets
  */
-public record FragmentPushdownPlan(Fragment fragment, List<IndexAccess> indexes)
+public record FragmentPushdownPlan(Fragment fragment, List<IndexAccess> indexes, @Nullable OffsetRanges zones)
     implements Serializable {
+  public FragmentPushdownPlan(Fragment fragment, List<IndexAccess> indexes) {
+    this(fragment, indexes, null);
+  }
   public FragmentPushdownPlan {
     indexes = List.copyOf(indexes);
   }

@@ -1,29 +1,29 @@
 package io.lanceidx.core.plan;
 
-import static java.util.Objects.requireNonNull;
-
-import io.lanceidx.core.aggregate.GroupingPass;
 import io.lanceidx.core.query.Aggregate;
-import io.lanceidx.core.query.GroupKey;
-import io.lanceidx.core.query.Grouping;
-import io.lanceidx.core.query.Truth;
 import io.lanceidx.core.table.Column;
 import io.lanceidx.core.table.Fragment;
+import io.lanceidx.core.cost.GroupGuesses;
+import io.lanceidx.core.query.GroupKey;
+import io.lanceidx.core.query.Grouping;
+import io.lanceidx.core.aggregate.GroupingPass;
 import java.util.List;
 import java.util.Map;
-import java.util.function.ToLongBiFunction;
 import java.util.stream.Stream;
+import java.util.function.ToLongBiFunction;
+import io.lanceidx.core.query.Truth;
+import static java.util.Objects.requireNonNull;
 
 /** How many groups and distinct values a query finds. */
-record GroupCounts(List<Grouping> groupings, Map<Column, ColumnPlan> columns) {
-  /** Chosen, not measured: people group times and scores into about this many buckets. */
-  private static final long LIKELY_BUCKETS = 100;
+record GroupCounts(List<Grouping> groupings, Map<Column, ColumnPlan> columns, Selectivity selectivity) {
+  /** Stands for no bound at all. Sums and products of a few of these still fit a long. */
+  static final long UNBOUNDED = 1L << 40;
 
-  /**
-   * A bound for some fragments. Each row whose values no index has counted may be a group of its
-   * own.
-   */
+  /** A bound for some fragments. Each row whose values no index has counted may be a group of its own. */
   long most(List<FragmentPushdownPlan> fragments) {
+    if (!hasBound()) {
+      return UNBOUNDED;
+    }
     long rows = fragments.stream().mapToLong(plan -> plan.fragment().liveRows()).sum();
     long groups = 0;
     for (List<GroupKey> keys : heldKeys().toList()) {
@@ -34,10 +34,8 @@ record GroupCounts(List<Grouping> groupings, Map<Column, ColumnPlan> columns) {
               .filter(fragment -> !keyed.stream().allMatch(column -> column.isCounted(fragment)))
               .mapToLong(Fragment::liveRows)
               .sum();
-      groups +=
-          Math.min(
-              rows,
-              combinations(keys, (key, column) -> column.mostIndexedValues(), rows) + uncounted);
+      double combinations = combinations(keys, (key, column) -> column.mostIndexedValues());
+      groups += (long) Math.min((double) rows, combinations + (double) uncounted);
     }
     return groups;
   }
@@ -47,30 +45,45 @@ record GroupCounts(List<Grouping> groupings, Map<Column, ColumnPlan> columns) {
     return groupings.stream()
         .flatMap(grouping -> GroupingPass.of(grouping, column -> true).stream())
         .filter(pass -> !pass.detail().isExtreme())
-        .mapToLong(
-            pass ->
-                combinations(
-                    pass.keys(),
-                    (key, column) ->
-                        key instanceof GroupKey.ByBucket ? LIKELY_BUCKETS : column.likelyValues(),
-                    rows))
+        .mapToLong(pass -> (long) Math.min((double) rows, likely(pass.keys())))
         .max()
         .orElse(1);
+  }
+
+  private double likely(List<GroupKey> keys) {
+    List<GroupKey> own = keys.stream().filter(key -> !(key instanceof GroupKey.ByLookup)).toList();
+    return (own.size() < keys.size() ? GroupGuesses.LOOKED_UP : 1)
+        * combinations(
+            own,
+            (key, column) ->
+                key instanceof GroupKey.ByBucket bucket
+                    ? column.likelyBuckets(bucket.buckets())
+                    : Math.min(column.likelyValues(), selectivity.likelyValuesOf(column.column())));
   }
 
   /** About how much heap the keys of one group take. */
   long keyBytes() {
     return heldKeys()
-        .mapToLong(
-            keys -> keys.stream().flatMap(this::valuesOf).mapToLong(ColumnPlan::valueBytes).sum())
+        .mapToLong(keys -> keys.stream().flatMap(this::valuesOf).mapToLong(ColumnPlan::valueBytes).sum())
         .max()
         .orElse(0);
   }
 
-  /**
-   * Each list of keys whose combinations are held: a grouping's, or with those each distinct
-   * count's column.
-   */
+  /** False if {@link #most} has no bound to give. */
+  boolean hasBound() {
+    return keys().noneMatch(GroupCounts::multipliesRows);
+  }
+
+  /** A row may have any number of elements, and of matches in a dimension. */
+  private static boolean multipliesRows(GroupKey key) {
+    return key instanceof GroupKey.ByLookup || key instanceof GroupKey.ByElement;
+  }
+
+  private Stream<GroupKey> keys() {
+    return groupings.stream().flatMap(grouping -> grouping.keys().stream());
+  }
+
+  /** Each list of keys whose combinations are held: a grouping's, or with those each distinct count's column. */
   private Stream<List<GroupKey>> heldKeys() {
     return groupings.stream()
         .flatMap(
@@ -80,17 +93,14 @@ record GroupCounts(List<Grouping> groupings, Map<Column, ColumnPlan> columns) {
                       .filter(aggregate -> aggregate.kind() == Aggregate.Kind.COUNT_DISTINCT)
                       .map(
                           count ->
-                              Stream.concat(
-                                      grouping.keys().stream(),
-                                      Stream.of(new GroupKey.ByValue(count.column())))
+                              Stream.concat(grouping.keys().stream(), Stream.of(new GroupKey.ByValue(count.column())))
                                   .toList())
                       .toList();
               return distinct.isEmpty() ? Stream.of(grouping.keys()) : distinct.stream();
             });
   }
 
-  private long combinations(
-      List<GroupKey> keys, ToLongBiFunction<GroupKey, ColumnPlan> valuesOf, long rows) {
+  private double combinations(List<GroupKey> keys, ToLongBiFunction<GroupKey, ColumnPlan> valuesOf) {
     double combinations = 1;
     for (GroupKey key : keys) {
       combinations *=
@@ -100,10 +110,10 @@ record GroupCounts(List<Grouping> groupings, Map<Column, ColumnPlan> columns) {
                   .findFirst()
                   .orElse(Truth.values().length);
     }
-    return (long) Math.min((double) rows, combinations);
+    return combinations;
   }
 
-  /** The column whose values a key has at most as many results as; none for a condition. */
+  /** The column that a key is worked out from; none for a condition. */
   private Stream<ColumnPlan> valuesOf(GroupKey key) {
     return key instanceof GroupKey.ByTruth
         ? Stream.empty()

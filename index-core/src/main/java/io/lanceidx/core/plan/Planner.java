@@ -1,5 +1,8 @@
 package io.lanceidx.core.plan;
 
+import org.jspecify.annotations.Nullable;
+import io.lanceidx.core.mask.OffsetRanges;
+
 import io.lanceidx.core.aggregate.ColumnUse;
 import io.lanceidx.core.aggregate.GroupingPass;
 import io.lanceidx.core.cache.IndexCache;
@@ -53,12 +56,13 @@ public final class Planner {
     TaskCosts costs = TaskCosts.ofAggregates(options.costs(), passes.size(), jointCounts);
     Estimate reading = estimate(columns.values());
     QueryPlan tasks =
-        pack(fragments, columns.values(), columns.keySet(), reading.warmNanos(), costs);
+        pack(fragments, query.filter(), columns.values(), columns.keySet(), reading.warmNanos(), costs);
 
     long rows = snapshot.liveRows();
-    GroupCounts groups = new GroupCounts(query.groupings(), columns);
-    long partialRows = tasks.partitions().stream().mapToLong(groups::most).sum();
-    long likelyRows = (long) Math.ceil((double) rows * new Selectivity(columns).of(query.filter()));
+    Selectivity selectivity = new Selectivity(query.filter(), columns);
+    GroupCounts groups = new GroupCounts(query.groupings(), columns, selectivity);
+    long partialRows = Math.min(GroupCounts.UNBOUNDED, tasks.partitions().stream().mapToLong(groups::most).sum());
+    long likelyRows = (long) Math.ceil((double) rows * selectivity.share());
     long likely = groups.likely(likelyRows);
     boolean oneTask = tasks.partitions().size() == 1;
     AggregatePlan.Shape shape = AggregatePlan.Shape.SHUFFLED;
@@ -66,6 +70,8 @@ public final class Planner {
         && costs.holdsAllGroups(partialRows, groups.keyBytes())
         && costs.mergesInOneTask(likely)) {
       shape = AggregatePlan.Shape.ONE_TASK;
+    } else if (oneTask && !groups.hasBound() && costs.holdsAllGroups(likely, groups.keyBytes()) && costs.mergesInOneTask(likely)) {
+      shape = AggregatePlan.Shape.LIKELY_ONE_TASK;
     } else if (costs.mergesInOneTask(partialRows) || (oneTask && costs.mergesInOneTask(likely))) {
       // Spark's aggregate spills, so a wrong guess for rows that are in one task already costs only
       // time.
@@ -79,11 +85,14 @@ public final class Planner {
         tasks,
         shape,
         partialRows,
+        likely,
         rows,
+        TaskCosts.reduces(likely, likelyRows)
+            || (storedFiles == 0 && tasks.indexes().stream().allMatch(index -> index.binding().kind() != IndexKind.BTREE)),
         rowsAreBetter
             ? Optional.of("it may have about as many groups as rows (see cost_based)")
             : Optional.empty(),
-        shape == AggregatePlan.Shape.ONE_TASK
+        shape.compareTo(AggregatePlan.Shape.LIKELY_ONE_TASK) <= 0
             && TaskCosts.fitsDriver(reading, storedFiles, MemoryBudget.of(IndexCache.shared())));
   }
 
@@ -94,13 +103,16 @@ public final class Planner {
   public QueryPlan plan(RowQuery query) {
     query.columns().forEach(snapshot.table()::requireReadable);
     List<Fragment> needed = query.filter() == null ? enoughFor(query.limit()) : fragments;
-    Map<Column, ColumnPlan> columns = bind(ColumnUse.of(query.filter()), needed);
+    Map<Column, ColumnPlan> columns = bind(ColumnUse.of(query), needed);
     return pack(
         needed,
+        query.filter(),
         columns.values(),
         query.decidingColumns(),
         estimate(columns.values()).warmNanos(),
-        TaskCosts.ofRows(options.costs(), query.columns()));
+        query.top() == null
+            ? TaskCosts.ofRows(options.costs(), query.columns())
+            : TaskCosts.ofAggregates(options.costs(), 1, 1));
   }
 
   /**
@@ -114,6 +126,14 @@ public final class Planner {
             .allMatch(
                 plan ->
                     fragments.stream().anyMatch(fragment -> plan.accessTo(fragment).isPresent()));
+  }
+
+  /** Whether an index on the column could find the rows of a few values without reading it. */
+  public boolean isIndexed(Column column) {
+    return options.indexUse() != PlanOptions.IndexUse.NEVER
+        && column.type().isOrdered()
+        && snapshot.segmentsOn(column).stream()
+            .anyMatch(segment -> segment.prunesScans() || segment.binding().refusal().isEmpty());
   }
 
   /** Whether a column has an index with few keys, whose postings are counted faster than rows. */
@@ -159,6 +179,7 @@ public final class Planner {
   /** {@code deciding} are the columns by which a fragment's route is named. */
   private QueryPlan pack(
       List<Fragment> fragments,
+      @Nullable Filter filter,
       Collection<ColumnPlan> columns,
       Set<Column> deciding,
       double columnNanos,
@@ -167,16 +188,28 @@ public final class Planner {
     Map<List<IndexAccess>, List<IndexAccess>> shared = new HashMap<>();
     List<FragmentPushdownPlan> plans = new ArrayList<>();
     Map<Route, Integer> routes = new EnumMap<>(Route.class);
+    ZonePruning zones = filter == null ? null : zonesFor(filter, columns);
+    long skippedRows = 0;
     for (Fragment fragment : fragments) {
+      OffsetRanges candidates = zones == null ? null : zones.candidates(fragment);
+      if (candidates != null) {
+        skippedRows += fragment.physicalRows() - candidates.toBitmap().getLongCardinality();
+        if (candidates.bounds().isEmpty()) {
+          continue;
+        }
+      }
       List<IndexAccess> indexes = new ArrayList<>();
       columns.forEach(column -> column.accessTo(fragment).ifPresent(indexes::add));
       FragmentPushdownPlan plan =
-          new FragmentPushdownPlan(fragment, shared.computeIfAbsent(indexes, List::copyOf));
+          new FragmentPushdownPlan(fragment, shared.computeIfAbsent(indexes, List::copyOf), candidates);
       plans.add(plan);
       routes.merge(plan.route(deciding), 1, Integer::sum);
     }
     Set<String> notes = new LinkedHashSet<>();
     columns.forEach(column -> notes.addAll(column.notes()));
+    if (zones != null) {
+      notes.addAll(zones.notes());
+    }
     if (snapshot.hasMemWal()) {
       notes.add(Snapshot.MEM_WAL_NOTE);
     }
@@ -185,6 +218,18 @@ public final class Planner {
         TaskPacker.pack(
             plans, plan -> costs.nanos(plan.fragment(), columns.size(), nanosPerRow), costs),
         routes,
+        skippedRows,
         List.copyOf(notes));
+  }
+
+  private ZonePruning zonesFor(Filter filter, Collection<ColumnPlan> columns) {
+    Set<Column> tested = options.indexUse() == PlanOptions.IndexUse.NEVER || options.verification() == Verification.VALUES ? Set.of() : filter.columns();
+    return new ZonePruning(
+        snapshot,
+        filter,
+        columns.stream()
+            .filter(column -> tested.contains(column.column()) && !column.stored().isEmpty())
+            .map(ColumnPlan::column)
+            .toList());
   }
 }

@@ -30,6 +30,7 @@ import java.util.UUID;
  */
 record SegmentChoice(
     IndexSegment segment,
+    Index index,
     IndexFacts facts,
     IndexAccess access,
     Estimate estimate,
@@ -101,9 +102,7 @@ record SegmentChoice(
             : Provenance.doubtfulFragments(snapshot, segment);
     return Outcome.accepted(
         new SegmentChoice(
-            segment,
-            facts,
-            new IndexAccess(binding, kernel, check),
+            segment, index, facts, new IndexAccess(binding, kernel, check),
             estimate,
             beatsColumn,
             doubtful));

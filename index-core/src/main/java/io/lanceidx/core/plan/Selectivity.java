@@ -1,39 +1,56 @@
 package io.lanceidx.core.plan;
 
+import io.lanceidx.core.table.Column;
+import java.util.stream.DoubleStream;
+import io.lanceidx.core.query.Filter;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import io.lanceidx.core.query.Operator;
+import java.util.stream.Stream;
+import io.lanceidx.core.query.ValueTest;
 import static java.util.Objects.requireNonNull;
 
-import io.lanceidx.core.query.Filter;
-import io.lanceidx.core.query.Operator;
-import io.lanceidx.core.query.ValueTest;
-import io.lanceidx.core.table.Column;
-import java.util.Map;
-import java.util.stream.DoubleStream;
-import org.jspecify.annotations.Nullable;
-
 /**
- * Guesses what share of the rows a filter keeps, as if all values of a column were equally common.
- * Where it has nothing to go by, it guesses all.
+ * Guesses how much a filter keeps, from a btree's pages or as if all values of a column were equally
+ * common. Where it has nothing to go by, it guesses all.
  */
-record Selectivity(Map<Column, ColumnPlan> columns) {
-  double of(@Nullable Filter filter) {
-    if (filter instanceof Filter.Junction junction) {
-      DoubleStream shares = junction.operands().stream().mapToDouble(this::of);
+record Selectivity(@Nullable Filter filter, Map<Column, ColumnPlan> columns) {
+
+  /** The share of the rows. */
+  double share() {
+    return filter == null ? 1 : shareOf(filter);
+  }
+
+  /** How many of a column's values it lets through; {@code Long.MAX_VALUE} if it names none. */
+  long likelyValuesOf(Column column) {
+    return Stream.ofNullable(filter)
+        .flatMap(all -> all.conjuncts().stream())
+        .filter(conjunct -> conjunct instanceof ValueTest test && test.column().equals(column))
+        .mapToLong(test -> test instanceof ValueTest.Late late ? late.likelyValues() : namedValues(test))
+        .min()
+        .orElse(Long.MAX_VALUE);
+  }
+
+  private double shareOf(Filter part) {
+    if (part instanceof Filter.Junction junction) {
+      DoubleStream shares = junction.operands().stream().mapToDouble(this::shareOf);
       return junction.connective() == Filter.Connective.AND
           ? shares.reduce(1, (left, right) -> left * right)
           : Math.min(1, shares.sum());
     }
-    if (filter instanceof ValueTest.In in) {
-      return shareOf(in.literals().sorted().size(), in.column());
+    if (!(part instanceof ValueTest.In || part instanceof ValueTest.Compare)) {
+      return 1;
     }
-    return filter instanceof ValueTest.Compare compare && compare.operator() == Operator.EQUAL
-        ? shareOf(1, compare.column())
-        : 1;
+    ColumnPlan column = requireNonNull(columns.get(((ValueTest) part).column()));
+    return column
+        .shareInBtree(part)
+        .orElseGet(() -> Math.min(1, (double) namedValues(part) / (double) Math.max(1, column.countedValues())));
   }
 
-  private double shareOf(int values, Column column) {
-    return Math.min(
-        1,
-        (double) values
-            / (double) Math.max(1, requireNonNull(columns.get(column)).countedValues()));
+  private static long namedValues(Filter test) {
+    if (test instanceof ValueTest.In in) {
+      return in.literals().present().size();
+    }
+    return test instanceof ValueTest.Compare compare && compare.operator() == Operator.EQUAL ? 1 : Long.MAX_VALUE;
   }
 }

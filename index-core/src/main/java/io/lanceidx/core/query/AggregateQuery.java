@@ -5,8 +5,14 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Groupings over the rows that one filter selects. Each is answered on its own, in one pass. */
-public record AggregateQuery(@Nullable Filter filter, List<Grouping> groupings, OnNoRows onNoRows)
+/**
+ * Groupings over the rows that one filter selects. Each is answered on its own, in one pass.
+ *
+ * @param dimensions each row counts once for each row that it is joined to in each of these. They
+ *     are not known yet while the query is planned.
+ */
+public record AggregateQuery(
+    @Nullable Filter filter, List<Grouping> groupings, OnNoRows onNoRows, List<Dimension> dimensions)
     implements Serializable {
   /** What a grouping without keys gives if no row is selected. */
   public enum OnNoRows {
@@ -18,6 +24,11 @@ public record AggregateQuery(@Nullable Filter filter, List<Grouping> groupings, 
 
   public AggregateQuery {
     groupings = List.copyOf(groupings);
+    dimensions = List.copyOf(dimensions);
+  }
+
+  public AggregateQuery(@Nullable Filter filter, List<Grouping> groupings, OnNoRows onNoRows) {
+    this(filter, groupings, onNoRows, List.of());
   }
 
   public AggregateQuery(@Nullable Filter filter, List<Grouping> groupings) {

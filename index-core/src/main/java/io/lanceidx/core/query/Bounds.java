@@ -14,10 +14,10 @@ public record Bounds(Value least, Value greatest) {
    * value gives, but never leaves one out.
    */
   public Set<Truth> results(Filter filter) {
-    if (filter.mayThrow()) {
+    if (filter.mayThrow() || filter instanceof ValueTest.Late) {
       return ANY;
     }
-    if (Value.compare(least, greatest) == 0) {
+    if (filter instanceof ValueTest && Value.compare(least, greatest) == 0) {
       return Set.of(filter.test(least));
     }
     if (filter instanceof Filter.Not not) {

@@ -44,6 +44,19 @@ public sealed interface Filter extends Serializable permits Filter.Junction, Fil
     return tests().anyMatch(ValueTest.Custom.class::isInstance);
   }
 
+  /** The operands, if this is an AND, and otherwise just this. */
+  default List<Filter> conjuncts() {
+    return this instanceof Junction and && and.connective() == Connective.AND
+        ? and.operands()
+        : List.of(this);
+  }
+
+  /** Whether it has an IN with so many constants that looking a value up beats comparing it. */
+  default boolean hasLongList() {
+    return tests()
+        .anyMatch(test -> test instanceof ValueTest.In in && in.literals().present().size() > 8);
+  }
+
   enum Connective {
     AND,
     OR;

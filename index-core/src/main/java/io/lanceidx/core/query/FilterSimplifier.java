@@ -23,11 +23,7 @@ public final class FilterSimplifier {
     if (conjuncts.isEmpty()) {
       return Optional.empty();
     }
-    Filter all = Filter.and(conjuncts);
-    List<Filter> flat =
-        all instanceof Filter.Junction and && and.connective() == Filter.Connective.AND
-            ? and.operands()
-            : List.of(all);
+    List<Filter> flat = Filter.and(conjuncts).conjuncts();
     Set<Column> neverNull = new HashSet<>();
     for (Filter conjunct : flat) {
       if (!isNotNullTest(conjunct) && rejectsNull(conjunct)) {

@@ -5,7 +5,7 @@ import io.lanceidx.core.value.ColumnType;
 import java.io.Serializable;
 import java.util.Set;
 
-/** Something that rows are grouped by: a column's value, its bucket or a condition's result. */
+/** Something that rows are grouped by. */
 public sealed interface GroupKey extends Serializable {
   Set<Column> columns();
 
@@ -43,10 +43,64 @@ public sealed interface GroupKey extends Serializable {
   }
 
   /**
-   * A condition's result: true, false or NULL. This is how one aggregate gets a filter of its own,
-   * and it reads only the postings that the condition names.
+   * A column of the {@link Dimension} row that the column's value is joined to.
+   *
+   * @param dimension its position among the query's
+   * @param field the position of that column among the dimension's values
    */
-  record ByTruth(Filter condition) implements GroupKey {
+  record ByLookup(Column column, int dimension, int field, ColumnType type, String name)
+      implements GroupKey {
+    @Override
+    public Set<Column> columns() {
+      return Set.of(column);
+    }
+
+    @Override
+    public String toString() {
+      return name + " of " + column;
+    }
+  }
+
+  /** Each element of a list, as in {@code explode}: a row counts once for each of them. */
+  record ByElement(Column column, EmptyList emptyList) implements GroupKey {
+    /** What becomes of a row whose list is empty or NULL. */
+    public enum EmptyList {
+      DROPPED,
+      ONE_NULL
+    }
+
+    @Override
+    public Set<Column> columns() {
+      return Set.of(column);
+    }
+
+    @Override
+    public ColumnType type() {
+      return column.type().children().get(0);
+    }
+
+    @Override
+    public String toString() {
+      return "each element of " + column;
+    }
+  }
+
+  /**
+   * A condition's result. This is how one aggregate gets a filter of its own, and it reads only the
+   * postings that the condition names.
+   */
+  record ByTruth(Filter condition, Unknown unknown) implements GroupKey {
+    /** The key of the rows on which the condition is unknown. A label list can't tell them from the false ones. */
+    public enum Unknown {
+      NULL,
+      FALSE
+    }
+
+    public ByTruth(Filter condition) {
+      this(
+          condition,
+          condition.tests().allMatch(ValueTest.IsNull.class::isInstance) ? Unknown.FALSE : Unknown.NULL);
+    }
     @Override
     public Set<Column> columns() {
       return condition.columns();

@@ -1,5 +1,9 @@
 package io.lanceidx.core.query;
 
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import io.lanceidx.core.value.ValueIndex;
+
 import io.lanceidx.core.value.ColumnType;
 import io.lanceidx.core.value.Value;
 import java.io.Serializable;
@@ -11,35 +15,79 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.StringJoiner;
 
-/**
- * A list of constants of one type, searched in logarithmic time.
- *
- * @param sorted those that are not NULL, in Spark's order
- */
-public record Literals(List<Value> sorted, boolean hasNull) implements Serializable {
+/** A set of constants of one type, as after {@code IN}. */
+public final class Literals implements Serializable {
+  private static final long serialVersionUID = 1L;
   private static final int MOST_SHOWN = 8;
 
-  public Literals {
-    sorted = sorted.stream().sorted(Value::compare).toList();
+  private final ValueIndex present;
+  private final boolean hasNull;
+
+  /** Made on first use: a join's many keys are mostly just looked up. */
+  private transient volatile @Nullable List<Value> sorted;
+
+  private Literals(ValueIndex present, boolean hasNull) {
+    this.present = present;
+    this.hasNull = hasNull;
   }
 
   public static Literals of(List<Value> values) {
-    List<Value> present = values.stream().filter(value -> !value.isNull()).toList();
-    return new Literals(present, present.size() < values.size());
+    ValueIndex present = new ValueIndex();
+    values.stream().filter(value -> !value.isNull()).forEach(present::add);
+    return new Literals(present, values.stream().anyMatch(Value::isNull));
+  }
+
+  /** The index must not change afterwards. */
+  public static Literals of(ValueIndex values) {
+    return new Literals(values, false);
+  }
+
+  /** Those that are not NULL. */
+  public ValueIndex present() {
+    return present;
+  }
+
+  public boolean hasNull() {
+    return hasNull;
+  }
+
+  /** Those that are not NULL, in Spark's order. */
+  public List<Value> sorted() {
+    List<Value> values = sorted;
+    if (values == null) {
+      values =
+          IntStream.rangeClosed(1, present.size()).mapToObj(present::get).sorted(Value::compare).toList();
+      sorted = values;
+    }
+    return values;
   }
 
   public boolean contains(Value value) {
-    return Collections.binarySearch(sorted, value, Value::compare) >= 0;
+    return present.numberOf(value) != 0;
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof Literals literals
+        && hasNull == literals.hasNull
+        && sorted().equals(literals.sorted());
+  }
+
+  @Override
+  public int hashCode() {
+    return present.size();
   }
 
   /** Whether one of them lies between the two, both included. */
   public boolean meets(Value least, Value greatest) {
+    List<Value> sorted = sorted();
     int found = Collections.binarySearch(sorted, least, Value::compare);
     int next = found >= 0 ? found : -found - 1;
     return next < sorted.size() && Value.compare(sorted.get(next), greatest) <= 0;
   }
 
   String format(ColumnType type) {
+    List<Value> sorted = sorted();
     StringJoiner shown = new StringJoiner(", ", "(", ")");
     sorted.stream().limit(MOST_SHOWN).forEach(value -> shown.add(format(type, value)));
     if (sorted.size() > MOST_SHOWN) {

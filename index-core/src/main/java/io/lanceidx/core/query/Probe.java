@@ -1,5 +1,7 @@
 package io.lanceidx.core.query;
 
+import java.util.OptionalLong;
+
 import io.lanceidx.core.table.Column;
 import io.lanceidx.core.value.Value;
 import java.util.List;
@@ -34,8 +36,12 @@ public record Probe(Filter filter, Truth wanted) {
     }
     Set<Column> columns = filter.columns();
     // A test that may throw stays a probe of its own, to see only the rows that the others leave.
+    // So does a long IN, which has a kernel of its own.
     boolean oneValue =
-        columns.size() == 1 && columns.iterator().next().type().isOrdered() && !filter.mayThrow();
+        columns.size() == 1
+            && columns.iterator().next().type().isOrdered()
+            && !filter.mayThrow()
+            && !filter.hasLongList();
     if (oneValue || !(filter instanceof Filter.Junction junction)) {
       return combiner.probe(new Probe(filter, wanted));
     }
@@ -84,9 +90,19 @@ public record Probe(Filter filter, Truth wanted) {
             test ->
                 test instanceof ValueTest.In
                     || test instanceof ValueTest.HasLabel
+                    || (test instanceof ValueTest.Late late && late.likelyValues() < Long.MAX_VALUE)
                     || test instanceof ValueTest.IsNull
                     || (test instanceof ValueTest.Compare compare
                         && compare.operator() == Operator.EQUAL));
+  }
+
+  /** If some of its constants are not known yet: about how many values it will accept. */
+  public OptionalLong likelyLateValues() {
+    return filter
+        .tests()
+        .filter(ValueTest.Late.class::isInstance)
+        .mapToLong(test -> ((ValueTest.Late) test).likelyValues())
+        .min();
   }
 
   public boolean accepts(Value value) {

@@ -1,5 +1,7 @@
 package io.lanceidx.core.query;
 
+import java.util.HashSet;
+
 import io.lanceidx.core.table.Column;
 import java.io.Serializable;
 import java.util.List;
@@ -10,8 +12,9 @@ import org.jspecify.annotations.Nullable;
  * Columns of the rows that a filter selects.
  *
  * @param limit a reader may stop after this many rows
+ * @param top present if only the first rows of an order are wanted; they come in any order
  */
-public record RowQuery(@Nullable Filter filter, List<Column> columns, long limit)
+public record RowQuery(@Nullable Filter filter, List<Column> columns, long limit, @Nullable TopRows top)
     implements Serializable {
   public static final long NO_LIMIT = Long.MAX_VALUE;
 
@@ -19,8 +22,26 @@ public record RowQuery(@Nullable Filter filter, List<Column> columns, long limit
     columns = List.copyOf(columns);
   }
 
-  /** The columns that decide a fragment's route: the filter's, or without one those read. */
+  public RowQuery(@Nullable Filter filter, List<Column> columns, long limit) {
+    this(filter, columns, limit, null);
+  }
+
+  /** This query with another filter. */
+  public RowQuery where(Filter other) {
+    return new RowQuery(other, columns, limit, top);
+  }
+
+  /** Whether it gives every row that its filter selects. */
+  public boolean isUnlimited() {
+    return limit == NO_LIMIT && top == null;
+  }
+
+  /** The columns that decide a fragment's route: those that select the rows or, if none do, those read. */
   public Set<Column> decidingColumns() {
-    return filter == null ? Set.copyOf(columns) : filter.columns();
+    Set<Column> selecting = new HashSet<>(filter == null ? Set.of() : filter.columns());
+    if (top != null) {
+      selecting.add(top.keys().get(0).column());
+    }
+    return selecting.isEmpty() ? Set.copyOf(columns) : selecting;
   }
 }

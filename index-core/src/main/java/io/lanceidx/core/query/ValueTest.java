@@ -123,6 +123,25 @@ public sealed interface ValueTest extends Filter {
     }
   }
 
+  /**
+   * Stands in, while a query is planned, for a test whose constants come from a subquery or from the
+   * other side of a join. It is replaced before any row is read. Until then it rules out no value.
+   *
+   * @param input which of the query's late inputs gives the constants
+   * @param likelyValues about how many values it accepts; {@code Long.MAX_VALUE} if that is not known
+   */
+  record Late(Column column, int input, long likelyValues, String text) implements ValueTest {
+    @Override
+    public Truth test(Value value) {
+      return Truth.TRUE;
+    }
+
+    @Override
+    public String toString() {
+      return text;
+    }
+  }
+
   /** Any deterministic function of the value. It may throw. */
   record Custom(Column column, Check check) implements ValueTest {
     public interface Check extends Serializable {

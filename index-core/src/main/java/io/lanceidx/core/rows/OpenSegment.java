@@ -169,11 +169,11 @@ public final class OpenSegment {
     return fragments.stream().map(BitWords::empty).toArray(long[][]::new);
   }
 
-  /** Whether one of the ids, which {@code ids} hands to its visitor, is that of one of the rows. */
-  public boolean findsAny(Consumer<LongConsumer> ids, FragmentMasks rows) {
-    boolean[] found = {false};
+  /** How many of the ids, which {@code ids} hands to its visitor, are those of the rows; at most {@code enough}. */
+  public long countUpTo(long enough, Consumer<LongConsumer> ids, FragmentMasks rows) {
+    long[] found = {0};
     RowLocator.RowSink test =
-        (slot, offset) -> found[0] = found[0] || rows.get(slot).contains(offset);
+        (slot, offset) -> found[0] += found[0] < enough && rows.get(slot).contains(offset) ? 1 : 0;
     ids.accept(id -> locator().locate(id, test));
     return found[0];
   }

@@ -17,6 +17,7 @@ import java.util.UUID;
  * @param builtFrom the table version that its builder read
  * @param recordedBytes the size of its files, where the manifest has it
  * @param knownToLance false if a newer Lance wrote it, so that lance-core would erase it
+ * @param prunesScans whether it is a zone map that can be trusted, as far as the manifest shows
  * @param binding how to read it, or why it can't be
  */
 public record IndexSegment(
@@ -29,6 +30,7 @@ public record IndexSegment(
     long builtFrom,
     OptionalLong recordedBytes,
     boolean knownToLance,
+    boolean prunesScans,
     Outcome<IndexBinding> binding) {
   public IndexSegment {
     fieldIds = List.copyOf(fieldIds);

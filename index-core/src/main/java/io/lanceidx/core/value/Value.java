@@ -94,7 +94,7 @@ public sealed interface Value extends Serializable {
 
     @Override
     public int hashCode() {
-      return Arrays.hashCode(value);
+      return (int) (Hashes.of(value, 0, value.length) >>> Integer.SIZE);
     }
 
     @Override

@@ -36,6 +36,11 @@ public final class ListingCheck {
     public long heapBytes(ImmutableRoaringBitmap suspects) {
       return 64 + suspects.getLongSizeInBytes();
     }
+
+    @Override
+    public boolean isDear() {
+      return true;
+    }
   }
 
   private ListingCheck() {}

@@ -217,6 +217,11 @@ public final class TableBuilder {
     return index(IndexType.BTREE, "btree", "{\"zone_size\": 64}", columns);
   }
 
+  /** With zones of 50 rows. */
+  public TableBuilder zoneMap(String... columns) {
+    return index(IndexType.ZONEMAP, "zonemap", "{\"rows_per_zone\": 50}", columns);
+  }
+
   /** With Lance's own page size. */
   public static void defaultBtree(Dataset dataset, String column) {
     IndexParams params =

@@ -1,5 +1,8 @@
 package io.lanceidx.spark.rule.catalyst;
 
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.types.NumericType;
+
 import java.io.Serializable;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -112,6 +115,33 @@ public final class Catalyst {
         attribute.qualifier(),
         Option.apply(attribute.metadata()),
         seq(List.<String>of()));
+  }
+
+  /** The tree with each constant part worked out. One that fails stays, to fail if a row reaches it. */
+  public static Expression foldConstants(Expression tree) {
+    if (!tree.foldable()) {
+      return tree.mapChildren(Catalyst::foldConstants);
+    }
+    try {
+      return new Literal(tree.eval(InternalRow.empty()), tree.dataType());
+    } catch (Exception failure) { // Scala throws checked ones undeclared.
+      return tree;
+    }
+  }
+
+  /** The expression under a new name and id. */
+  public static Alias named(Expression expression, String name) {
+    return new Alias(expression, name, NamedExpression.newExprId(), seq(List.<String>of()), Option.empty(), seq(List.<String>of()));
+  }
+
+  /** The expression without the casts around it that go to a wider kind of number, and so can't fail. */
+  public static Expression withoutUpCasts(Expression expression) {
+    return expression instanceof Cast cast
+            && cast.child().dataType() instanceof NumericType
+            && cast.dataType() instanceof NumericType
+            && Cast.canUpCast(cast.child().dataType(), cast.dataType())
+        ? withoutUpCasts(cast.child())
+        : expression;
   }
 
   public static Expression literal(long value) {

@@ -1,5 +1,7 @@
 package io.lanceidx.spark.rule.catalyst;
 
+import org.apache.spark.sql.catalyst.plans.logical.Generate;
+import org.apache.spark.sql.catalyst.plans.logical.Join;
 import java.util.Arrays;
 import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
@@ -45,6 +47,15 @@ public final class PlanCopies {
         Catalyst.seq(sets.stream().map(Catalyst::seq).toList()),
         Catalyst.seq(output),
         child);
+  }
+
+  public static LogicalPlan withInputs(Join join, LogicalPlan left, LogicalPlan right, Option<Expression> condition) {
+    return PlanCopies.<LogicalPlan>withLeading(join, left, right, join.joinType(), condition);
+  }
+
+  /** It passes on all columns of the new child. */
+  public static LogicalPlan withGenerator(Generate generate, Expression generator, LogicalPlan child) {
+    return withChild(PlanCopies.<LogicalPlan>withLeading(generate, generator, Catalyst.seq(List.of())), child);
   }
 
   /** The call of another function, without its FILTER clause. */

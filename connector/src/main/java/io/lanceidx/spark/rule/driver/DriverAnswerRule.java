@@ -1,10 +1,17 @@
 package io.lanceidx.spark.rule.driver;
 
+import io.lanceidx.spark.read.AggregateScan;
+import org.apache.spark.sql.execution.datasources.v2.BatchScanExec;
+import org.apache.spark.sql.execution.CoalesceExec;
+
 import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.execution.ColumnarRule;
 import org.apache.spark.sql.execution.SparkPlan;
 
-/** Puts a {@link DriverAnswerExec} on top of a physical plan that is small enough for one. */
+/**
+ * Puts a {@link DriverAnswerExec} on top of a physical plan that is small enough for one, and a {@link
+ * OneTaskExec} above a scan of one task.
+ */
 public final class DriverAnswerRule extends ColumnarRule {
   /**
    * This hook is the only one that sees the finished plan in every Spark version, with and without
@@ -18,7 +25,21 @@ public final class DriverAnswerRule extends ColumnarRule {
   private static final class Wrap extends Rule<SparkPlan> {
     @Override
     public SparkPlan apply(SparkPlan plan) {
-      return DriverSteps.of(plan).isPresent() ? new DriverAnswerExec(plan) : plan;
+      SparkPlan homed = keepHomes(plan);
+      return DriverSteps.of(homed).isPresent() ? new DriverAnswerExec(homed) : homed;
+    }
+
+    private static SparkPlan keepHomes(SparkPlan plan) {
+      if (plan instanceof CoalesceExec coalesce && coalesce.numPartitions() == 1 && endsInAggregateScan(plan)) {
+        SparkPlan task = new OneTaskExec(keepHomes(coalesce.child()));
+        task.copyTagsFrom(coalesce);
+        return task;
+      }
+      return plan.mapChildren(Wrap::keepHomes);
+    }
+
+    private static boolean endsInAggregateScan(SparkPlan plan) {
+      return plan.collectLeaves().head() instanceof BatchScanExec leaf && leaf.scan() instanceof AggregateScan;
     }
   }
 }

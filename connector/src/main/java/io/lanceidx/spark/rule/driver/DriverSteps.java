@@ -1,5 +1,16 @@
 package io.lanceidx.spark.rule.driver;
 
+import java.util.ArrayList;
+import java.util.Arrays;
+import io.lanceidx.core.cache.ReadMetrics.Counter;
+import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
+import java.util.HashMap;
+import java.util.Map;
+import org.apache.spark.sql.execution.SQLExecution;
+import org.apache.spark.sql.execution.metric.SQLMetric;
+import org.apache.spark.sql.execution.metric.SQLMetrics;
+import org.apache.spark.SparkContext;
+
 import io.lanceidx.spark.read.AggregateScan;
 import io.lanceidx.spark.rule.catalyst.Catalyst;
 import java.util.List;
@@ -32,14 +43,19 @@ import org.jspecify.annotations.Nullable;
 /**
  * The projections, filters, sorts and limits above a small scan, as steps on its rows. Catalyst's
  * own expressions do all the evaluating.
+ *
+ * @param bind gives the scan its late inputs, if it has any
  */
-record DriverSteps(BatchScanExec scan, UnaryOperator<Stream<InternalRow>> steps) {
+record DriverSteps(BatchScanExec scan, Runnable bind, UnaryOperator<Stream<InternalRow>> steps) {
   /** Empty if the plan has any other node, or an expression that expects to run in a task. */
   static Optional<DriverSteps> of(SparkPlan plan) {
     if (plan instanceof BatchScanExec scan) {
       return scan.scan() instanceof AggregateScan small && small.fitsDriver()
-          ? Optional.of(new DriverSteps(scan, rows -> rows))
+          ? Optional.of(new DriverSteps(scan, () -> {}, rows -> rows))
           : Optional.empty();
+    }
+    if (plan instanceof LateInputsExec late) {
+      return of(late.children().head()).map(below -> new DriverSteps(below.scan(), late::bind, below.steps()));
     }
     UnaryOperator<Stream<InternalRow>> step = stepOf(plan);
     return step == null
@@ -48,17 +64,41 @@ record DriverSteps(BatchScanExec scan, UnaryOperator<Stream<InternalRow>> steps)
             .filter(below -> plan.expressions().forall(DriverSteps::runsAnywhere))
             .map(
                 below ->
-                    new DriverSteps(below.scan(), rows -> step.apply(below.steps().apply(rows))));
+                    new DriverSteps(below.scan(), below.bind(), rows -> step.apply(below.steps().apply(rows))));
   }
 
-  Stream<InternalRow> applyTo(List<InternalRow> rows) {
-    return steps.apply(project(rows.stream(), scan.output(), scan));
+  /** The plan's rows. Empty if the work outruns the driver's budget. */
+  Optional<List<InternalRow>> run() {
+    bind.run();
+    return ((AggregateScan) scan.scan())
+        .answerHere()
+        .map(
+            answer -> {
+              report(answer);
+              return steps.apply(answer.rows().stream()).toList();
+            });
+  }
+
+  /** The scan's node shows the metrics, as it would after a task. */
+  private void report(AggregateScan.Answer answer) {
+    Map<String, Long> counts = new HashMap<>(Map.of("numOutputRows", (long) answer.rows().size()));
+    Arrays.stream(Counter.values()).forEach(counter -> counts.put(counter.key(), answer.metrics().get(counter)));
+    List<SQLMetric> metrics = new ArrayList<>();
+    counts.forEach(
+        (name, count) -> {
+          SQLMetric metric = scan.metrics().apply(name);
+          metric.add(count.longValue());
+          metrics.add(metric);
+        });
+    SparkContext spark = scan.sparkContext();
+    SQLMetrics.postDriverMetricUpdates(
+        spark, spark.getLocalProperty(SQLExecution.EXECUTION_ID_KEY()), Catalyst.seq(metrics));
   }
 
   private static @Nullable UnaryOperator<Stream<InternalRow>> stepOf(SparkPlan plan) {
     if (plan instanceof WholeStageCodegenExec
         || plan instanceof InputAdapter
-        || plan instanceof CoalesceExec) {
+        || plan instanceof CoalesceExec || plan instanceof OneTaskExec) {
       return rows -> rows;
     }
     if (plan instanceof ProjectExec project) {
@@ -104,14 +144,19 @@ record DriverSteps(BatchScanExec scan, UnaryOperator<Stream<InternalRow>> steps)
       Stream<InternalRow> rows,
       scala.collection.Seq<? extends NamedExpression> columns,
       SparkPlan input) {
-    List<Expression> bound =
-        Catalyst.list(columns).stream().map(column -> bind((Expression) column, input)).toList();
-    UnsafeProjection projection =
-        InterpretedUnsafeProjection$.MODULE$.createProjection(Catalyst.seq(bound));
-    return rows.map(row -> projection.apply(row).copy());
+    Expression[] bound =
+        Catalyst.list(columns).stream().map(column -> bind((Expression) column, input)).toArray(Expression[]::new);
+    return rows.map(
+        row -> {
+          GenericInternalRow result = new GenericInternalRow(bound.length);
+          for (int field = 0; field < bound.length; field++) {
+            result.update(field, InternalRow.copyValue(bound[field].eval(row)));
+          }
+          return result;
+        });
   }
 
-  private static Expression bind(Expression expression, SparkPlan input) {
+  static Expression bind(Expression expression, SparkPlan input) {
     List<ExprId> fields = Catalyst.list(input.output()).stream().map(Attribute::exprId).toList();
     return Catalyst.replace(
         expression,

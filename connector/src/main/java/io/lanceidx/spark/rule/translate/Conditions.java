@@ -82,16 +82,22 @@ public record Conditions(DataSourceV2Relation relation, TableColumns columns) {
     return columnOf(arguments.get(0)).flatMap(column -> SparkAggregates.ofCall(call, column));
   }
 
-  /**
-   * The columns with a test that V2 can't express. Spark runs such a test faster on rows than we
-   * do, so it needs an index.
-   */
-  public static Set<Column> columnsBeyondV2(@Nullable Filter filter) {
-    return Stream.ofNullable(filter)
-        .flatMap(Filter::tests)
-        .filter(test -> test instanceof ValueTest.Custom || !test.column().type().isOrdered())
-        .map(ValueTest::column)
-        .collect(Collectors.toSet());
+  /** The columns with a test that V2 can't express. A row read is faster with such a test left to Spark, unless it has an index. */
+  public static Set<Column> columnsBeyondV2(Filter filter) {
+    return columnsWith(filter, test -> test instanceof ValueTest.HasLabel || runsRowByRow(test));
+  }
+
+  /** The same for an aggregate, which tests labels on the decoded lists. */
+  public static Set<Column> columnsNeedingIndexes(@Nullable Filter filter) {
+    return columnsWith(filter, Conditions::runsRowByRow);
+  }
+
+  private static boolean runsRowByRow(ValueTest test) {
+    return test instanceof ValueTest.Custom || (test instanceof ValueTest.IsNull && !test.column().type().isOrdered());
+  }
+
+  private static Set<Column> columnsWith(@Nullable Filter filter, java.util.function.Predicate<ValueTest> kind) {
+    return Stream.ofNullable(filter).flatMap(Filter::tests).filter(kind).map(ValueTest::column).collect(Collectors.toSet());
   }
 
   /** Any pure condition that is made of tests on single columns. */
@@ -115,6 +121,7 @@ public record Conditions(DataSourceV2Relation relation, TableColumns columns) {
     }
     return builtIn(condition)
         .or(() -> labelTest(condition))
+        .or(() -> new WidenedComparison(this).of(condition))
         .map(Outcome::accepted)
         .orElseGet(() -> custom(condition));
   }

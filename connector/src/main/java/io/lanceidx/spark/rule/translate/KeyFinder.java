@@ -1,5 +1,12 @@
 package io.lanceidx.spark.rule.translate;
 
+import org.apache.spark.sql.catalyst.expressions.CaseWhen;
+import org.apache.spark.sql.catalyst.expressions.EqualNullSafe;
+import org.apache.spark.sql.types.ArrayType;
+import io.lanceidx.core.query.Filter;
+import org.apache.spark.sql.catalyst.expressions.If;
+import org.apache.spark.sql.catalyst.expressions.Literal;
+
 import io.lanceidx.core.Outcome;
 import io.lanceidx.core.query.GroupKey;
 import io.lanceidx.core.table.Column;
@@ -24,20 +31,18 @@ import org.apache.spark.sql.types.StringType;
  * sum(cast(isnull(c) AS int))} needs two counts, however many values {@code c} has.
  *
  * @param available attributes that are there without the scan's help
+ * @param added the keys that give the columns of dimensions, and the elements of a list
  */
-public record KeyFinder(Conditions conditions, BucketFinder buckets, Set<ExprId> available) {
+public record KeyFinder(Conditions conditions, BucketFinder buckets, Set<ExprId> available, Map<ExprId, GroupKey> added) {
 
   /** The keys that the expressions need beyond those that are {@code known}. */
   public Outcome<Set<GroupKey>> neededBy(List<Expression> expressions, Set<GroupKey> known) {
     Set<GroupKey> found = new LinkedHashSet<>();
     List<String> refusals = new ArrayList<>();
     for (Expression expression : expressions) {
-      if (!Catalyst.isPure(expression)) {
-        return Outcome.declined("an expression is random, has a subquery or runs outside the JVM");
-      }
-      if (isCollated(expression.dataType())) {
-        // Of the strings that are equal, Spark keeps the one that it happens to see first.
-        return Outcome.declined("an expression gives collated strings");
+      Optional<String> refusal = refusalOf(expression);
+      if (refusal.isPresent()) {
+        return Outcome.declined(refusal.get());
       }
       Optional<BucketFinder.Found> bucket = buckets.in(expression);
       if (bucket.isPresent()) {
@@ -45,7 +50,7 @@ public record KeyFinder(Conditions conditions, BucketFinder buckets, Set<ExprId>
         continue;
       }
       Catalyst.walk(
-          expression,
+          withTwoValuedLabelTests(expression),
           part -> {
             Optional<GroupKey> key = keyOf(part);
             key.ifPresent(found::add);
@@ -62,9 +67,35 @@ public record KeyFinder(Conditions conditions, BucketFinder buckets, Set<ExprId>
     return refusals.isEmpty() ? Outcome.accepted(found) : Outcome.declined(refusals.get(0));
   }
 
-  /** Whether rows that agree in the {@code keys} agree in this one. */
+  /** Why an expression may give something else once a value than it does once a row, if it may. */
+  public static Optional<String> refusalOf(Expression expression) {
+    if (!Catalyst.isPure(expression)) {
+      return Optional.of("an expression is random, has a subquery or runs outside the JVM");
+    }
+    // Of the strings that are equal, Spark keeps the one that it happens to see first.
+    return isCollated(expression.dataType()) ? Optional.of("an expression gives collated strings") : Optional.empty();
+  }
+
+  /** Whether this key can be worked out from the {@code keys}. */
   public static boolean follows(GroupKey key, Set<GroupKey> keys) {
-    return key.columns().stream().allMatch(column -> keys.contains(new GroupKey.ByValue(column)));
+    return !(key instanceof GroupKey.ByLookup)
+        && key.columns().stream().allMatch(column -> keys.contains(new GroupKey.ByValue(column)));
+  }
+
+  /** An IF treats NULL as false. Saying so lets a label list answer, which can't tell the two apart. */
+  private Expression withTwoValuedLabelTests(Expression expression) {
+    boolean branches = expression instanceof If || expression instanceof CaseWhen;
+    List<Expression> children = new ArrayList<>(Catalyst.list(expression.children()));
+    for (int child = 0; child < children.size(); child++) {
+      Expression part = children.get(child);
+      boolean isCondition = branches && child % 2 == 0 && child + 1 < children.size();
+      children.set(
+          child,
+          isCondition && part.references().exists(column -> column.dataType() instanceof ArrayType)
+              ? new EqualNullSafe(part, Literal.TrueLiteral())
+              : withTwoValuedLabelTests(part));
+    }
+    return children.isEmpty() ? expression : expression.withNewChildren(Catalyst.seq(children));
   }
 
   /** The key that gives the whole expression, if one does. */
@@ -81,13 +112,16 @@ public record KeyFinder(Conditions conditions, BucketFinder buckets, Set<ExprId>
     BucketFinder.Found bucket =
         buckets.in(expression).filter(found -> fields.containsKey(found.key())).orElse(null);
     return Catalyst.replace(
-        expression,
+        withTwoValuedLabelTests(expression),
         part ->
             (bucket != null && part.equals(bucket.part()) ? Optional.of(bucket.key()) : keyOf(part))
                 .map(fields::get));
   }
 
   private Optional<GroupKey> keyOf(Expression expression) {
+    if (expression instanceof Attribute attribute && added.containsKey(attribute.exprId())) {
+      return Optional.of(added.get(attribute.exprId()));
+    }
     Optional<Column> column = conditions.columnOf(expression);
     if (column.isPresent()) {
       return column.filter(stored -> stored.type().isOrdered()).map(GroupKey.ByValue::new);
@@ -95,12 +129,14 @@ public record KeyFinder(Conditions conditions, BucketFinder buckets, Set<ExprId>
     if (!expression.dataType().equals(DataTypes.BooleanType)) {
       return Optional.empty();
     }
-    return conditions
-        .translate(expression)
-        .toOptional()
-        .filter(test -> !test.mayThrow())
-        .filter(test -> test.columns().stream().allMatch(tested -> tested.type().isOrdered()))
-        .map(GroupKey.ByTruth::new);
+    if (expression instanceof EqualNullSafe isTrue && isTrue.right().equals(Literal.TrueLiteral())) {
+      return conditionOf(isTrue.left()).map(test -> new GroupKey.ByTruth(test, GroupKey.ByTruth.Unknown.FALSE));
+    }
+    return conditionOf(expression).map(GroupKey.ByTruth::new);
+  }
+
+  private Optional<Filter> conditionOf(Expression test) {
+    return conditions.translate(test).toOptional().filter(filter -> Conditions.columnsNeedingIndexes(filter).isEmpty());
   }
 
   private static boolean isCollated(DataType type) {

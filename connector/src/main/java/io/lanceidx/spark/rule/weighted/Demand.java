@@ -17,12 +17,14 @@ import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
  * @param groups the expressions that its groups are made from
  * @param calls its aggregate functions
  * @param conjuncts the conditions that rows must meet, in the order in which Spark would test them
+ * @param additions the joins and the {@code explode} between the aggregate and the table, from the bottom up
  * @param given attributes that a node further up supplies, and that stay as they are
  */
 public record Demand(
     List<Expression> groups,
     List<AggregateExpression> calls,
     List<Expression> conjuncts,
+    List<Addition> additions,
     Set<ExprId> given,
     Shape shape) {
   /**
@@ -38,7 +40,33 @@ public record Demand(
     /** It groups by exactly the {@code groups}, and sees each row once. */
     GROUPED,
     /** Nothing. Spark's own V2 pushdown must not be left to take it. */
-    OTHER
+    OTHER,
+
+    /** The same, for the input of a join, a union or the like. Its weighted rows are of use only if they are fewer. */
+    INPUT;
+
+    /** Whether a scan could give the aggregate's final rows. */
+    boolean isWhole() {
+      return this == UNGROUPED || this == GROUPED;
+    }
+
+    /** For a node that adds groups of its own. */
+    Shape withMoreGroups() {
+      return isWhole() ? OTHER : this;
+    }
+  }
+
+  public static Demand of(List<Expression> groups, List<AggregateExpression> calls, Shape shape) {
+    return new Demand(groups, calls, List.of(), List.of(), Set.of(), shape);
+  }
+
+  Demand withConjuncts(List<Expression> others) {
+    return new Demand(groups, calls, others, additions, given, shape);
+  }
+
+  /** For a node that lies below all additions so far. */
+  Demand with(Addition addition) {
+    return new Demand(groups, calls, conjuncts, Stream.concat(Stream.of(addition), additions.stream()).toList(), given, shape);
   }
 
   /** The demand with each attribute that has a definition replaced by it. */
@@ -50,6 +78,7 @@ public record Demand(
             groups.stream().map(substitute).toList(),
             calls.stream().map(call -> (AggregateExpression) substitute.apply(call)).toList(),
             conjuncts.stream().map(substitute).toList(),
+            additions.stream().map(addition -> addition.withKey(substitute.apply(addition.key()))).toList(),
             given,
             shape);
     return Outcome.accepted(inlined)
@@ -59,7 +88,7 @@ public record Demand(
   }
 
   Stream<Expression> expressions() {
-    return Stream.<List<? extends Expression>>of(groups, calls, conjuncts).flatMap(List::stream);
+    return Stream.<List<? extends Expression>>of(groups, calls, conjuncts, additions.stream().map(Addition::key).toList()).flatMap(List::stream);
   }
 
   private long nodes() {

@@ -1,5 +1,9 @@
 package io.lanceidx.spark.rule.weighted;
 
+import io.lanceidx.spark.rule.translate.Conditions;
+import org.apache.spark.sql.types.DecimalType;
+import java.util.function.UnaryOperator;
+
 import io.lanceidx.core.query.Aggregate;
 import io.lanceidx.core.query.Operand;
 import io.lanceidx.core.value.ColumnType;
@@ -28,7 +32,8 @@ import org.apache.spark.sql.internal.SQLConf;
  * @param form the call's result, from the result of each of those over all rows of a group
  */
 record FoldedCall(List<Aggregate> aggregates, Function<List<Expression>, Expression> form) {
-  static Optional<FoldedCall> of(AggregateExpression call, OperandTranslator operands) {
+  
+  static Optional<FoldedCall> of(AggregateExpression call, OperandTranslator operands, Demand demand) {
     AggregateFunction function = call.aggregateFunction();
     if (call.isDistinct() || call.filter().isDefined() || function.children().size() != 1) {
       return Optional.empty();
@@ -37,10 +42,25 @@ record FoldedCall(List<Aggregate> aggregates, Function<List<Expression>, Express
     if (function instanceof Count && argument instanceof Literal && !argument.nullable()) {
       return Optional.of(count(Aggregate.COUNT_ROWS));
     }
-    return operands.of(argument).flatMap(operand -> of(function, operand));
+    if (function instanceof Sum sum && WeightedForms.hasSessionsOverflowMode(sum) && sum.dataType() instanceof DecimalType && !argument.equals(Catalyst.withoutUpCasts(argument))) {
+      return operands
+          .of(Catalyst.withoutUpCasts(argument))
+          .filter(operand -> operand.type().isIntegral())
+          .map(operand -> sum(Aggregate.Kind.EXACT_SUM, operand, total -> Catalyst.cast(total, sum.dataType())));
+    }
+    return operands.of(argument).flatMap(operand -> of(function, operand, demand));
   }
 
-  private static Optional<FoldedCall> of(AggregateFunction function, Operand operand) {
+  /** {@code COUNT(DISTINCT c)}, for a reader that gives the final answer. */
+  static Optional<FoldedCall> ofDistinctCount(AggregateExpression call, Conditions conditions) {
+    return conditions.aggregateOf(call).filter(count -> count.kind() == Aggregate.Kind.COUNT_DISTINCT).map(FoldedCall::count);
+  }
+
+  private static FoldedCall sum(Aggregate.Kind kind, Operand operand, UnaryOperator<Expression> form) {
+    return new FoldedCall(List.of(new Aggregate(kind, operand)), results -> form.apply(results.get(0)));
+  }
+
+  private static Optional<FoldedCall> of(AggregateFunction function, Operand operand, Demand demand) {
     if (function instanceof Count) {
       return Optional.of(count(new Aggregate(Aggregate.Kind.COUNT_VALUES, operand)));
     }
@@ -57,20 +77,16 @@ record FoldedCall(List<Aggregate> aggregates, Function<List<Expression>, Express
     if (!(decimal || type.isIntegral() || type.isFloating())) {
       return Optional.empty();
     }
-    boolean longs = type == ColumnType.Scalar.LONG;
+    // A join can make so many rows that even a sum of ints leaves the range of a long.
+    boolean longs = type == ColumnType.Scalar.LONG || (type.isIntegral() && !demand.additions().isEmpty());
     if (function instanceof Sum sum && WeightedForms.hasSessionsOverflowMode(sum)) {
       // Without ANSI a sum of longs wraps, in whichever order it is added up.
       boolean mustNotWrap = longs && SQLConf.get().ansiEnabled();
       return Optional.of(
-          new FoldedCall(
-              List.of(
-                  new Aggregate(
-                      decimal || mustNotWrap ? Aggregate.Kind.EXACT_SUM : Aggregate.Kind.SUM,
-                      operand)),
-              results ->
-                  mustNotWrap
-                      ? WeightedForms.toLongOrFail(results.get(0))
-                      : Catalyst.cast(results.get(0), sum.dataType())));
+          sum(
+              decimal || mustNotWrap ? Aggregate.Kind.EXACT_SUM : Aggregate.Kind.SUM,
+              operand,
+              total -> mustNotWrap ? WeightedForms.toLongOrFail(total) : Catalyst.cast(total, sum.dataType())));
     }
     if (function instanceof Average mean
         && WeightedForms.hasSessionsOverflowMode(mean)

@@ -1,5 +1,7 @@
 package io.lanceidx.spark.rule.weighted;
 
+import java.util.function.Function;
+
 import static java.util.Objects.requireNonNull;
 
 import io.lanceidx.core.Outcome;
@@ -112,16 +114,28 @@ final class ValueCounts {
   }
 
   static Outcome<ValueCounts> of(KeyFinder keys, Demand demand) {
+    return of(keys, demand, call -> FoldedCall.of(call, new OperandTranslator(keys.conditions()), demand));
+  }
+
+  /** The same demand for a reader that gives the final answer, and so can count distinct values itself. */
+  Outcome<ValueCounts> withDistinctCounts() {
+    return of(
+        keys,
+        demand,
+        call -> Optional.ofNullable(folded.get(call)).or(() -> FoldedCall.ofDistinctCount(call, keys.conditions())));
+  }
+
+  private static Outcome<ValueCounts> of(
+      KeyFinder keys, Demand demand, Function<AggregateExpression, Optional<FoldedCall>> foldOf) {
     Map<AggregateExpression, FoldedCall> folded = new LinkedHashMap<>();
-    demand
-        .calls()
-        .forEach(
-            call ->
-                FoldedCall.of(call, new OperandTranslator(keys.conditions()))
+    demand.calls().forEach(call -> foldOf.apply(call)
                     .ifPresent(fold -> folded.put(call, fold)));
     List<AggregateExpression> others =
         demand.calls().stream().filter(call -> !folded.containsKey(call)).toList();
+    // Each element of an exploded list counts, whether or not the aggregate looks at it.
+    Stream<GroupKey> elements = keys.added().values().stream().filter(GroupKey.ByElement.class::isInstance);
     return keys.neededBy(demand.groups(), Set.of())
+        .<Set<GroupKey>>map(needed -> Stream.concat(needed.stream(), elements).collect(Collectors.toCollection(LinkedHashSet::new)))
         .flatMap(
             groupKeys ->
                 Outcome.all(
@@ -201,7 +215,7 @@ final class ValueCounts {
     Set<Optional<GroupKey>> whole =
         demand.groups().stream().map(keys::wholeKeyOf).collect(Collectors.toSet());
     return branches.isEmpty()
-        && demand.shape() != Demand.Shape.OTHER
+        && demand.shape().isWhole()
         && whole.equals(groupKeys.stream().map(Optional::of).collect(Collectors.toSet()))
         && groupKeys.stream().noneMatch(key -> key.type().isFloating());
   }

@@ -1,5 +1,9 @@
 package io.lanceidx.spark.rule.weighted;
 
+import org.apache.spark.sql.catalyst.expressions.EqualTo;
+import org.apache.spark.sql.catalyst.expressions.If;
+import org.apache.spark.sql.catalyst.expressions.Not;
+
 import io.lanceidx.core.Outcome;
 import io.lanceidx.core.query.NeededDetail;
 import io.lanceidx.spark.rule.catalyst.Catalyst;
@@ -56,7 +60,7 @@ public record WeightedCall(List<Expression> inputs, NeededDetail detail, Form fo
       Expression counted =
           arguments.stream()
               .filter(argument -> !(argument instanceof Literal) || argument.nullable())
-              .<Expression>map(IsNotNull::new)
+              .map(WeightedCall::isPresent)
               .reduce(And::new)
               .orElse(Literal.TrueLiteral());
       Form sum = (inputs, weight) -> WeightedForms.countWhere(inputs.get(0), weight);
@@ -73,6 +77,17 @@ public record WeightedCall(List<Expression> inputs, NeededDetail detail, Form fo
                     (inputs, weight) -> form.apply(inputs.get(0), weight)))
         .map(Outcome::accepted)
         .orElseGet(() -> Outcome.declined(call.sql() + " does not follow from value counts"));
+  }
+
+  /** {@code count_if(p)} arrives as a count of {@code IF(NOT p, NULL, p)}. */
+  private static Expression isPresent(Expression argument) {
+    if (argument instanceof If choice && choice.trueValue() instanceof Literal absent && absent.value() == null) {
+      Expression test = choice.falseValue();
+      if (choice.predicate().equals(new Not(test)) || choice.predicate().equals(new EqualTo(test, Literal.FalseLiteral()))) {
+        return Catalyst.when(test, Literal.TrueLiteral());
+      }
+    }
+    return new IsNotNull(argument);
   }
 
   private static boolean ignoresRepeats(AggregateExpression call) {

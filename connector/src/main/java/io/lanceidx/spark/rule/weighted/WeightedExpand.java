@@ -49,7 +49,7 @@ record WeightedExpand(Expand expand, WeightedRelation child) implements Weighted
               return child
                   .rowsFor(
                       new Demand(
-                          groups, inlined.calls(), inlined.conjuncts(), given, Demand.Shape.OTHER))
+                          groups, inlined.calls(), inlined.conjuncts(), inlined.additions(), given, demand.shape().withMoreGroups()))
                   .map(rows -> repeat(rows, varying, groups, demand.groups().size()));
             });
   }
@@ -81,5 +81,10 @@ record WeightedExpand(Expand expand, WeightedRelation child) implements Weighted
         rows.groups().subList(0, kept),
         rows.results(),
         rows.state());
+  }
+
+  @Override
+  public Stream<WeightedRelation> inputs() {
+    return Stream.of(child);
   }
 }

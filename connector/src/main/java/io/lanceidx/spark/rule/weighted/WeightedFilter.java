@@ -13,6 +13,11 @@ record WeightedFilter(Expression condition, WeightedRelation child) implements W
     List<Expression> conjuncts =
         Stream.concat(Catalyst.conjuncts(condition).stream(), demand.conjuncts().stream()).toList();
     return child.rowsFor(
-        new Demand(demand.groups(), demand.calls(), conjuncts, demand.given(), demand.shape()));
+        demand.withConjuncts(conjuncts));
+  }
+
+  @Override
+  public Stream<WeightedRelation> inputs() {
+    return Stream.of(child);
   }
 }

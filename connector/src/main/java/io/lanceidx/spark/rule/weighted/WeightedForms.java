@@ -40,7 +40,7 @@ import org.apache.spark.sql.types.NumericType;
 /** Spark's one-argument aggregates as functions of a value and its weight, with the same types. */
 final class WeightedForms {
   /** The most decimal digits of a weight, which is the number of rows behind one partial row. */
-  private static final int WEIGHT_DIGITS = 11;
+  private static final int WEIGHT_DIGITS = 18;
 
   private static final int MOST_DIGITS = 38;
 
@@ -109,14 +109,17 @@ final class WeightedForms {
     return Catalyst.orZero(Catalyst.sum(Catalyst.when(condition, weight)));
   }
 
-  private static Expression sum(DataType result, Expression value, Expression weight) {
+  static Expression sum(DataType result, Expression value, Expression weight) {
+    if (weight.equals(Catalyst.literal(1))) {
+      return cast(Catalyst.sum(result instanceof DecimalType ? value : cast(value, result)), result);
+    }
     if (result instanceof DecimalType) {
       return cast(exactSum(value, weight), result);
     }
     boolean longs = result.equals(DataTypes.LongType) && value.dataType().equals(result);
     if (longs && SQLConf.get().ansiEnabled()) {
       // One value times its count can overflow where the total does not.
-      return toLongOrFail(exactSum(cast(value, DataTypes.createDecimalType(20, 0)), weight));
+      return toLongOrFail(exactSum(cast(value, DataTypes.createDecimalType(19, 0)), weight));
     }
     return Catalyst.sum(new Multiply(cast(value, result), cast(weight, result)));
   }

@@ -1,5 +1,7 @@
 package io.lanceidx.spark.rule.weighted;
 
+import java.util.stream.Stream;
+
 import io.lanceidx.core.Outcome;
 import java.util.Map;
 import org.apache.spark.sql.catalyst.expressions.ExprId;
@@ -14,5 +16,10 @@ record WeightedProject(Map<ExprId, Expression> aliases, WeightedRelation child)
   @Override
   public Outcome<WeightedRows> rowsFor(Demand demand) {
     return demand.substituting(aliases).flatMap(child::rowsFor);
+  }
+
+  @Override
+  public Stream<WeightedRelation> inputs() {
+    return Stream.of(child);
   }
 }

@@ -1,45 +1,61 @@
 package io.lanceidx.spark.rule.weighted;
 
-import io.lanceidx.core.Outcome;
-import io.lanceidx.spark.read.LanceTable;
-import io.lanceidx.spark.rule.catalyst.Catalyst;
-import java.util.Optional;
-import org.apache.spark.sql.catalyst.plans.logical.Expand;
 import org.apache.spark.sql.catalyst.plans.logical.Filter;
+import org.apache.spark.sql.catalyst.expressions.SubqueryExpression;
+import org.apache.spark.sql.catalyst.optimizer.RewritePredicateSubquery;
+import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanRelation;
+import org.apache.spark.sql.catalyst.plans.logical.Union;
+import org.apache.spark.sql.catalyst.plans.logical.Generate;
+import org.apache.spark.sql.catalyst.plans.logical.Join;
+import io.lanceidx.spark.rule.catalyst.Catalyst;
+import java.util.Comparator;
+import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
+import org.apache.spark.sql.catalyst.plans.logical.Expand;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import java.util.Optional;
+import io.lanceidx.core.Outcome;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.catalyst.plans.logical.RebalancePartitions;
 import org.apache.spark.sql.catalyst.plans.logical.RepartitionOperation;
-import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
+import java.util.stream.Stream;
+import io.lanceidx.spark.read.TableRead;
 
 /**
- * A part of a plan that can give weighted rows in place of its own. A weighted row stands for all
- * rows that agree in what an aggregate needs of them, and says how many those are.
+ * A part of a plan that can give weighted rows in place of its own. A weighted row stands for all rows
+ * that agree in what an aggregate needs of them, and says how many those are.
  *
- * <p>A scan of a Lance table gives such rows. Each other kind of node keeps them, by a rule of its
- * own: it restates the {@link Demand} in its child's terms, and rebuilds itself on the child's
- * answer. An aggregate ends them.
+ * <p>A scan of a Lance table gives such rows. Each other kind of node keeps them, by a rule of its own:
+ * it restates the {@link Demand} in its children's terms, and rebuilds itself on their answers. An
+ * aggregate ends them.
  */
 public sealed interface WeightedRelation
-    permits WeightedScan, WeightedProject, WeightedFilter, WeightedExpand {
-  /**
-   * Empty unless the plan is made of such nodes, on a Lance table that the rule has not dealt with.
-   */
+    permits WeightedScan, WeightedProject, WeightedFilter, WeightedExpand, WeightedJoin, WeightedUnion, WeightedGenerate {
+
+  /** Empty unless such nodes lead down to a Lance table that the rule has not dealt with. */
   static Optional<WeightedRelation> of(LogicalPlan plan) {
-    if (plan instanceof DataSourceV2Relation relation) {
-      return relation.table() instanceof LanceTable table && !table.isDecided()
-          ? Optional.of(new WeightedScan(relation, table))
-          : Optional.empty();
+    if (plan instanceof DataSourceV2Relation || plan instanceof DataSourceV2ScanRelation) {
+      return WeightedScan.of(plan);
     }
     if (plan instanceof Project project) {
-      return of(project.child())
-          .map(child -> new WeightedProject(Catalyst.aliases(project), child));
+      return of(project.child()).map(child -> new WeightedProject(Catalyst.aliases(project), child));
     }
     if (plan instanceof Filter filter) {
-      return of(filter.child()).map(child -> new WeightedFilter(filter.condition(), child));
+      // Spark turns IN and EXISTS into joins later on. Its own rule does so here, with its own meaning of NULL.
+      return SubqueryExpression.hasInOrCorrelatedExistsSubquery(filter.condition())
+          ? Optional.of(RewritePredicateSubquery.apply(filter)).filter(joins -> !joins.fastEquals(filter)).flatMap(WeightedRelation::of)
+          : of(filter.child()).map(child -> new WeightedFilter(filter.condition(), child));
     }
     if (plan instanceof Expand expand) {
       return of(expand.child()).map(child -> new WeightedExpand(expand, child));
+    }
+    if (plan instanceof Generate generate) {
+      return of(generate.child()).map(child -> new WeightedGenerate(generate, child));
+    }
+    if (plan instanceof Join join) {
+      return WeightedJoin.of(join);
+    }
+    if (plan instanceof Union union) {
+      return WeightedUnion.of(union);
     }
     // An aggregate does not care how its rows are partitioned.
     return plan instanceof RepartitionOperation || plan instanceof RebalancePartitions
@@ -49,4 +65,12 @@ public sealed interface WeightedRelation
 
   /** The rows that meet the demand, or why Spark had better aggregate the plain ones. */
   Outcome<WeightedRows> rowsFor(Demand demand);
+
+  /** Its children that are weighted relations. */
+  Stream<WeightedRelation> inputs();
+
+  /** Of the Lance tables below it, the one with the most rows. */
+  default TableRead largestTable() {
+    return inputs().map(WeightedRelation::largestTable).max(Comparator.comparingLong(read -> read.snapshot().liveRows())).orElseThrow();
+  }
 }

@@ -1,5 +1,9 @@
 package io.lanceidx.spark.rule.weighted;
 
+import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanRelation;
+import io.lanceidx.spark.read.RowScan;
+import java.util.stream.Stream;
+
 import io.lanceidx.core.Outcome;
 import io.lanceidx.core.plan.AggregatePlan;
 import io.lanceidx.core.query.AggregateQuery;
@@ -39,30 +43,57 @@ import org.jspecify.annotations.Nullable;
  * </ol>
  */
 record WeightedScan(DataSourceV2Relation relation, LanceTable table) implements WeightedRelation {
+  /** Spark has built the scans of a subquery before the rule sees the query around it. Such a scan is taken back. */
+  static Optional<WeightedRelation> of(LogicalPlan leaf) {
+    DataSourceV2Relation relation = leaf instanceof DataSourceV2ScanRelation built ? built.relation() : (DataSourceV2Relation) leaf;
+    if (!(relation.table() instanceof LanceTable table) || table.isDecided()) {
+      return Optional.empty();
+    }
+    if (!(leaf instanceof DataSourceV2ScanRelation built)) {
+      return Optional.of(new WeightedScan(relation, table));
+    }
+    if (!(built.scan() instanceof RowScan rows && rows.query().isUnlimited())) {
+      return Optional.empty();
+    }
+    Filter filter = rows.query().filter();
+    return of(PlanCopies.withTable(relation, filter == null ? table : table.where(filter), Catalyst.list(built.output())));
+  }
+
+  @Override
+  public Stream<WeightedRelation> inputs() {
+    return Stream.empty();
+  }
+
+  @Override
+  public TableRead largestTable() {
+    return table.read(relation.options());
+  }
+
   @Override
   public Outcome<WeightedRows> rowsFor(Demand demand) {
-    TableRead read = table.read(relation.options());
+    TableRead read = largestTable();
     if (read.options().pushdown() == PushdownMode.OFF) {
       return Outcome.declined(PushdownMode.OFF_NOTE);
     }
     Conditions conditions = new Conditions(relation, read.columns());
-    return Outcome.all(demand.conjuncts(), conditions::translate)
+    return ScanInputs.of(demand, conditions)
         .flatMap(
-            conjuncts -> {
-              Filter filter = read.filterWith(conjuncts);
-              Optional<Grouping> plain = plainGrouping(demand, conditions);
-              if (filter == null
-                  && plain.filter(grouping -> isRowCount(grouping, read)).isPresent()) {
-                return Outcome.accepted(rowCount(read, demand));
-              }
-              return ValueCounts.of(
-                      new KeyFinder(
-                          conditions,
-                          new BucketFinder(conditions, column -> read.planner().hasFewKeys(column)),
-                          demand.given()),
-                      demand)
-                  .flatMap(counts -> plan(read, filter, counts, plain, demand));
-            });
+            inputs ->
+                inputs.left().isEmpty()
+                    ? rowsFor(demand, read, conditions, inputs)
+                    : Sifting.of(this, demand.withConjuncts(inputs.taken()), inputs.left()));
+  }
+
+  private Outcome<WeightedRows> rowsFor(Demand demand, TableRead read, Conditions conditions, ScanInputs inputs) {
+    Filter filter = read.filterWith(inputs.conjuncts());
+    Optional<Grouping> plain =
+        inputs.hasLateParts() || !demand.additions().isEmpty() ? Optional.empty() : plainGrouping(demand, conditions);
+    if (filter == null && plain.filter(grouping -> isRowCount(grouping, read)).isPresent()) {
+      return Outcome.accepted(rowCount(read, demand));
+    }
+    BucketFinder buckets = new BucketFinder(conditions, column -> read.planner().hasFewKeys(column));
+    return ValueCounts.of(new KeyFinder(conditions, buckets, demand.given(), inputs.added()), demand)
+        .flatMap(counts -> plan(read, inputs, counts, plain, demand));
   }
 
   /** The demand as plain columns and the engine's own aggregates, if it is nothing more. */
@@ -75,7 +106,7 @@ record WeightedScan(DataSourceV2Relation relation, LanceTable table) implements 
             .toList();
     List<io.lanceidx.core.query.Aggregate> aggregates =
         demand.calls().stream().flatMap(call -> conditions.aggregateOf(call).stream()).toList();
-    return demand.shape() != Demand.Shape.OTHER
+    return demand.shape().isWhole()
             && keys.size() == demand.groups().size()
             && aggregates.size() == demand.calls().size()
         ? Optional.of(new Grouping(keys, aggregates))
@@ -104,15 +135,12 @@ record WeightedScan(DataSourceV2Relation relation, LanceTable table) implements 
 
   /** Both forms use the same columns in the same detail, so one plan serves either. */
   private Outcome<WeightedRows> plan(
-      TableRead read,
-      @Nullable Filter filter,
-      ValueCounts counts,
-      Optional<Grouping> plain,
-      Demand demand) {
+      TableRead read, ScanInputs inputs, ValueCounts counts, Optional<Grouping> plain, Demand demand) {
+    Filter filter = read.filterWith(inputs.conjuncts());
     AggregateQuery query =
         new AggregateQuery(filter, counts.groupings(), AggregateQuery.OnNoRows.NOTHING);
     AggregatePlan plan = read.planner().plan(query);
-    if (!plan.tasks().servesFromIndexes(Conditions.columnsBeyondV2(filter))) {
+    if (!plan.tasks().servesFromIndexes(Conditions.columnsNeedingIndexes(filter))) {
       return Outcome.declined("no index answers a part of the filter " + filter);
     }
     Optional<AggregatePushdown> offered =
@@ -135,24 +163,25 @@ record WeightedScan(DataSourceV2Relation relation, LanceTable table) implements 
     if (plan.whyRowsAreBetter().isPresent()) {
       return Outcome.declined(plan.whyRowsAreBetter().get());
     }
-    if (counts.hasOneRowAGroup() && AggregatePushdown.completesSmallWork(read, plan)) {
-      AggregatePushdown whole =
-          new AggregatePushdown(
-              read,
-              new AggregateQuery(filter, counts.groupings()),
-              plan,
-              AggregatePushdown.Output.COMPLETE);
-      return Outcome.accepted(counts.over(scanOf(whole, counts), WeightedRows.State.FINAL));
+    if (demand.shape() == Demand.Shape.INPUT && !plan.saves()) {
+      return Outcome.declined("grouping the rows would hardly make them fewer");
     }
-    AggregatePushdown partial =
-        new AggregatePushdown(read, query, plan, AggregatePushdown.Output.PARTIAL);
-    return Outcome.accepted(
-        counts.over(gathered(scanOf(partial, counts), plan), WeightedRows.State.PARTIAL));
+    Optional<ValueCounts> whole =
+        AggregatePushdown.completesSmallWork(read, plan)
+            ? counts.withDistinctCounts().toOptional()
+            : Optional.of(counts).filter(any -> AggregatePushdown.completesInPasses(read, plan));
+    if (whole.filter(ValueCounts::hasOneRowAGroup).isPresent()) {
+      AggregatePushdown complete =
+          new AggregatePushdown(read, new AggregateQuery(filter, whole.get().groupings()), plan, AggregatePushdown.Output.COMPLETE);
+      return Outcome.accepted(whole.get().over(scanOf(complete, whole.get(), inputs), WeightedRows.State.FINAL));
+    }
+    AggregatePushdown partial = new AggregatePushdown(read, query, plan, AggregatePushdown.Output.PARTIAL);
+    return Outcome.accepted(counts.over(gathered(scanOf(partial, counts, inputs), plan), WeightedRows.State.PARTIAL));
   }
 
-  private LogicalPlan scanOf(AggregatePushdown pushdown, ValueCounts counts) {
-    return PlanCopies.withTable(
-        relation, new ValueCountsTable(pushdown, counts.layout()), counts.output());
+  private LogicalPlan scanOf(AggregatePushdown pushdown, ValueCounts counts, ScanInputs inputs) {
+    ValueCountsTable rows = new ValueCountsTable(pushdown, counts.layout(), inputs.hasLateParts() ? inputs : null);
+    return inputs.feeding(PlanCopies.withTable(relation, rows, counts.output()));
   }
 
   /**

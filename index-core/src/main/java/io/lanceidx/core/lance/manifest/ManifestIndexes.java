@@ -35,6 +35,7 @@ import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
 final class ManifestIndexes {
   private static final String REMAP_INDEX = "__lance_frag_reuse";
   private static final String MEM_WAL_INDEX = "__lance_mem_wal";
+  private static final String ZONE_MAP = "zonemap";
   private static final String SYSTEM_INDEX_PREFIX = "__lance_";
 
   /**
@@ -110,9 +111,28 @@ final class ManifestIndexes {
         index.datasetVersion(),
         bytes,
         /* knownToLance= */ true,
+        type.equals(ZONE_MAP) && column.isPresent() && zoneMapRefusal(index, column.get()).isEmpty(),
         column
-            .map(indexed -> kindOf(type).flatMap(kind -> bind(index, indexed, kind)))
+            .map(
+                indexed ->
+                    type.equals(ZONE_MAP)
+                        ? Outcome.<IndexBinding>declined(
+                            zoneMapRefusal(index, indexed).orElse("a zone map only lets scans skip rows"))
+                        : kindOf(type).flatMap(kind -> bind(index, indexed, kind)))
             .orElse(Outcome.declined("it is not on one column")));
+  }
+
+  /** Nothing short of its column can check a zone map, so any sign of risk rules it out. */
+  private Optional<String> zoneMapRefusal(Index index, Column column) {
+    if (index.indexVersion() > 0 || index.baseId().isPresent()) {
+      return Optional.of("this zone map is from a newer Lance, or belongs to another table");
+    }
+    if (column.path().size() > 1 || !column.type().isOrdered()) {
+      return Optional.of("a zone map is read only on a top-level scalar column");
+    }
+    return risk == Risk.MAY_BE_STALE || table.remap() != null
+        ? Optional.of("a zone map is not trusted beside stable row ids, in-place updates or a deferred remap")
+        : Optional.empty();
   }
 
   private IndexSegment describeUnknown(Proto.IndexEntry entry) {
@@ -132,6 +152,7 @@ final class ManifestIndexes {
         table.version(),
         recordedBytes(entry),
         /* knownToLance= */ false,
+        /* prunesScans= */ false,
         Outcome.declined(
             "a newer Lance wrote it, and its version, " + entry.getVersion() + ", is not known"));
   }

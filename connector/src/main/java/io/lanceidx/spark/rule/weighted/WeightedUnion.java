@@ -1,0 +1,79 @@
+package io.lanceidx.spark.rule.weighted;
+
+import org.apache.spark.sql.catalyst.plans.logical.Union;
+import java.util.ArrayList;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import io.lanceidx.spark.rule.catalyst.Catalyst;
+import org.apache.spark.sql.catalyst.expressions.ExprId;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import java.util.HashMap;
+import java.util.stream.IntStream;
+import java.util.List;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import java.util.Map;
+import java.util.Optional;
+import io.lanceidx.core.Outcome;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/** A UNION ALL asks each input for the same values and partial results. An input of another source gives them row by row. */
+record WeightedUnion(Union union, List<Optional<WeightedRelation>> relations) implements WeightedRelation {
+
+  static Optional<WeightedRelation> of(Union union) {
+    WeightedUnion all = new WeightedUnion(union, Catalyst.list(union.children()).stream().map(WeightedRelation::of).toList());
+    return all.inputs().findAny().map(any -> all);
+  }
+
+  @Override
+  public Stream<WeightedRelation> inputs() {
+    return relations.stream().flatMap(Optional::stream);
+  }
+
+  @Override
+  public Outcome<WeightedRows> rowsFor(Demand demand) {
+    if (!demand.additions().isEmpty()) {
+      return Outcome.declined("a list is exploded above a union");
+    }
+    Regrouping regrouping = new Regrouping(demand, SplitCall.Rows.ALL_COUNT);
+    // Whole expressions, unless a grouping set may decide which of their parts are worked out.
+    Predicate<Expression> isValue =
+        part -> part.references().nonEmpty() && part.references().subsetOf(union.outputSet()) && (demand.given().isEmpty() || part instanceof Attribute);
+    return Sifting.above(this, demand)
+        .orElseGet(
+            () ->
+                regrouping
+                    .requestOf(isValue, List.of())
+                    .flatMap(this::unite)
+                    .flatMap(united -> regrouping.over(united.plan(), List.of(united))));
+  }
+
+  private Outcome<WeightedInput> unite(InputRequest request) {
+    List<LogicalPlan> plans = new ArrayList<>();
+    List<String> reasons = new ArrayList<>();
+    for (int position = 0; position < relations.size(); position++) {
+      LogicalPlan child = union.children().apply(position);
+      InputRequest own = request.substituting(columnsOf(child));
+      Optional<Outcome<WeightedInput>> input =
+          relations.get(position).map(relation -> WeightedInput.of(relation, own, Demand.of(List.of(), List.of(), Demand.Shape.INPUT)));
+      Optional<String> reason = input.flatMap(Outcome::refusal).map(why -> Regrouping.reasonBelow("a union", why));
+      reason.ifPresent(reasons::add);
+      plans.add(
+          input
+              .flatMap(Outcome::toOptional)
+              .orElseGet(() -> WeightedInput.ofPlainRows(reason.map(why -> LanceLeaves.leftToSpark(child, why)).orElse(child), own))
+              .plan());
+    }
+    return reasons.size() == inputs().count()
+        ? Outcome.declined(reasons.get(0))
+        : Outcome.accepted(WeightedInput.withLayoutOf(request, union.withNewChildren(Catalyst.seq(plans))));
+  }
+
+  /** What each of the union's columns is in one of its inputs. */
+  private Map<ExprId, Expression> columnsOf(LogicalPlan child) {
+    List<Attribute> united = Catalyst.list(union.output());
+    List<Attribute> own = Catalyst.list(child.output());
+    Map<ExprId, Expression> columns = new HashMap<>();
+    IntStream.range(0, own.size()).forEach(column -> columns.put(united.get(column).exprId(), own.get(column)));
+    return columns;
+  }
+}

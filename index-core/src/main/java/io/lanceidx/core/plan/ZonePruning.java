@@ -1,0 +1,95 @@
+package io.lanceidx.core.plan;
+
+import java.util.ArrayList;
+import io.lanceidx.core.table.Column;
+import io.lanceidx.core.query.Filter;
+import io.lanceidx.core.table.Fragment;
+import java.util.HashMap;
+import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
+import io.lanceidx.core.table.IndexSegment;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import io.lanceidx.core.mask.OffsetRanges;
+import java.util.Optional;
+import io.lanceidx.core.query.Probe;
+import io.lanceidx.core.verify.Provenance;
+import java.util.Set;
+import io.lanceidx.core.table.Snapshot;
+import io.lanceidx.core.query.Truth;
+import io.lanceidx.core.io.UnusableFileException;
+import io.lanceidx.core.index.ZoneMap;
+
+/** Finds, from zone maps, the offsets at which a filter can be true. It uses a map only where its history shows no risk. */
+final class ZonePruning {
+  private record Trusted(IndexSegment segment, ZoneMap zones, Set<Integer> doubtful) {}
+
+  private final Snapshot snapshot;
+  private final Filter filter;
+  private final Map<Column, List<Trusted>> maps = new HashMap<>();
+  private final List<String> notes = new ArrayList<>();
+
+  /** {@code stored} are the filter's columns that some fragment reads from its data files. */
+  ZonePruning(Snapshot snapshot, Filter filter, List<Column> stored) {
+    this.snapshot = snapshot;
+    this.filter = filter;
+    for (Column column : stored) {
+      snapshot.segmentsOn(column).stream().filter(IndexSegment::prunesScans).forEach(segment -> open(segment, column));
+    }
+  }
+
+  private void open(IndexSegment segment, Column column) {
+    try {
+      Trusted map =
+          new Trusted(
+              segment,
+              ZoneMap.open(snapshot.table().location(), segment, column),
+              Provenance.doubtfulFragments(snapshot, segment));
+      maps.computeIfAbsent(column, any -> new ArrayList<>()).add(map);
+    } catch (UnusableFileException problem) {
+      notes.add("zone map " + segment.name() + " is not used: " + problem.getMessage());
+    }
+  }
+
+  List<String> notes() {
+    return notes;
+  }
+
+  /** Null if no offset of the fragment is ruled out. */
+  @Nullable OffsetRanges candidates(Fragment fragment) {
+    if (maps.isEmpty()) {
+      return null;
+    }
+    ImmutableRoaringBitmap all = new OffsetRanges(List.of(0, fragment.physicalRows())).toBitmap();
+    ImmutableRoaringBitmap kept =
+        Probe.decompose(
+            filter,
+            Truth.TRUE,
+            new Probe.Combiner<ImmutableRoaringBitmap>() {
+              @Override
+              public ImmutableRoaringBitmap probe(Probe probe) {
+                return candidates(fragment, probe).orElse(all);
+              }
+
+              @Override
+              public ImmutableRoaringBitmap allOf(List<ImmutableRoaringBitmap> parts) {
+                return parts.stream().reduce(all, (left, right) -> ImmutableRoaringBitmap.and(left, right));
+              }
+
+              @Override
+              public ImmutableRoaringBitmap anyOf(List<ImmutableRoaringBitmap> parts) {
+                return ImmutableRoaringBitmap.or(parts.iterator());
+              }
+            });
+    return kept.getCardinality() == fragment.physicalRows() ? null : OffsetRanges.of(kept);
+  }
+
+  private Optional<ImmutableRoaringBitmap> candidates(Fragment fragment, Probe probe) {
+    return probe.filter().mayThrow() || probe.likelyLateValues().isPresent()
+        ? Optional.empty()
+        : maps.getOrDefault(probe.column(), List.of()).stream()
+            .filter(map -> map.segment().covers(fragment) && !map.doubtful().contains(fragment.id()))
+            .findFirst()
+            .flatMap(map -> map.zones().candidates(fragment, probe));
+  }
+}

@@ -1,0 +1,29 @@
+package io.lanceidx.core.query;
+
+import io.lanceidx.core.table.Column;
+import java.util.Comparator;
+import java.io.Serializable;
+import io.lanceidx.core.value.Value;
+
+/** One column of an ORDER BY. */
+public record SortKey(Column column, Direction direction, Nulls nulls) implements Serializable {
+  public enum Direction {
+    ASC,
+    DESC;
+
+    /** Puts the values that are not NULL in this direction. */
+    public Comparator<Value> order() {
+      return this == ASC ? Value::compare : (left, right) -> Value.compare(right, left);
+    }
+  }
+
+  public enum Nulls {
+    FIRST,
+    LAST
+  }
+
+  @Override
+  public String toString() {
+    return "%s %s NULLS %s".formatted(column, direction, nulls);
+  }
+}
