@@ -136,6 +136,8 @@
           <configuration>
             <!-- Tests run much code once, and the optimizing compiler would take a core for little gain. -->
             <argLine>-Dlanceidx.buildDirectory="${project.build.directory}" -Xmx3g -XX:+UseParallelGC -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m ${spark.jvm.options}</argLine>
+            <!-- A test mostly waits for one thread, which plans its query. -->
+            <forkCount>2</forkCount>
             <environmentVariables>
               <SPARK_LOCAL_IP>127.0.0.1</SPARK_LOCAL_IP>
               <LC_ALL>C.UTF-8</LC_ALL>

@@ -1,9 +1,8 @@
 package io.lanceidx.spark;
 
-import io.lanceidx.spark.rule.driver.LateInputsStrategy;
-
 import io.lanceidx.spark.rule.IndexPushdownRule;
 import io.lanceidx.spark.rule.driver.DriverAnswerRule;
+import io.lanceidx.spark.rule.driver.LateInputsStrategy;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.SparkSessionExtensions;

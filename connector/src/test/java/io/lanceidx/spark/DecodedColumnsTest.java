@@ -55,6 +55,19 @@ class DecodedColumnsTest {
     assertThat(rowsScanned(twin("-id", "id < 1000"))).isEqualTo(1000);
   }
 
+  /**
+   * With this many deleted rows, a fragment is read straight from its data file, which has the old
+   * names.
+   */
+  @Test
+  void tellsSwappedColumnsApartInAFragmentWithManyDeletions() {
+    table.delete("id % 9 < 4 AND id < 1000");
+    rowsScanned(twin("id * 3", "id < 1000 AND id % 9 >= 4"));
+
+    table.rename("x", "old").rename("y", "x").rename("old", "y");
+    rowsScanned(twin("-id", "id < 1000 AND id % 9 >= 4"));
+  }
+
   @Test
   void seesAnUpdateInPlace() {
     rowsScanned(twin("id * 3", "id < 1000"));

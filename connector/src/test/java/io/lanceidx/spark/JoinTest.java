@@ -1,17 +1,18 @@
 package io.lanceidx.spark;
 
-import org.junit.jupiter.params.provider.CsvSource;
-import org.apache.spark.sql.Dataset;
-import org.junit.jupiter.params.ParameterizedTest;
-import io.lanceidx.spark.testing.QueryAssert;
-import org.apache.spark.sql.Row;
-import org.junit.jupiter.api.Test;
-import io.lanceidx.spark.testing.TestSpark;
-import io.lanceidx.core.testing.TestTables;
-import io.lanceidx.spark.testing.Twin;
-import org.junit.jupiter.params.provider.ValueSource;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.lanceidx.core.testing.TestTables;
+import io.lanceidx.spark.testing.QueryAssert;
+import io.lanceidx.spark.testing.TestSpark;
+import io.lanceidx.spark.testing.Twin;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Aggregates above joins, subqueries and set operations, from the indexes alone. */
 class JoinTest {
@@ -52,7 +53,12 @@ class JoinTest {
         "SELECT country FROM t EXCEPT SELECT code FROM r"
       })
   void aSmallSideBecomesAFilterAndLookUps(String sql) {
-    TABLE.assertQuery(REGIONS + sql).matchesPlainSpark().usesIndex().readsNoColumns().joinsNothingInSpark();
+    TABLE
+        .assertQuery(REGIONS + sql)
+        .matchesPlainSpark()
+        .usesIndex()
+        .readsNoColumns()
+        .joinsNothingInSpark();
   }
 
   @ParameterizedTest
@@ -62,7 +68,7 @@ class JoinTest {
         "SELECT region, COUNT(*), SUM(one), AVG(rate) FROM r FULL JOIN (SELECT 1 AS one, * FROM t) ON country = code GROUP BY 1",
         "SELECT region, COUNT(*), AVG(amount), median(status) FROM t JOIN r ON status < rate * 100 GROUP BY 1",
         "SELECT COUNT(*), SUM(a.user_id), SUM(b.status), MIN(b.day) FROM t a JOIN t b ON a.country = b.country AND a.device = b.device",
-        "SELECT COUNT(*), SUM(rate) FROM t CROSS JOIN r",
+        "SELECT COUNT(*), SUM(rate) FROM t CROSS JOIN r WHERE paid",
         "SELECT region, COUNT(*) FROM t JOIN r ON lower(country) = lower(code) GROUP BY 1",
         "SELECT COUNT(*), SUM(rate) FROM r WHERE code IN (SELECT country FROM t WHERE paid)",
         "SELECT COUNT(*) FROM t WHERE paid OR country IN (SELECT code FROM r)",
@@ -75,7 +81,12 @@ class JoinTest {
         "SELECT letter, COUNT(*) FROM t LATERAL VIEW explode(split(country, '')) AS letter GROUP BY 1"
       })
   void anyOtherNodeTakesWeightedRows(String sql) {
-    TABLE.assertQuery(REGIONS + sql).matchesPlainSpark().usesIndex().readsNoColumns().pushesAggregate();
+    TABLE
+        .assertQuery(REGIONS + sql)
+        .matchesPlainSpark()
+        .usesIndex()
+        .readsNoColumns()
+        .pushesAggregate();
   }
 
   @ParameterizedTest
@@ -83,7 +94,11 @@ class JoinTest {
   void joinsAFileInEachMode(String adaptive, String broadcasts, String mode) {
     QueryAssert query =
         TABLE
-            .inSessionWith("spark.sql.adaptive.enabled", adaptive, "spark.sql.autoBroadcastJoinThreshold", broadcasts)
+            .inSessionWith(
+                "spark.sql.adaptive.enabled",
+                adaptive,
+                "spark.sql.autoBroadcastJoinThreshold",
+                broadcasts)
             .with("aggregate_pushdown", mode)
             .assertQuery(
                 "SELECT p.device, COUNT(*), SUM(t.amount), MAX(p.note) FROM t JOIN parquet.`%s` p ON t.user_id = p.id WHERE p.paid GROUP BY 1"
@@ -91,7 +106,9 @@ class JoinTest {
             .matchesPlainSpark()
             .usesIndex()
             .readsNoColumns();
-    assertThat(query.plan().contains("late keys")).as(query.plan()).isEqualTo(!broadcasts.equals("-1"));
+    assertThat(query.plan().contains("late keys"))
+        .as(query.plan())
+        .isEqualTo(!broadcasts.equals("-1"));
   }
 
   @ParameterizedTest
@@ -112,7 +129,9 @@ class JoinTest {
   @ValueSource(strings = {"user_id = id", "user_id > id AND user_id < id + 2"})
   void raisesNoErrorForARowThatTheJoinDrops(String condition) {
     TABLE
-        .assertQuery("SELECT SUM(status / (user_id - m)) FROM (SELECT status, user_id, 0 AS m FROM t) JOIN range(1, 50) ON " + condition)
+        .assertQuery(
+            "SELECT SUM(status / (user_id - m)) FROM (SELECT status, user_id, 0 AS m FROM t) JOIN range(1, 50) ON "
+                + condition)
         .matchesPlainSpark()
         .pushesAggregate();
   }
@@ -121,16 +140,51 @@ class JoinTest {
   void explainRunsNoDimensionAndAScalarSubqueryFailsAsInSpark() {
     TABLE.load().createOrReplaceTempView("t");
     Dataset<Row> failing =
-        TestSpark.spark().sql("SELECT COUNT(*) FROM t WHERE user_id IN (SELECT id FROM range(3) WHERE assert_true(id < 2) IS NULL)");
+        TestSpark.spark()
+            .sql(
+                "SELECT COUNT(*) FROM t WHERE user_id IN (SELECT id FROM range(3) WHERE assert_true(id < 2) IS NULL)");
     assertThat(failing.queryExecution().executedPlan().toString()).contains("late keys");
     assertThatThrownBy(failing::collectAsList).hasStackTraceContaining("is not true");
-    assertThatThrownBy(() -> TABLE.assertQuery("SELECT COUNT(*) FROM t WHERE user_id > (SELECT id FROM range(2))"))
+    assertThatThrownBy(
+            () ->
+                TABLE.assertQuery(
+                    "SELECT COUNT(*) FROM t WHERE user_id > (SELECT id FROM range(2))"))
         .hasStackTraceContaining("SCALAR_SUBQUERY_TOO_MANY_ROWS");
   }
 
   @Test
+  void takesASubqueryThatHasARuntimeFilter() {
+    TABLE
+        .assertQuery(
+            REGIONS
+                + "SELECT COUNT(*) FROM r WHERE code IN (SELECT /*+ BROADCAST(p) */ t.country FROM t JOIN parquet.`%s` p ON t.country = p.country AND t.device = p.device WHERE p.id < 30)"
+                    .formatted(TestTables.parquet("py038_clean")))
+        .matchesPlainSpark()
+        .usesIndex()
+        .pushesAggregate();
+  }
+
+  @Test
+  void drawsARandomColumnOnceARow() {
+    TABLE
+        .assertQuery(
+            "SELECT MAX(IF(x < 0.5, x, NULL)) < 0.5 FROM (SELECT rand() x FROM range(500) WHERE id IN (SELECT user_id FROM t))")
+        .returns(true);
+  }
+
+  @Test
+  void readsOnlyTheUsedColumnsOfASideThatStaysPlain() {
+    TABLE
+        .assertQuery("SELECT COUNT(*) FROM t WHERE id + 1 IN (SELECT user_id FROM t)")
+        .matchesPlainSpark()
+        .pushesAggregate()
+        .explains("Reads: 1 column ");
+  }
+
+  @Test
   void twoScansThatLookAlikeGetTheirOwnKeys() {
-    String count = "SELECT device, COUNT(*) FROM t WHERE user_id IN (SELECT id FROM range(%d)) GROUP BY 1";
+    String count =
+        "SELECT device, COUNT(*) FROM t WHERE user_id IN (SELECT id FROM range(%d)) GROUP BY 1";
     TABLE
         .with("aggregate_pushdown", "partial")
         .assertQuery(count.formatted(20) + " UNION ALL " + count.formatted(90))

@@ -157,8 +157,7 @@ class LanceIndexesTest {
     Dataset<Row> described =
         indexes.describeIndexes(path).where("column IN ('id', 'paid') AND size_bytes > 0");
     assertThat(values(described, "type", "coverage", "usable", "reason"))
-        .containsExactly(
-            "zonemap 0.5 true null", "bitmap 0.5 true null");
+        .containsExactly("zonemap 0.5 true null", "bitmap 0.5 true null");
     assertThat(values(indexes.verifyIndexes(path), "type", "status"))
         .containsOnly("zonemap unchecked", "bitmap ok");
     assertThat(values(indexes.refreshIndexes(path), "type", "action"))

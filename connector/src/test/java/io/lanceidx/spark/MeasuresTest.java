@@ -32,6 +32,7 @@ class MeasuresTest {
         IF(id % 17 = 0, NULL, (id * 31 % 4001 - 2000) / 8) AS x, CAST(id % 1000 / 4 AS FLOAT) AS f,
         CAST(id * 37 % 100003 / 100 AS DECIMAL(12, 2)) AS price, 9223372036854775807 - id AS huge,
         element_at(array(0D, -0D, double('NaN'), double('inf'), double('-inf'), NULL, 1D), CAST(id % 7 AS INT) + 1) AS odd,
+        TIMESTAMP_NTZ '2018-10-20' + make_dt_interval(0, 0, CAST(id * 20 AS INT)) AS wall,
         IF(id % 19 = 0, NULL, timestamp_seconds(1540000000 + id * 1200)) AS ts
       FROM range(0, 30000, 1, 3)
       """;
@@ -79,6 +80,7 @@ class MeasuresTest {
         "date_format(ts, 'yyyy-MM'); Asia/Kathmandu",
         "weekofyear(ts); Europe/London",
         "year(ts); Pacific/Apia",
+        "CAST(date_trunc('DAY', wall) AS DATE); America/Sao_Paulo",
         "floor(x / 10) * 10; UTC",
         "CAST(x * -3 AS INT); UTC",
         "a div 100; UTC",
@@ -100,6 +102,7 @@ class MeasuresTest {
         "CAST(odd AS INT)",
         "ceil(odd * 2)",
         "date_trunc('HOUR', ts)",
+        "date_trunc('HOUR', wall)",
         "hour(ts)"
       })
   void bucketsOddValuesAndRepeatedHoursAsSparkDoes(String bucket) {
@@ -149,8 +152,6 @@ class MeasuresTest {
   void keepsTheNullsOfTryFunctions(String sql) {
     twin().assertQuery(sql).matchesPlainSpark();
   }
-
-  
 
   private static Twin twin(String... settings) {
     SparkSession session = TestSpark.newSession();

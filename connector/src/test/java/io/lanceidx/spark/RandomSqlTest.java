@@ -18,7 +18,10 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
 import org.apache.spark.sql.types.StructType;
 
-/** Random aggregates, also above joins, subqueries and set operations, on tables with random pasts, against plain Spark, in every pushdown mode. */
+/**
+ * Random aggregates, also above joins, subqueries and set operations, on tables with random pasts,
+ * against plain Spark, in every pushdown mode.
+ */
 class RandomSqlTest {
   private static final List<String> MODES = List.of("auto", "partial", "complete", "off");
   private static final List<String> KEYS =
@@ -131,7 +134,10 @@ class RandomSqlTest {
           "sort_array(collect_set(s))",
           "approx_count_distinct(s)");
 
-  /** Each gives the columns of {@code t}. {@code ?} stands for a condition, {@code #} for a column, and {@code ~} for a kind of join. */
+  /**
+   * Each gives the columns of {@code t}. {@code ?} stands for a condition, {@code #} for a column,
+   * and {@code ~} for a kind of join.
+   */
   private static final List<String> SOURCES =
       List.of(
           "SELECT t.* FROM t ~ JOIN d ON t.# = d.#",
@@ -168,12 +174,18 @@ class RandomSqlTest {
     Twin withoutAdaptive = table.inSessionWith("spark.sql.adaptive.enabled", "false");
     for (int query = 0; query < Integer.getInteger("lanceidx.randomQueries", 6); query++) {
       String mode = query % 2 == 0 ? "auto" : pick(random, MODES);
-      table.with("aggregate_pushdown", mode).assertQuery(sql(random, "SELECT * FROM t")).matchesPlainSpark();
+      table
+          .with("aggregate_pushdown", mode)
+          .assertQuery(sql(random, "SELECT * FROM t"))
+          .matchesPlainSpark();
 
       Twin joined = random.nextBoolean() ? table : withoutAdaptive;
       joined.rows().where("id % 17 = 0 AND " + condition(random, 0)).createOrReplaceTempView("d");
       String source =
-          pick(random, SOURCES).replace("#", pick(random, History.INDEXABLE)).replace("~", pick(random, JOINS)).replace("?", condition(random, 1));
+          pick(random, SOURCES)
+              .replace("#", pick(random, History.INDEXABLE))
+              .replace("~", pick(random, JOINS))
+              .replace("?", condition(random, 1));
       joined.with("aggregate_pushdown", mode).assertQuery(sql(random, source)).matchesPlainSpark();
     }
   }
@@ -185,7 +197,9 @@ class RandomSqlTest {
         Stream.generate(() -> aggregate(random)).limit(1 + random.nextInt(3));
     String sql =
         Stream.concat(keys.stream(), aggregates)
-            .collect(joining(", ", "SELECT ", " FROM (SELECT 'web' AS c, 3 AS k, * FROM (" + source + "))"));
+            .collect(
+                joining(
+                    ", ", "SELECT ", " FROM (SELECT 'web' AS c, 3 AS k, * FROM (" + source + "))"));
     if (random.nextInt(4) > 0) {
       sql += " WHERE " + condition(random, 2);
     }

@@ -1,15 +1,16 @@
 package io.lanceidx.spark;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.lanceidx.core.testing.TableBuilder;
+import io.lanceidx.core.testing.TestTables;
+import io.lanceidx.spark.testing.QueryAssert;
+import io.lanceidx.spark.testing.TestSpark;
+import io.lanceidx.spark.testing.Twin;
+import java.nio.file.Path;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import io.lanceidx.spark.testing.QueryAssert;
-import io.lanceidx.core.testing.TableBuilder;
-import io.lanceidx.spark.testing.TestSpark;
-import io.lanceidx.core.testing.TestTables;
-import io.lanceidx.spark.testing.Twin;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** Aggregates of a list column that has repeats, NULL elements, empty lists and NULL lists. */
 class TagsTest {
@@ -52,7 +53,11 @@ class TagsTest {
         "COUNT(*) FILTER (WHERE array_contains(tags, 't2')), SUM(CASE WHEN array_contains(tags, 't5') THEN 1 ELSE 0 END)"
       })
   void usesTheLabelListAloneWhereOnlyTrueCounts(String aggregates) {
-    twin().assertQuery("SELECT k, " + aggregates + " FROM t GROUP BY 1").matchesPlainSpark().usesIndex().readsNoColumns();
+    twin()
+        .assertQuery("SELECT k, " + aggregates + " FROM t GROUP BY 1")
+        .matchesPlainSpark()
+        .usesIndex()
+        .readsNoColumns();
   }
 
   private static Twin twin() {

@@ -1,18 +1,19 @@
 package io.lanceidx.spark;
 
-import org.junit.jupiter.api.BeforeAll;
-import io.lanceidx.core.cache.ReadMetrics.Counter;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import io.lanceidx.spark.testing.QueryAssert;
-import io.lanceidx.core.testing.TableBuilder;
-import org.junit.jupiter.api.Test;
-import io.lanceidx.spark.testing.TestSpark;
-import io.lanceidx.core.testing.TestTables;
-import io.lanceidx.spark.testing.Twin;
-import org.junit.jupiter.params.provider.ValueSource;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import io.lanceidx.core.cache.ReadMetrics.Counter;
+import io.lanceidx.core.testing.TableBuilder;
+import io.lanceidx.core.testing.TestTables;
+import io.lanceidx.spark.testing.QueryAssert;
+import io.lanceidx.spark.testing.TestSpark;
+import io.lanceidx.spark.testing.Twin;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** ORDER BY with LIMIT reads only the rows that can be among the first. */
 class TopRowsTest {
@@ -47,7 +48,11 @@ class TopRowsTest {
   void findsTheFirstRowsFromAnIndexOrAColumn(String clauses) {
     for (String indexes : List.of("true", "false")) {
       QueryAssert query =
-          twin().with("use_scalar_index", indexes).assertQuery("SELECT id, n, s FROM t " + clauses).matchesPlainSpark().explains("PushedTopN");
+          twin()
+              .with("use_scalar_index", indexes)
+              .assertQuery("SELECT id, n, s FROM t " + clauses)
+              .matchesPlainSpark()
+              .explains("PushedTopN");
       assertThat(query.rowsFromReaders()).as(query.plan()).isLessThan(400);
       assertThat(query.metric(Counter.INDEX_FRAGMENTS) > 0).isEqualTo(indexes.equals("true"));
     }
@@ -55,7 +60,8 @@ class TopRowsTest {
 
   @Test
   void takesAnyOfTheRowsThatTieInEveryKey() {
-    QueryAssert query = twin().assertQuery("SELECT k FROM t ORDER BY k DESC LIMIT 5").matchesPlainSpark();
+    QueryAssert query =
+        twin().assertQuery("SELECT k FROM t ORDER BY k DESC LIMIT 5").matchesPlainSpark();
     assertThat(query.rowsFromReaders()).isEqualTo(5);
   }
 

@@ -1,12 +1,11 @@
 package io.lanceidx.core;
 
-import java.util.function.UnaryOperator;
-
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 
 /** The result of a step that may decline: either a value, or the reason why there is none. */
 public sealed interface Outcome<T> {

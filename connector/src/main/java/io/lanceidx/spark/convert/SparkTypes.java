@@ -1,7 +1,5 @@
 package io.lanceidx.spark.convert;
 
-import org.apache.spark.sql.types.DecimalType;
-
 import io.lanceidx.core.value.ColumnType;
 import io.lanceidx.core.value.StorageHints;
 import java.util.Arrays;
@@ -10,6 +8,7 @@ import java.util.Map;
 import java.util.Optional;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.DecimalType;
 import org.apache.spark.sql.types.MetadataBuilder;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;

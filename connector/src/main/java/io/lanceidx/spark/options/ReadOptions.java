@@ -1,9 +1,8 @@
 package io.lanceidx.spark.options;
 
-import io.lanceidx.core.cost.JoinCosts;
-
 import io.lanceidx.core.cache.IndexCache;
 import io.lanceidx.core.cost.CostModel;
+import io.lanceidx.core.cost.JoinCosts;
 import io.lanceidx.core.cost.MemoryBudget;
 import io.lanceidx.core.plan.PlanOptions;
 import io.lanceidx.core.plan.PlanOptions.IndexUse;

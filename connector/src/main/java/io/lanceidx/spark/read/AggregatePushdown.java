@@ -62,7 +62,10 @@ public record AggregatePushdown(
     return mayComplete(read, plan) && plan.shape() == AggregatePlan.Shape.ONE_TASK;
   }
 
-  /** The same, for aggregates whose states don't grow, so that their groups can be taken a share at a time. */
+  /**
+   * The same, for aggregates whose states don't grow, so that their groups can be taken a share at
+   * a time.
+   */
   public static boolean completesInPasses(TableRead read, AggregatePlan plan) {
     return mayComplete(read, plan) && plan.shape() == AggregatePlan.Shape.LIKELY_ONE_TASK;
   }

@@ -1,21 +1,20 @@
 package io.lanceidx.spark.read;
 
-import io.lanceidx.core.plan.AggregatePlan;
-import org.jspecify.annotations.Nullable;
-import java.util.function.Supplier;
-
 import io.lanceidx.core.cache.ReadMetrics;
 import io.lanceidx.core.cost.TaskCosts;
+import io.lanceidx.core.plan.AggregatePlan;
 import io.lanceidx.core.query.Grouping;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
+import java.util.function.Supplier;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.connector.read.PartitionReaderFactory;
 import org.apache.spark.sql.connector.read.Statistics;
 import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
 
 /** A scan whose rows are an aggregate's partial rows or, merged completely, its final ones. */
 public final class AggregateScan extends LanceScan {
@@ -44,7 +43,11 @@ public final class AggregateScan extends LanceScan {
     TableRead read = pushdown.read();
     this.readers =
         new AggregateReader.Factory(
-            read.snapshot().table(), new ScanQuery(pushdown.query(), late), pushdown.output(), layout, read.options());
+            read.snapshot().table(),
+            new ScanQuery(pushdown.query(), late),
+            pushdown.output(),
+            layout,
+            read.options());
     this.mostRows =
         Math.max(pushdown.plan().tasks().partitions().size(), pushdown.plan().mostPartialRows());
   }

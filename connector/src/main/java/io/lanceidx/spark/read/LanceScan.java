@@ -26,7 +26,8 @@ abstract class LanceScan implements SupportsReportStatistics, Batch {
    *
    * @param narrowed takes the place of a row read's filter, once a join has told the scan its keys
    */
-  record Partition(List<FragmentPushdownPlan> fragments, List<String> home, @Nullable Filter narrowed)
+  record Partition(
+      List<FragmentPushdownPlan> fragments, List<String> home, @Nullable Filter narrowed)
       implements InputPartition {
     @Override
     public String[] preferredLocations() {
@@ -76,7 +77,8 @@ abstract class LanceScan implements SupportsReportStatistics, Batch {
             task ->
                 new Partition(
                     plan.partitions().get(task),
-                    homes.isEmpty() ? List.of() : List.of(homes.get(task)), narrowed))
+                    homes.isEmpty() ? List.of() : List.of(homes.get(task)),
+                    narrowed))
         .toArray(InputPartition[]::new);
   }
 

@@ -1,17 +1,12 @@
 package io.lanceidx.spark.read;
 
-import org.apache.spark.sql.connector.expressions.SortOrder;
-import org.apache.spark.sql.connector.expressions.NullOrdering;
-import org.apache.spark.sql.connector.expressions.SortDirection;
-import org.apache.spark.sql.connector.read.SupportsPushDownTopN;
-import io.lanceidx.core.cost.CostModel;
-import io.lanceidx.core.query.SortKey;
-import io.lanceidx.core.query.TopRows;
-
 import io.lanceidx.core.Outcome;
+import io.lanceidx.core.cost.CostModel;
 import io.lanceidx.core.query.Filter;
 import io.lanceidx.core.query.Grouping;
 import io.lanceidx.core.query.RowQuery;
+import io.lanceidx.core.query.SortKey;
+import io.lanceidx.core.query.TopRows;
 import io.lanceidx.core.table.Column;
 import io.lanceidx.spark.convert.Predicates;
 import io.lanceidx.spark.convert.SparkAggregates;
@@ -20,20 +15,24 @@ import java.util.Arrays;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Optional;
+import org.apache.spark.sql.connector.expressions.NullOrdering;
+import org.apache.spark.sql.connector.expressions.SortDirection;
+import org.apache.spark.sql.connector.expressions.SortOrder;
 import org.apache.spark.sql.connector.expressions.aggregate.Aggregation;
 import org.apache.spark.sql.connector.expressions.filter.Predicate;
 import org.apache.spark.sql.connector.read.Scan;
 import org.apache.spark.sql.connector.read.SupportsPushDownAggregates;
 import org.apache.spark.sql.connector.read.SupportsPushDownLimit;
 import org.apache.spark.sql.connector.read.SupportsPushDownRequiredColumns;
+import org.apache.spark.sql.connector.read.SupportsPushDownTopN;
 import org.apache.spark.sql.connector.read.SupportsPushDownV2Filters;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Takes what Spark offers: predicates, then an aggregation, then a limit, an order or columns. Spark offers
- * no aggregation while it has a filter of its own to apply, so a filter that is taken is taken for
- * good, and every route applies it exactly.
+ * Takes what Spark offers: predicates, then an aggregation, then a limit, an order or columns.
+ * Spark offers no aggregation while it has a filter of its own to apply, so a filter that is taken
+ * is taken for good, and every route applies it exactly.
  */
 final class LanceScanBuilder
     implements SupportsPushDownV2Filters,
@@ -136,11 +135,19 @@ final class LanceScanBuilder
   @Override
   public boolean pushTopN(SortOrder[] orders, int rows) {
     List<SortKey> keys =
-        Arrays.stream(orders).map(this::sortKeyOf).takeWhile(Optional::isPresent).map(Optional::orElseThrow).toList();
+        Arrays.stream(orders)
+            .map(this::sortKeyOf)
+            .takeWhile(Optional::isPresent)
+            .map(Optional::orElseThrow)
+            .toList();
     if (aggregate != null || keys.isEmpty() || rows < 1 || rows > CostModel.MOST_TOP_ROWS) {
       return false;
     }
-    top = new TopRows(keys, keys.size() == orders.length ? TopRows.Ties.FREE : TopRows.Ties.BROKEN_LATER, rows);
+    top =
+        new TopRows(
+            keys,
+            keys.size() == orders.length ? TopRows.Ties.FREE : TopRows.Ties.BROKEN_LATER,
+            rows);
     return true;
   }
 
@@ -153,8 +160,12 @@ final class LanceScanBuilder
             column ->
                 new SortKey(
                     column,
-                    order.direction() == SortDirection.ASCENDING ? SortKey.Direction.ASC : SortKey.Direction.DESC,
-                    order.nullOrdering() == NullOrdering.NULLS_FIRST ? SortKey.Nulls.FIRST : SortKey.Nulls.LAST));
+                    order.direction() == SortDirection.ASCENDING
+                        ? SortKey.Direction.ASC
+                        : SortKey.Direction.DESC,
+                    order.nullOrdering() == NullOrdering.NULLS_FIRST
+                        ? SortKey.Nulls.FIRST
+                        : SortKey.Nulls.LAST));
   }
 
   @Override
@@ -170,7 +181,8 @@ final class LanceScanBuilder
   @Override
   public Scan build() {
     if (aggregate != null) {
-      return new AggregateScan(aggregate, PartialLayout.of(aggregate.query().groupings().get(0)), null);
+      return new AggregateScan(
+          aggregate, PartialLayout.of(aggregate.query().groupings().get(0)), null);
     }
     List<Column> columns =
         Arrays.stream(required.fieldNames()).map(read.columns()::toRead).toList();

@@ -1,10 +1,8 @@
 package io.lanceidx.spark.read;
 
-import io.lanceidx.core.plan.AggregatePlan;
-import java.util.Optional;
-
 import io.lanceidx.core.Outcome;
 import io.lanceidx.core.lance.manifest.SnapshotLoader;
+import io.lanceidx.core.plan.AggregatePlan;
 import io.lanceidx.core.query.Filter;
 import io.lanceidx.core.table.Column;
 import io.lanceidx.core.table.Snapshot;
@@ -16,6 +14,7 @@ import io.lanceidx.spark.convert.TableColumns;
 import io.lanceidx.spark.options.Options;
 import io.lanceidx.spark.options.ReadOptions;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.spark.sql.connector.catalog.MetadataColumn;

@@ -1,29 +1,28 @@
 package io.lanceidx.spark.read;
 
-import org.apache.spark.sql.connector.expressions.filter.Predicate;
-import org.apache.spark.sql.connector.read.SupportsRuntimeV2Filtering;
+import io.lanceidx.core.cost.JoinCosts;
+import io.lanceidx.core.plan.Planner;
+import io.lanceidx.core.plan.QueryPlan;
 import io.lanceidx.core.query.Filter;
 import io.lanceidx.core.query.FilterSimplifier;
-import org.apache.spark.sql.connector.read.InputPartition;
-import io.lanceidx.core.cost.JoinCosts;
-import io.lanceidx.spark.convert.Predicates;
-import io.lanceidx.core.plan.QueryPlan;
-import java.util.stream.Stream;
-
-import io.lanceidx.core.plan.Planner;
 import io.lanceidx.core.query.RowQuery;
 import io.lanceidx.core.table.Column;
 import io.lanceidx.core.value.ColumnType;
+import io.lanceidx.spark.convert.Predicates;
 import io.lanceidx.spark.convert.SparkTypes;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
+import java.util.stream.Stream;
 import org.apache.spark.sql.connector.expressions.Expressions;
 import org.apache.spark.sql.connector.expressions.NamedReference;
+import org.apache.spark.sql.connector.expressions.filter.Predicate;
+import org.apache.spark.sql.connector.read.InputPartition;
 import org.apache.spark.sql.connector.read.PartitionReaderFactory;
 import org.apache.spark.sql.connector.read.Statistics;
+import org.apache.spark.sql.connector.read.SupportsRuntimeV2Filtering;
 import org.apache.spark.sql.connector.read.colstats.ColumnStatistics;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
@@ -40,8 +39,8 @@ public final class RowScan extends LanceScan implements SupportsRuntimeV2Filteri
   private @Nullable Statistics statistics;
 
   /**
-   * The keys of a join, from {@link #filter} until the same thread asks for the partitions. One scan can
-   * stand at two places in a plan, and the keys hold for only one of them.
+   * The keys of a join, from {@link #filter} until the same thread asks for the partitions. One
+   * scan can stand at two places in a plan, and the keys hold for only one of them.
    */
   @SuppressWarnings("ThreadLocalUsage")
   private final ThreadLocal<@Nullable Filter> narrowed = new ThreadLocal<>();
@@ -65,7 +64,10 @@ public final class RowScan extends LanceScan implements SupportsRuntimeV2Filteri
         .filter(column -> query.isUnlimited() && planner.isIndexed(column))
         .filter(
             column ->
-                query.columns().stream().filter(other -> other.root().equalsIgnoreCase(column.root())).count() == 1)
+                query.columns().stream()
+                        .filter(other -> other.root().equalsIgnoreCase(column.root()))
+                        .count()
+                    == 1)
         .map(RowScan::referenceTo)
         .toArray(NamedReference[]::new);
   }
@@ -159,8 +161,7 @@ public final class RowScan extends LanceScan implements SupportsRuntimeV2Filteri
     for (Column column : query.columns()) {
       OptionalLong distinct = planner.distinctValues(column);
       if (distinct.isPresent()) {
-        counts.put(referenceTo(column),
-            new ScanStatistics.Distinct(distinct));
+        counts.put(referenceTo(column), new ScanStatistics.Distinct(distinct));
       }
     }
     return counts;

@@ -1,12 +1,13 @@
 package io.lanceidx.spark.read;
 
-import io.lanceidx.core.query.AggregateQuery;
-import org.apache.spark.sql.catalyst.InternalRow;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.io.Serializable;
-import java.util.function.Supplier;
 import static java.util.Objects.requireNonNull;
+
+import io.lanceidx.core.query.AggregateQuery;
+import java.io.Serializable;
+import java.util.List;
+import java.util.function.Supplier;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The query that a scan's readers run. One with late inputs is completed once, after planning and
@@ -33,7 +34,8 @@ final class ScanQuery implements Serializable {
     return requireNonNull(bound, "The scan runs before its subqueries and dimensions.");
   }
 
-  synchronized void bind(List<@Nullable Object> scalars, Supplier<List<List<InternalRow>>> dimensions) {
+  synchronized void bind(
+      List<@Nullable Object> scalars, Supplier<List<List<InternalRow>>> dimensions) {
     if (bound == null) {
       bound = requireNonNull(late).bind(planned, scalars, dimensions.get());
     }
@@ -43,7 +45,10 @@ final class ScanQuery implements Serializable {
   @Override
   public boolean equals(@Nullable Object other) {
     return this == other
-        || (other instanceof ScanQuery query && late == null && query.late == null && planned.equals(query.planned));
+        || (other instanceof ScanQuery query
+            && late == null
+            && query.late == null
+            && planned.equals(query.planned));
   }
 
   @Override

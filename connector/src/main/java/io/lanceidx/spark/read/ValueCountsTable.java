@@ -1,14 +1,13 @@
 package io.lanceidx.spark.read;
 
 import io.lanceidx.core.plan.AggregatePlan;
-import org.jspecify.annotations.Nullable;
-
 import java.util.Set;
 import org.apache.spark.sql.connector.catalog.SupportsRead;
 import org.apache.spark.sql.connector.catalog.TableCapability;
 import org.apache.spark.sql.connector.read.ScanBuilder;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The partial rows of a query that the optimizer rule has planned, as a table for Spark to read.
@@ -17,7 +16,8 @@ public final class ValueCountsTable implements SupportsRead {
   private final String name;
   private final AggregateScan scan;
 
-  public ValueCountsTable(AggregatePushdown pushdown, PartialLayout layout, @Nullable LateBinding late) {
+  public ValueCountsTable(
+      AggregatePushdown pushdown, PartialLayout layout, @Nullable LateBinding late) {
     this.name = pushdown.read().snapshot().table().location().uri();
     this.scan = new AggregateScan(pushdown, layout, late);
   }

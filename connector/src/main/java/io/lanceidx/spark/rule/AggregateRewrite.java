@@ -1,6 +1,5 @@
 package io.lanceidx.spark.rule;
 
-import org.apache.spark.sql.catalyst.plans.logical.DomainJoin;
 import io.lanceidx.core.Outcome;
 import io.lanceidx.spark.rule.catalyst.Catalyst;
 import io.lanceidx.spark.rule.catalyst.PlanCopies;
@@ -10,13 +9,13 @@ import io.lanceidx.spark.rule.weighted.WeightedRows;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Function;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
 import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
+import org.apache.spark.sql.catalyst.plans.logical.DomainJoin;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.catalyst.plans.logical.Repartition;
@@ -68,7 +67,8 @@ final class AggregateRewrite {
 
   /** Empty if the aggregate is not on a weighted relation. */
   static Optional<Outcome<LogicalPlan>> of(Aggregate aggregate, Place place) {
-    // A stream's state has the aggregate's own form, and a correlated subquery's joins are not final yet.
+    // A stream's state has the aggregate's own form, and a correlated subquery's joins are not
+    // final yet.
     if (aggregate.isStreaming() || aggregate.exists(node -> node instanceof DomainJoin)) {
       return Optional.empty();
     }

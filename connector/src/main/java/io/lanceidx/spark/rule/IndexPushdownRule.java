@@ -1,7 +1,6 @@
 package io.lanceidx.spark.rule;
 
 import io.lanceidx.spark.rule.weighted.LanceLeaves;
-
 import java.util.Optional;
 import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
 import org.apache.spark.sql.catalyst.plans.logical.Filter;
@@ -9,7 +8,6 @@ import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.catalyst.plans.logical.Subquery;
 import org.apache.spark.sql.catalyst.rules.Rule;
-import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
 
 /**
  * Runs just before Spark's own V2 pushdown. It decides how each aggregate on a Lance table is
@@ -20,24 +18,37 @@ public final class IndexPushdownRule extends Rule<LogicalPlan> {
   @Override
   public LogicalPlan apply(LogicalPlan root) {
     boolean correlated = root instanceof Subquery subquery && subquery.correlated();
-    AggregateRewrite.Place place = correlated ? AggregateRewrite.Place.CORRELATED_SUBQUERY : AggregateRewrite.Place.QUERY;
-    return LanceLeaves.occurAnywhereIn(root) ? withFilters(withAggregates(root, place)) : root;
+    AggregateRewrite.Place place =
+        correlated ? AggregateRewrite.Place.CORRELATED_SUBQUERY : AggregateRewrite.Place.QUERY;
+    if (!LanceLeaves.occurAnywhereIn(root)) {
+      return root;
+    }
+    LogicalPlan aggregated = withAggregates(root, place);
+    return withFilters(aggregated.fastEquals(root) ? root : OnePartitionSort.atTopOf(aggregated));
   }
 
   /** From the bottom up, since one side of a join may be an aggregate itself. */
   private static LogicalPlan withAggregates(LogicalPlan plan, AggregateRewrite.Place place) {
-    Optional<LogicalPlan> pivot = plan instanceof Project project ? PivotValuesRewrite.of(project, place) : Optional.empty();
-    LogicalPlan node = pivot.orElseGet(() -> plan.mapChildren(child -> withAggregates(child, place)));
+    Optional<LogicalPlan> pivot =
+        plan instanceof Project project ? PivotValuesRewrite.of(project, place) : Optional.empty();
+    LogicalPlan node =
+        pivot.orElseGet(() -> plan.mapChildren(child -> withAggregates(child, place)));
     if (!(node instanceof Aggregate aggregate)) {
       return node;
     }
     return AggregateRewrite.of(aggregate, place)
-        .map(outcome -> outcome.toOptional().orElseGet(() -> LanceLeaves.leftToSpark(node, outcome.refusal().orElseThrow())))
+        .map(
+            outcome ->
+                outcome
+                    .toOptional()
+                    .orElseGet(
+                        () -> LanceLeaves.leftToSpark(node, outcome.refusal().orElseThrow())))
         .orElse(node);
   }
 
   private static LogicalPlan withFilters(LogicalPlan plan) {
-    Optional<LogicalPlan> moved = plan instanceof Filter filter ? FilterRewrite.of(filter) : Optional.empty();
+    Optional<LogicalPlan> moved =
+        plan instanceof Filter filter ? FilterRewrite.of(filter) : Optional.empty();
     return moved.orElseGet(() -> plan.mapChildren(IndexPushdownRule::withFilters));
   }
 }

@@ -1,7 +1,5 @@
 package io.lanceidx.spark.faults;
 
-import io.lanceidx.spark.testing.TestSpark;
-
 import static io.lanceidx.core.testing.TableBuilder.column;
 import static io.lanceidx.spark.testing.TestSpark.spark;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -11,6 +9,7 @@ import io.lanceidx.core.testing.TableBuilder;
 import io.lanceidx.core.testing.TestTables;
 import io.lanceidx.spark.LanceIndexes;
 import io.lanceidx.spark.testing.Rows;
+import io.lanceidx.spark.testing.TestSpark;
 import io.lanceidx.spark.testing.Twin;
 import java.io.IOException;
 import java.nio.file.Path;

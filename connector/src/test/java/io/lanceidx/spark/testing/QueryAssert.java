@@ -76,13 +76,17 @@ public final class QueryAssert {
 
   /** The table's readers do every join. */
   public QueryAssert joinsNothingInSpark() {
-    assertThat(Plans.nodes(result, org.apache.spark.sql.execution.joins.BaseJoinExec.class)).as(this::explained).isEmpty();
+    assertThat(Plans.nodes(result, org.apache.spark.sql.execution.joins.BaseJoinExec.class))
+        .as(this::explained)
+        .isEmpty();
     return this;
   }
 
   /** How many rows the table's scans gave to Spark. */
   public long rowsFromReaders() {
-    return Plans.scans(result).stream().mapToLong(scan -> scan.metrics().apply("numOutputRows").value()).sum();
+    return Plans.scans(result).stream()
+        .mapToLong(scan -> scan.metrics().apply("numOutputRows").value())
+        .sum();
   }
 
   public QueryAssert leavesAggregateToSpark() {

@@ -1,7 +1,5 @@
 package io.lanceidx.spark.testing;
 
-import org.apache.spark.sql.SparkSession;
-
 import io.lanceidx.core.testing.TestTables;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -10,6 +8,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.UnaryOperator;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
 
 /** A Lance table, and the same rows as plain Spark has them. Queries call either one {@code t}. */
 public record Twin(Path lance, Dataset<Row> rows, Map<String, String> options) {

@@ -1,7 +1,5 @@
 package io.lanceidx.core.aggregate;
 
-import io.lanceidx.core.query.RowQuery;
-
 import io.lanceidx.core.column.LabelListColumn;
 import io.lanceidx.core.cost.ValueNeed;
 import io.lanceidx.core.query.Aggregate;
@@ -11,6 +9,7 @@ import io.lanceidx.core.query.GroupKey;
 import io.lanceidx.core.query.Grouping;
 import io.lanceidx.core.query.Operand;
 import io.lanceidx.core.query.Probe;
+import io.lanceidx.core.query.RowQuery;
 import io.lanceidx.core.query.Truth;
 import io.lanceidx.core.table.Column;
 import io.lanceidx.core.table.IndexKind;
@@ -40,6 +39,7 @@ public record ColumnUse(
 
   public static Collection<ColumnUse> of(AggregateQuery query) {
     List<ColumnUse> uses = new ArrayList<>(of(query.filter()));
+    query.dimensions().forEach(dimension -> uses.add(unused(dimension.column())));
     for (Grouping grouping : query.groupings()) {
       for (GroupingPass pass : GroupingPass.of(grouping, column -> false)) {
         pass.keys().forEach(key -> uses.addAll(of(key, pass)));

@@ -4,12 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
-import com.github.benmanes.caffeine.cache.Policy;
 import io.lanceidx.core.cache.ReadMetrics.Counter;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.Iterator;
-import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Supplier;
@@ -24,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class IndexCache {
   private static final int ENTRY_OVERHEAD_BYTES = 160;
-  private static final int BYTES_PER_WEIGHT = 32;
+  private static final int SHARE_OF_DEAR = 16;
   private static final IndexCache SHARED =
       new IndexCache(defaultCapacity(Runtime.getRuntime().maxMemory()));
 
@@ -32,17 +28,23 @@ public final class IndexCache {
   public interface Key<V> {
     long heapBytes(V value);
 
-    /** Whether the value is small and takes long to work out again, as the verdict of a check does. */
+    /**
+     * Whether the value is small and takes long to work out again, as the verdict of a check does.
+     */
     default boolean isDear() {
       return false;
     }
   }
 
-  private record Entry(Object value, long bytes) {}
+  private final LeastRecentlyUsed plain = new LeastRecentlyUsed();
 
-  private final Cache<Key<?>, Entry> entries;
-  private final Policy.Eviction<Key<?>, Entry> eviction;
-  private final Policy.FixedExpiration<Key<?>, Entry> recency;
+  /**
+   * These leave only when they take more than their share, so a pass over a large index does not
+   * cost them.
+   */
+  private final LeastRecentlyUsed dear = new LeastRecentlyUsed();
+
+  private volatile long capacityBytes;
   private final Cache<Object, ReentrantLock> locks =
       Caffeine.newBuilder().executor(Runnable::run).weakValues().build();
 
@@ -53,15 +55,7 @@ public final class IndexCache {
           .build();
 
   public IndexCache(long capacityBytes) {
-    entries =
-        Caffeine.newBuilder()
-            .executor(Runnable::run)
-            .expireAfterAccess(Duration.ofDays(1))
-            .maximumWeight(capacityBytes / BYTES_PER_WEIGHT)
-            .<Key<?>, Entry>weigher((key, entry) -> (int) (entry.bytes() / BYTES_PER_WEIGHT))
-            .build();
-    eviction = entries.policy().eviction().orElseThrow();
-    recency = entries.policy().expireAfterAccess().orElseThrow();
+    this.capacityBytes = capacityBytes;
   }
 
   public static IndexCache shared() {
@@ -74,7 +68,7 @@ public final class IndexCache {
   }
 
   public long capacityBytes() {
-    return eviction.getMaximum() * BYTES_PER_WEIGHT;
+    return capacityBytes;
   }
 
   /**
@@ -83,8 +77,8 @@ public final class IndexCache {
    */
   public synchronized void reserve(long capacityBytes) {
     reserved.put(capacityBytes, true);
-    long most = reserved.asMap().keySet().stream().reduce(capacityBytes, Math::max);
-    eviction.setMaximum(most / BYTES_PER_WEIGHT);
+    this.capacityBytes = reserved.asMap().keySet().stream().reduce(capacityBytes, Math::max);
+    trim();
   }
 
   /** The cached value, or the loader's. Threads that want the same key wait for one load. */
@@ -109,44 +103,25 @@ public final class IndexCache {
   /** The cached value, if there is one. Counts a hit; the caller that loads counts the miss. */
   @SuppressWarnings("unchecked") // put() stores only a V under a Key<V>.
   public <V> @Nullable V find(Key<V> key, ReadMetrics metrics) {
-    Entry entry = entries.getIfPresent(key);
-    if (entry == null) {
+    Object value = (key.isDear() ? dear : plain).find(key);
+    if (value == null) {
       return null;
     }
     metrics.add(Counter.CACHE_HITS, 1);
-    return (V) entry.value();
+    return (V) value;
   }
 
   public <V> void put(Key<V> key, V value) {
-    Entry entry = new Entry(value, ENTRY_OVERHEAD_BYTES + key.heapBytes(value));
-    if (entry.bytes() <= capacityBytes()) {
-      makeRoom(entry.bytes() / BYTES_PER_WEIGHT);
-      entries.put(key, entry);
+    long bytes = ENTRY_OVERHEAD_BYTES + key.heapBytes(value);
+    if (bytes <= capacityBytes) {
+      (key.isDear() ? dear : plain).put(key, value, bytes);
+      trim();
     }
   }
 
-  /**
-   * Drops the entries that were used longest ago, but not the dear ones. Caffeine alone would drop the new one in favour
-   * of any that was used more often, so that a new query would read everything again for many runs.
-   */
-  private void makeRoom(long weight) {
-    long excess = eviction.weightedSize().orElseThrow() + weight - eviction.getMaximum();
-    if (excess > 0) {
-      entries.invalidateAll(recency.oldest(oldest -> keysWeighing(excess, oldest.iterator())));
-    }
-  }
-
-  private static List<Key<?>> keysWeighing(
-      long weight, Iterator<Policy.CacheEntry<Key<?>, Entry>> oldest) {
-    List<Key<?>> keys = new ArrayList<>();
-    for (long found = 0; found < weight && oldest.hasNext(); ) {
-      Policy.CacheEntry<Key<?>, Entry> entry = oldest.next();
-      if (!entry.getKey().isDear()) {
-        keys.add(entry.getKey());
-        found += entry.weight();
-      }
-    }
-    return keys;
+  private void trim() {
+    long capacity = capacityBytes;
+    plain.trimTo(capacity - dear.trimTo(capacity / SHARE_OF_DEAR));
   }
 
   /** Runs the work while no other thread runs any for an equal subject. */

@@ -1,7 +1,5 @@
 package io.lanceidx.core.column;
 
-import io.lanceidx.core.query.SortKey;
-
 import io.lanceidx.core.cost.CostModel;
 import io.lanceidx.core.cost.Kernel;
 import io.lanceidx.core.decoded.DecodedIndex;
@@ -17,6 +15,7 @@ import io.lanceidx.core.mask.FragmentMasks;
 import io.lanceidx.core.mask.RowSelection;
 import io.lanceidx.core.query.NeededDetail;
 import io.lanceidx.core.query.Probe;
+import io.lanceidx.core.query.SortKey;
 import io.lanceidx.core.rowid.RowLocator;
 import io.lanceidx.core.rows.OpenSegment;
 import io.lanceidx.core.table.Fragment;
@@ -25,6 +24,7 @@ import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.IntFunction;
 import java.util.function.LongConsumer;
 import java.util.stream.IntStream;
@@ -64,7 +64,14 @@ final class BitmapColumn extends IndexColumn {
     if (!CostModel.unitesPostings(accepted.cardinality(), keys.size())) {
       return byOrdinals(probe);
     }
-    IntFunction<ImmutableRoaringBitmap> rows = segment.union(index, accepted.stream().toArray());
+    int[] listed = accepted.stream().toArray();
+    Optional<List<Posting>> postings = segment.holdPostings(index, listed);
+    if (postings.isPresent()) {
+      return most
+          ? PostingSelection.outside(postings.get(), segment.fragments(), cursor)
+          : PostingSelection.inside(postings.get(), segment.fragments(), cursor);
+    }
+    IntFunction<ImmutableRoaringBitmap> rows = segment.union(index, listed);
     return most ? RowSelection.outside(rows) : RowSelection.inside(rows);
   }
 

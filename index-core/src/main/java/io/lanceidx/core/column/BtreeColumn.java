@@ -1,7 +1,5 @@
 package io.lanceidx.core.column;
 
-import io.lanceidx.core.query.SortKey;
-
 import io.lanceidx.core.cost.Kernel;
 import io.lanceidx.core.decoded.DecodedIndex;
 import io.lanceidx.core.decoded.IndexDecoder;
@@ -13,6 +11,7 @@ import io.lanceidx.core.mask.FragmentMasks;
 import io.lanceidx.core.mask.RowSelection;
 import io.lanceidx.core.query.Bounds;
 import io.lanceidx.core.query.Probe;
+import io.lanceidx.core.query.SortKey;
 import io.lanceidx.core.rowid.RowLocator;
 import io.lanceidx.core.rows.OpenSegment;
 import io.lanceidx.core.value.Value;
@@ -58,7 +57,8 @@ final class BtreeColumn extends IndexColumn {
   @Override
   public Value nth(FragmentMasks rows, SortKey.Direction direction, int n) {
     Comparator<Value> order = direction.order();
-    Function<Bounds, Value> nearEnd = direction == SortKey.Direction.ASC ? Bounds::least : Bounds::greatest;
+    Function<Bounds, Value> nearEnd =
+        direction == SortKey.Direction.ASC ? Bounds::least : Bounds::greatest;
     List<PageSummary> pages = index.summaries();
     IntFunction<Value> start = page -> pages.get(page).bounds().map(nearEnd).orElse(Value.ofNull());
     Comparator<Value> unknownFirst =

@@ -1,8 +1,5 @@
 package io.lanceidx.core.column;
 
-import io.lanceidx.core.query.SortKey;
-import io.lanceidx.core.value.Value;
-
 import io.lanceidx.core.decoded.NumberSource;
 import io.lanceidx.core.decoded.OrdinalSource;
 import io.lanceidx.core.group.OrdinalCounter;
@@ -11,6 +8,8 @@ import io.lanceidx.core.mask.FragmentMasks;
 import io.lanceidx.core.mask.RowSelection;
 import io.lanceidx.core.query.NeededDetail;
 import io.lanceidx.core.query.Probe;
+import io.lanceidx.core.query.SortKey;
+import io.lanceidx.core.value.Value;
 import java.util.List;
 
 /**
@@ -27,8 +26,8 @@ public interface ColumnSource extends OrdinalSource, NumberSource {
   }
 
   /**
-   * The value of the {@code n}th of the rows, from 1, if those that are not NULL are sorted. NULL if they
-   * are fewer.
+   * The value of the {@code n}th of the rows, from 1, if those that are not NULL are sorted. NULL
+   * if they are fewer.
    */
   default Value nth(FragmentMasks rows, SortKey.Direction direction, int n) {
     LeadingValues leaders = new LeadingValues(direction, n);

@@ -1,8 +1,5 @@
 package io.lanceidx.core.column;
 
-import io.lanceidx.core.query.SortKey;
-import io.lanceidx.core.value.Value;
-
 import io.lanceidx.core.decoded.FragmentOrdinals;
 import io.lanceidx.core.decoded.NumberReader;
 import io.lanceidx.core.group.ValueCountCursor;
@@ -11,6 +8,8 @@ import io.lanceidx.core.mask.FragmentMasks;
 import io.lanceidx.core.mask.RowSelection;
 import io.lanceidx.core.query.NeededDetail;
 import io.lanceidx.core.query.Probe;
+import io.lanceidx.core.query.SortKey;
+import io.lanceidx.core.value.Value;
 import java.util.function.Function;
 import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
 

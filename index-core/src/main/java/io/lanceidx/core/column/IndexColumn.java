@@ -1,7 +1,5 @@
 package io.lanceidx.core.column;
 
-import io.lanceidx.core.query.SortKey;
-
 import io.lanceidx.core.cost.Kernel;
 import io.lanceidx.core.decoded.DecodedIndex;
 import io.lanceidx.core.decoded.FragmentOrdinals;
@@ -18,11 +16,11 @@ import io.lanceidx.core.mask.LiveRows;
 import io.lanceidx.core.mask.RowSelection;
 import io.lanceidx.core.query.NeededDetail;
 import io.lanceidx.core.query.Probe;
+import io.lanceidx.core.query.SortKey;
 import io.lanceidx.core.rows.OpenSegment;
 import io.lanceidx.core.table.Fragment;
 import io.lanceidx.core.value.Value;
 import io.lanceidx.core.verify.ListingCheck;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
 import java.util.function.IntFunction;
@@ -35,7 +33,6 @@ import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
  * UnusableFileException}.
  */
 public abstract sealed class IndexColumn implements ColumnSource permits BitmapColumn, BtreeColumn {
-  
 
   final OpenSegment segment;
   final Kernel kernel;

@@ -1,17 +1,17 @@
 package io.lanceidx.core.column;
 
-import java.util.Arrays;
-import io.lanceidx.core.mask.BitWords;
-import java.util.LongSummaryStatistics;
 import io.lanceidx.core.decoded.NumberBatches;
 import io.lanceidx.core.decoded.NumberSource;
+import io.lanceidx.core.mask.BitWords;
 import io.lanceidx.core.query.Truth;
 import io.lanceidx.core.value.ValueIndex;
+import java.util.Arrays;
+import java.util.LongSummaryStatistics;
 
 /**
- * Answers an IN with many whole numbers, such as the keys of a join. A table has a bit for each number
- * from the least key on. If the keys lie too far apart it wraps around, and a set bit is then confirmed
- * by a look-up.
+ * Answers an IN with many whole numbers, such as the keys of a join. A table has a bit for each
+ * number from the least key on. If the keys lie too far apart it wraps around, and a set bit is
+ * then confirmed by a look-up.
  */
 final class KeySelection extends NumberSelection {
   private static final long MOST_DENSE_BITS = 1 << 24;
@@ -33,7 +33,8 @@ final class KeySelection extends NumberSelection {
     this.least = range.getMin();
     this.span = range.getMax() - least; // Unsigned.
     boolean dense = span >= 0 && span < MOST_DENSE_BITS;
-    this.mask = 2 * Long.highestOneBit(dense ? span : (long) BITS_PER_SPARSE_KEY * numbers.length) - 1;
+    this.mask =
+        2 * Long.highestOneBit(dense ? span : (long) BITS_PER_SPARSE_KEY * numbers.length) - 1;
     this.table = new long[(int) (mask >>> 6) + 1];
     for (long number : numbers) {
       BitWords.set(table, (int) ((number - least) & mask));
@@ -57,7 +58,10 @@ final class KeySelection extends NumberSelection {
       if (wraps) {
         found = found == 1 && keys.numberOf(batch.bits[i]) != 0 ? 1 : 0;
       } else {
-        found &= (int) (((distance & ~mask) - 1 & ~distance) >>> 63); // 1 if the distance is within the mask.
+        found &=
+            (int)
+                (((distance & ~mask) - 1 & ~distance)
+                    >>> 63); // 1 if the distance is within the mask.
       }
       batch.offsets[kept] = batch.offsets[i];
       kept += batch.nulls[i] ? 0 : found ^ flip;

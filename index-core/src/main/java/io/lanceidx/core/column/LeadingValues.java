@@ -1,10 +1,10 @@
 package io.lanceidx.core.column;
 
+import io.lanceidx.core.query.SortKey;
+import io.lanceidx.core.value.Value;
 import java.util.Comparator;
 import java.util.NavigableMap;
-import io.lanceidx.core.query.SortKey;
 import java.util.TreeMap;
-import io.lanceidx.core.value.Value;
 
 /** Finds the {@code n}th value of some rows in an order. It holds no more than {@code n} values. */
 final class LeadingValues {

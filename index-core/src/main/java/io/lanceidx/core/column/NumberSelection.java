@@ -1,17 +1,17 @@
 package io.lanceidx.core.column;
 
-import io.lanceidx.core.mask.BitWords;
-import io.lanceidx.core.value.ColumnType;
-import io.lanceidx.core.mask.FragmentMasks;
-import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
 import io.lanceidx.core.decoded.NumberBatches;
 import io.lanceidx.core.decoded.NumberReader;
 import io.lanceidx.core.decoded.NumberSource;
+import io.lanceidx.core.mask.BitWords;
+import io.lanceidx.core.mask.FragmentMasks;
+import io.lanceidx.core.mask.RowSelection;
+import io.lanceidx.core.query.Probe;
+import io.lanceidx.core.query.ValueTest;
+import io.lanceidx.core.value.ColumnType;
 import io.lanceidx.core.value.Numbers;
 import java.util.Optional;
-import io.lanceidx.core.query.Probe;
-import io.lanceidx.core.mask.RowSelection;
-import io.lanceidx.core.query.ValueTest;
+import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
 
 /** Answers a probe on a column of numbers, dates or times from their bits, with no object a row. */
 abstract class NumberSelection implements RowSelection {
@@ -27,7 +27,10 @@ abstract class NumberSelection implements RowSelection {
       return Optional.empty();
     }
     return Optional.of(
-        probe.filter() instanceof ValueTest.In in && in.hasLongList() && !in.literals().hasNull() && Numbers.areWhole(type)
+        probe.filter() instanceof ValueTest.In in
+                && in.hasLongList()
+                && !in.literals().hasNull()
+                && Numbers.areWhole(type)
             ? new KeySelection(in.literals().present(), probe.wanted(), column)
             : new RangeSelection(probe, column));
   }

@@ -12,7 +12,6 @@ import java.math.RoundingMode;
 import java.util.Arrays;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
-import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
 
 /**
  * Answers a probe that compares a column of numbers, dates or times with constants. Its result can
@@ -59,8 +58,6 @@ final class RangeSelection extends NumberSelection {
     }
     this.changes = changes.build().toArray();
   }
-
-  
 
   private static Stream<Value> constantsOf(ValueTest test) {
     if (test instanceof ValueTest.Compare compare) {

@@ -1,26 +1,25 @@
 package io.lanceidx.core.column;
 
 import io.lanceidx.core.decoded.CodedLists;
-import io.lanceidx.core.mask.FragmentMasks;
-import io.lanceidx.core.query.GroupKey;
-import io.lanceidx.core.value.Numbers;
-import io.lanceidx.core.decoded.OrdinalSource;
-import io.lanceidx.core.query.SortKey;
-import io.lanceidx.core.query.Truth;
-import io.lanceidx.core.value.Value;
-import io.lanceidx.core.query.ValueTest;
-
 import io.lanceidx.core.decoded.DecodedFragments;
 import io.lanceidx.core.decoded.FragmentOrdinals;
 import io.lanceidx.core.decoded.NumberReader;
+import io.lanceidx.core.decoded.OrdinalSource;
 import io.lanceidx.core.decoded.PackedNumbers;
 import io.lanceidx.core.mask.BitWords;
+import io.lanceidx.core.mask.FragmentMasks;
 import io.lanceidx.core.mask.RowSelection;
+import io.lanceidx.core.query.GroupKey;
 import io.lanceidx.core.query.Probe;
+import io.lanceidx.core.query.SortKey;
+import io.lanceidx.core.query.Truth;
+import io.lanceidx.core.query.ValueTest;
 import io.lanceidx.core.rows.StoredRows;
 import io.lanceidx.core.table.Column;
 import io.lanceidx.core.table.Fragment;
 import io.lanceidx.core.task.ReadContext;
+import io.lanceidx.core.value.Numbers;
+import io.lanceidx.core.value.Value;
 import java.util.List;
 import java.util.OptionalInt;
 import org.roaringbitmap.buffer.ImmutableRoaringBitmap;

@@ -3,6 +3,7 @@ package io.lanceidx.core.cost;
 import io.lanceidx.core.table.Column;
 import io.lanceidx.core.table.Fragment;
 import io.lanceidx.core.table.IndexKind;
+import io.lanceidx.core.table.TableLocation;
 import java.util.function.LongSupplier;
 
 /**
@@ -106,7 +107,10 @@ public record CostModel(MemoryBudget memory, int parallelism) {
     return indexBytes < ALWAYS_CHECKED_BYTES;
   }
 
-  /** Whether to look for the first {@code wanted} of these rows, rather than read them all and let Spark. */
+  /**
+   * Whether to look for the first {@code wanted} of these rows, rather than read them all and let
+   * Spark.
+   */
   public static boolean isWorthSorting(long rows, int wanted) {
     return rows > 2L * wanted + FEW_ROWS_TAKEN;
   }
@@ -130,6 +134,17 @@ public record CostModel(MemoryBudget memory, int parallelism) {
     return wanted * DENSEST_TAKE <= live
         && (double) wanted * (scanPerRow + Rates.TAKE_PER_VALUE * columns)
             <= (double) live * scanPerRow;
+  }
+
+  /**
+   * Whether to read a fragment's data file whole and drop its deleted rows, rather than scan it.
+   * Lance's scan asks for each stretch between two deleted rows on its own.
+   */
+  public static boolean prefersDataFile(Fragment fragment, TableLocation.Store store) {
+    int deleted = fragment.physicalRows() - fragment.liveRows();
+    double opening =
+        store == TableLocation.Store.LOCAL ? Rates.STORED_PER_FRAGMENT : Rates.OPENING_REMOTE_FILE;
+    return deleted <= fragment.liveRows() && deleted * Rates.SCAN_PER_DELETED_ROW > opening;
   }
 
   /**

@@ -1,8 +1,8 @@
 package io.lanceidx.core.cost;
 
 /**
- * How many groups a key is taken to make where nothing counts them. These are chosen, not measured, and
- * only ever decide between two ways that are both safe.
+ * How many groups a key is taken to make where nothing counts them. These are chosen, not measured,
+ * and only ever decide between two ways that are both safe.
  */
 public final class GroupGuesses {
   /** People group times and scores into about this many buckets. */

@@ -1,11 +1,13 @@
 package io.lanceidx.core.cost;
 
 /**
- * Chooses whether the other side of a join is small enough to be collected, and handed to the table's
- * readers as a set of keys.
+ * Chooses whether the other side of a join is small enough to be collected, and handed to the
+ * table's readers as a set of keys.
  */
 public record JoinCosts(MemoryBudget driver, MemoryBudget executor) {
-  /** A row read ignores a join that has more keys than this, since each task would carry them all. */
+  /**
+   * A row read ignores a join that has more keys than this, since each task would carry them all.
+   */
   public static final int MOST_RUNTIME_KEYS = 100_000;
 
   /** No more rows than this are expected of a dimension. */

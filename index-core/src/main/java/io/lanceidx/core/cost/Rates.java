@@ -51,6 +51,14 @@ final class Rates {
   static final double STORED_PER_FRAGMENT = 0.5e6;
 
   /**
+   * With one row in 100 deleted, a scan of an int column took 63 ns a row, and reading its file 13.
+   */
+  static final double SCAN_PER_DELETED_ROW = 5e3;
+
+  /** Chosen: checking and opening a file on an object store takes about four requests of 30 ms. */
+  static final double OPENING_REMOTE_FILE = 120e6;
+
+  /**
    * Lance took 1.9 s to plan a scan that named all 250 columns of a table, and 5.7 s for 250 of
    * 500.
    */

@@ -13,11 +13,14 @@ import java.util.List;
  * @param leastTaskNanos less work than this does not pay for another task
  */
 public record TaskCosts(CostModel model, double nanosPerRow, double leastTaskNanos) {
+  /** The driver gives up on work that has taken this long, and runs a job. */
+  public static final Duration DRIVER_BUDGET = Duration.ofSeconds(5);
+
   /**
-   * The driver gives up on work that has taken this long, and runs a job. It starts none that it
-   * expects to.
+   * It starts none that it expects to take longer than this. A JVM's first queries take twice what
+   * is expected.
    */
-  public static final Duration DRIVER_BUDGET = Duration.ofSeconds(2);
+  private static final double MOST_EXPECTED_DRIVER_NANOS = 2e9;
 
   /** Longer tasks are cut, so that a slow or lost executor costs little. */
   private static final double MOST_TASK_NANOS = 2e9;
@@ -94,7 +97,7 @@ public record TaskCosts(CostModel model, double nanosPerRow, double leastTaskNan
    */
   public static boolean fitsDriver(Estimate columns, long storedFiles, MemoryBudget driver) {
     return columns.coldNanos() + (double) storedFiles * Rates.STORED_PER_FRAGMENT
-            <= (double) DRIVER_BUDGET.toNanos()
+            <= MOST_EXPECTED_DRIVER_NANOS
         && columns.cachedBytes() <= driver.cacheBytes();
   }
 }

@@ -21,6 +21,7 @@ import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
 public final class Buckets implements OrdinalSource {
   private final NumberSource column;
   private final ColumnType type;
+  private final boolean floating;
   private final Bucketing function;
   private final List<Value> keys = new ArrayList<>();
   private final Map<Value, Integer> ordinals = new HashMap<>();
@@ -36,6 +37,7 @@ public final class Buckets implements OrdinalSource {
   public Buckets(NumberSource column, ColumnType type, Bucketing function) {
     this.column = column;
     this.type = type;
+    this.floating = type.isFloating();
     this.function = function;
   }
 
@@ -46,12 +48,16 @@ public final class Buckets implements OrdinalSource {
     }
     NumberReader numbers = column.numbersOf(slot, rows);
     Ordinals found = new Ordinals(rows.last() + 1, keys.size());
+    int ofNull = -1;
+    int[] batchOrdinals = new int[BATCH_ROWS];
     for (NumberBatches batch = new NumberBatches(numbers, rows); batch.next(); ) {
       for (int i = 0; i < batch.count; i++) {
-        found.set(
-            batch.offsets[i],
-            batch.nulls[i] ? ordinalOf(Value.ofNull()) : ordinalAt(rank(batch.bits[i])));
+        if (batch.nulls[i] && ofNull < 0) {
+          ofNull = ordinalOf(Value.ofNull());
+        }
+        batchOrdinals[i] = batch.nulls[i] ? ofNull : ordinalAt(rank(batch.bits[i]));
       }
+      found.setAll(batch.offsets, batchOrdinals, batch.count, keys.size());
     }
     return new FragmentOrdinals(
         List.copyOf(keys), found, FragmentOrdinals.Scope.ONE_FRAGMENT, numbers.end());
@@ -64,12 +70,14 @@ public final class Buckets implements OrdinalSource {
     latest = 0;
   }
 
+  /** A value's place in the order of its type, from its bits; and its bits, from its place. */
   private long rank(long bits) {
-    return Numbers.rank(bits, type);
+    return floating ? Numbers.sortable(bits) : bits;
   }
 
   private int ordinalAt(long rank) {
-    if (latest >= stretches || rank < firsts[latest] || rank > lasts[latest]) {
+    if (latest >= stretches
+        || Long.compareUnsigned(rank - firsts[latest], lasts[latest] - firsts[latest]) > 0) {
       int next = firstStretchEndingAtOrAfter(rank);
       if (next == stretches || rank < firsts[next]) {
         return learn(rank, next);
@@ -80,14 +88,20 @@ public final class Buckets implements OrdinalSource {
   }
 
   private int firstStretchEndingAtOrAfter(long rank) {
-    int low = 0;
-    for (int left = stretches; left > 0; ) {
-      int half = left >>> 1;
-      boolean before = lasts[low + half] < rank;
-      low += before ? half + 1 : 0;
-      left = before ? left - half - 1 : half;
+    if (stretches == 0) {
+      return 0;
     }
-    return low;
+    // The number of steps is the same for every value, so the processor has nothing to guess.
+    int low = 0;
+    for (int left = stretches; left > 1; left -= left >>> 1) {
+      long last = lasts[low + (left >>> 1) - 1];
+      long difference = last - rank;
+      low +=
+          (left >>> 1)
+              & (int)
+                  ((difference ^ ((last ^ rank) & (difference ^ last))) >> 63); // If last < rank.
+    }
+    return lasts[low] < rank ? low + 1 : low;
   }
 
   /**
@@ -154,9 +168,10 @@ public final class Buckets implements OrdinalSource {
   }
 
   private int ordinalOf(Value bucket) {
-    int ordinal = ordinals.computeIfAbsent(bucket, any -> keys.size());
+    Value key = function.keyOf(bucket);
+    int ordinal = ordinals.computeIfAbsent(key, any -> keys.size());
     if (ordinal == keys.size()) {
-      keys.add(bucket);
+      keys.add(key);
     }
     return ordinal;
   }

@@ -1,10 +1,6 @@
 package io.lanceidx.core.decoded;
 
 import io.lanceidx.core.value.Hashes;
-
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
-import java.nio.ByteOrder;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -13,7 +9,6 @@ import org.jspecify.annotations.Nullable;
  * object a row.
  */
 final class BytesTable {
-  
 
   private byte[] @Nullable [] keys = new byte[64][];
   private long[] hashes = new long[64];
@@ -73,6 +68,4 @@ final class BytesTable {
       }
     }
   }
-
-  
 }

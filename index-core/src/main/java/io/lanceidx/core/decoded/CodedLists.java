@@ -1,21 +1,24 @@
 package io.lanceidx.core.decoded;
 
-import java.util.Arrays;
-import java.util.BitSet;
+import io.lanceidx.core.cost.MemoryBudget;
 import io.lanceidx.core.mask.BitWords;
-import io.lanceidx.core.value.ColumnValues;
-import io.lanceidx.core.table.Fragment;
 import io.lanceidx.core.mask.FragmentMasks;
 import io.lanceidx.core.query.GroupKey;
-import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
-import org.roaringbitmap.IntIterator;
-import java.util.List;
-import io.lanceidx.core.cost.MemoryBudget;
 import io.lanceidx.core.query.Truth;
-import io.lanceidx.core.value.Value;
 import io.lanceidx.core.query.ValueTest;
+import io.lanceidx.core.table.Fragment;
+import io.lanceidx.core.value.ColumnValues;
+import io.lanceidx.core.value.Value;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.List;
+import org.roaringbitmap.IntIterator;
+import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
 
-/** A decoded column of lists of scalars: a dictionary of the elements, and each row's elements as ordinals. */
+/**
+ * A decoded column of lists of scalars: a dictionary of the elements, and each row's elements as
+ * ordinals.
+ */
 public final class CodedLists implements DecodedColumn {
   /** NULL is always a key, and the first. */
   private final List<Value> keys;
@@ -37,13 +40,15 @@ public final class CodedLists implements DecodedColumn {
   }
 
   /** Those of the rows below {@link #end} on which the test has the wanted result. */
-  public void mark(ValueTest.HasLabel test, Truth wanted, ImmutableRoaringBitmap rows, long[] words) {
+  public void mark(
+      ValueTest.HasLabel test, Truth wanted, ImmutableRoaringBitmap rows, long[] words) {
     // A row's elements give these bits together: 1 for a NULL, and 2 for one of the labels.
     byte[] finds = new byte[keys.size()];
     for (int key = 0; key < finds.length; key++) {
       finds[key] = (byte) (key == 0 ? 1 : test.labels().contains(keys.get(key)) ? 2 : 0);
     }
-    for (IntIterator offsets = FragmentMasks.below(end, rows).getIntIterator(); offsets.hasNext(); ) {
+    for (IntIterator offsets = FragmentMasks.below(end, rows).getIntIterator();
+        offsets.hasNext(); ) {
       int offset = offsets.next();
       int found = 0;
       for (int element = starts[offset]; element < starts[offset + 1]; element++) {
@@ -64,7 +69,10 @@ public final class CodedLists implements DecodedColumn {
   /** An ordinal for each element of each row. */
   public FragmentOrdinals elements(GroupKey.ByElement.EmptyList emptyList) {
     return new FragmentOrdinals(
-        keys, new Elements(emptyList == GroupKey.ByElement.EmptyList.ONE_NULL), FragmentOrdinals.Scope.ONE_FRAGMENT, end);
+        keys,
+        new Elements(emptyList == GroupKey.ByElement.EmptyList.ONE_NULL),
+        FragmentOrdinals.Scope.ONE_FRAGMENT,
+        end);
   }
 
   @Override
@@ -74,7 +82,10 @@ public final class CodedLists implements DecodedColumn {
 
   @Override
   public long heapBytes() {
-    return elements.heapBytes() + 4L * starts.length + nulls.size() / Byte.SIZE + keys.stream().mapToLong(Value::heapBytes).sum();
+    return elements.heapBytes()
+        + 4L * starts.length
+        + nulls.size() / Byte.SIZE
+        + keys.stream().mapToLong(Value::heapBytes).sum();
   }
 
   private final class Elements implements OrdinalReader.Repeating {

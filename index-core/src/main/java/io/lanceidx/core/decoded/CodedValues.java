@@ -4,14 +4,7 @@ import io.lanceidx.core.cost.MemoryBudget;
 import io.lanceidx.core.table.Fragment;
 import io.lanceidx.core.value.ColumnValues;
 import io.lanceidx.core.value.Value;
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.BitSet;
-import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.stream.IntStream;
 import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
 
 /** A decoded column of strings, binaries or wide decimals: a dictionary, and an ordinal a row. */

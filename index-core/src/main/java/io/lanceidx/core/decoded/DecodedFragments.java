@@ -6,6 +6,7 @@ import io.lanceidx.core.cache.IndexCache;
 import io.lanceidx.core.cache.ReadMetrics;
 import io.lanceidx.core.cache.ReadMetrics.Counter;
 import io.lanceidx.core.cost.CostModel;
+import io.lanceidx.core.format.Posting;
 import io.lanceidx.core.mask.FragmentMasks;
 import io.lanceidx.core.rows.StoredRows;
 import io.lanceidx.core.table.Column;
@@ -17,6 +18,7 @@ import io.lanceidx.core.value.BatchStream;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalInt;
 import org.roaringbitmap.BatchIterator;
 import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
@@ -30,12 +32,19 @@ import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
  */
 public final class DecodedFragments {
   /**
-   * The values of {@code rows}: the fragment's live rows when it was decoded, or just some of them.
+   * The values of {@code rows}: all of the fragment's, those that were live when it was decoded, or
+   * just some.
    */
   private record Decoded(ImmutableRoaringBitmap rows, DecodedColumn values) {
     @SuppressWarnings("ReferenceEquality")
     boolean holds(ImmutableRoaringBitmap wanted) {
-      return wanted.first() < values.end() && (rows == wanted || rows.contains(wanted));
+      return wanted.first() < values.end()
+          && (rows == wanted
+              || (hasNoGaps() ? wanted.last() <= rows.last() : rows.contains(wanted)));
+    }
+
+    private boolean hasNoGaps() {
+      return rows.getCardinality() == rows.last() + 1;
     }
   }
 
@@ -100,7 +109,8 @@ public final class DecodedFragments {
       }
     }
     recent.clear();
-    decode(slot, new FragmentMasks(fragments.subList(slot, slot + 1), any -> rows));
+    FragmentMasks wanted = new FragmentMasks(fragments.subList(slot, slot + 1), any -> rows);
+    decode(slot, wanted, stored.read(wanted));
     return requireNonNull(recent.get(slot));
   }
 
@@ -115,7 +125,14 @@ public final class DecodedFragments {
       end++;
     }
     recent.clear();
-    decode(slot, FragmentMasks.live(fragments.subList(slot, end), context));
+    List<Fragment> together = fragments.subList(slot, end);
+    Optional<BatchStream> whole =
+        together.size() == 1 ? stored.readWithDeleted(together.get(0)) : Optional.empty();
+    FragmentMasks masks =
+        whole.isPresent()
+            ? new FragmentMasks(together, any -> Posting.everyOffsetIn(together.get(0)))
+            : FragmentMasks.live(together, context);
+    decode(slot, masks, whole.orElseGet(() -> stored.read(masks)));
     if (caches) {
       cacheRecent();
     }
@@ -140,12 +157,12 @@ public final class DecodedFragments {
   }
 
   /**
-   * Reads the rows of the masks, whose first is that of the fragment in {@code firstSlot}, into
-   * {@link #recent}.
+   * Decodes the batches, and closes them. They have the rows of the masks, whose first is that of
+   * the fragment in {@code firstSlot}. The results go to {@link #recent}.
    */
-  private void decode(int firstSlot, FragmentMasks masks) {
+  private void decode(int firstSlot, FragmentMasks masks, BatchStream batches) {
     int[] offsets = new int[OrdinalSource.BATCH_ROWS];
-    try (BatchStream batches = stored.read(masks)) {
+    try (batches) {
       Batch batch = new Batch(0, List.of());
       int used = 0;
       boolean room = true;

@@ -1,11 +1,11 @@
 package io.lanceidx.core.decoded;
 
 import io.lanceidx.core.query.Dimension;
-import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
-import java.util.List;
-import java.util.stream.LongStream;
 import io.lanceidx.core.value.Numbers;
 import io.lanceidx.core.value.Value;
+import java.util.List;
+import java.util.stream.LongStream;
+import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
 
 /** The class in a {@link Dimension} of each row's join key, as its ordinal. */
 public final class DimensionClasses implements OrdinalSource {
@@ -16,7 +16,9 @@ public final class DimensionClasses implements OrdinalSource {
   private final long[] bits = new long[BATCH_ROWS];
   private final boolean[] nulls = new boolean[BATCH_ROWS];
 
-  /** The column's dictionary, and the class plus one of each of its keys that has been looked up. */
+  /**
+   * The column's dictionary, and the class plus one of each of its keys that has been looked up.
+   */
   private List<Value> keys = List.of();
 
   private int[] known = {};

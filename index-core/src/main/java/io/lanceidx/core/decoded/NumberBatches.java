@@ -2,7 +2,6 @@ package io.lanceidx.core.decoded;
 
 import io.lanceidx.core.mask.FragmentMasks;
 import java.util.Arrays;
-import org.roaringbitmap.BatchIterator;
 import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
 
 /** A cursor over the numbers of some rows, a batch at a time. It stops at the column's end. */

@@ -1,9 +1,8 @@
 package io.lanceidx.core.decoded;
 
-import io.lanceidx.core.value.Hashes;
-
 import io.lanceidx.core.cost.MemoryBudget;
 import io.lanceidx.core.value.ColumnType;
+import io.lanceidx.core.value.Hashes;
 import io.lanceidx.core.value.Numbers;
 import io.lanceidx.core.value.Value;
 import java.util.AbstractList;

@@ -5,8 +5,8 @@ import io.lanceidx.core.value.Numbers;
 /** The values of one fragment's rows, as the bits that {@link Numbers} describes. */
 public interface NumberReader {
   /**
-   * Those at the first {@code count} offsets, which never descend. It sets the flag of each NULL, whose
-   * bits are undefined, and clears none.
+   * Those at the first {@code count} offsets, which never descend. It sets the flag of each NULL,
+   * whose bits are undefined, and clears none.
    *
    * @return false if it has set no flag
    */

@@ -49,6 +49,16 @@ public final class Ordinals implements OrdinalReader {
     write(offset, ordinal + 1);
   }
 
+  /** Sets the first {@code count} offsets to ordinals that are all below {@code keys}. */
+  void setAll(int[] offsets, int[] ordinals, int count, int keys) {
+    if (widthFor(keys) > width) {
+      widen(widthFor(keys));
+    }
+    for (int i = 0; i < count; i++) {
+      write(offsets[i], ordinals[i] + 1);
+    }
+  }
+
   @Override
   public void gather(int[] offsets, int count, int[] ordinals) {
     byte[] bytes = data;

@@ -1,17 +1,20 @@
 package io.lanceidx.core.decoded;
 
+import io.lanceidx.core.cost.CostModel;
+import io.lanceidx.core.value.ColumnValues;
+import io.lanceidx.core.value.Value;
 import java.util.ArrayList;
 import java.util.Arrays;
-import io.lanceidx.core.value.ColumnValues;
 import java.util.Comparator;
-import io.lanceidx.core.cost.CostModel;
 import java.util.HashMap;
-import java.util.stream.IntStream;
 import java.util.List;
 import java.util.Map;
-import io.lanceidx.core.value.Value;
+import java.util.stream.IntStream;
 
-/** Gives ordinals to the values of a fragment as they are read. It makes an object only for a new value. */
+/**
+ * Gives ordinals to the values of a fragment as they are read. It makes an object only for a new
+ * value.
+ */
 final class ValueDictionary {
   private static final int ENTRY_BYTES = 32;
 
@@ -30,7 +33,8 @@ final class ValueDictionary {
     if (!(values instanceof ColumnValues.Slices slices) || slices.nulls().get(row)) {
       return ordinalOf(values.get(row));
     }
-    int ordinal = strings.ordinalOf(slices.data(), slices.starts()[row], slices.ends()[row], keys.size());
+    int ordinal =
+        strings.ordinalOf(slices.data(), slices.starts()[row], slices.ends()[row], keys.size());
     if (ordinal == keys.size()) {
       add(new Value.Bytes(strings.newest()));
     }
@@ -56,8 +60,8 @@ final class ValueDictionary {
   }
 
   /**
-   * The values by ordinal. A small dictionary is sorted, NULL first, and the ordinals are renumbered to
-   * match. Fragments with the same values then have equal dictionaries.
+   * The values by ordinal. A small dictionary is sorted, NULL first, and the ordinals are
+   * renumbered to match. Fragments with the same values then have equal dictionaries.
    */
   List<Value> finish(Ordinals ordinals) {
     if (!CostModel.isNarrow(keys.size())) {

@@ -1,23 +1,21 @@
 package io.lanceidx.core.exec;
 
-import io.lanceidx.core.decoded.Buckets;
-import io.lanceidx.core.query.Dimension;
-import io.lanceidx.core.decoded.DimensionClasses;
-import io.lanceidx.core.query.GroupKey;
-import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
-import io.lanceidx.core.decoded.OrdinalSource;
-
 import io.lanceidx.core.cache.ReadMetrics.Counter;
 import io.lanceidx.core.column.ColumnSource;
 import io.lanceidx.core.column.FallbackColumn;
 import io.lanceidx.core.column.StoredColumn;
+import io.lanceidx.core.decoded.Buckets;
 import io.lanceidx.core.decoded.DecodedFragments;
+import io.lanceidx.core.decoded.DimensionClasses;
+import io.lanceidx.core.decoded.OrdinalSource;
 import io.lanceidx.core.index.IndexWarnings;
 import io.lanceidx.core.io.UnusableFileException;
 import io.lanceidx.core.mask.FragmentMasks;
 import io.lanceidx.core.mask.RowSelection;
 import io.lanceidx.core.plan.Route;
+import io.lanceidx.core.query.Dimension;
 import io.lanceidx.core.query.Filter;
+import io.lanceidx.core.query.GroupKey;
 import io.lanceidx.core.query.Probe;
 import io.lanceidx.core.query.Truth;
 import io.lanceidx.core.table.Column;
@@ -28,6 +26,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
 
 /**
  * Fragments that have the same indexes, with their columns open. They are answered together, so a
@@ -78,7 +77,8 @@ final class FragmentGroup {
   }
 
   private StoredColumn stored(Column column) {
-    return stored.computeIfAbsent(column, any -> new StoredColumn(column, fragments, reuse, context));
+    return stored.computeIfAbsent(
+        column, any -> new StoredColumn(column, fragments, reuse, context));
   }
 
   /** For a key that is a column's value, its bucket or its elements. */

@@ -1,7 +1,5 @@
 package io.lanceidx.core.exec;
 
-import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
-
 import static java.util.Objects.requireNonNull;
 
 import io.lanceidx.core.aggregate.ColumnUse;
@@ -31,6 +29,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
 
 /**
  * Cuts a task's fragments into {@link FragmentGroup}s, and opens and checks each group's indexes
@@ -121,7 +120,8 @@ final class FragmentGrouper implements Iterator<FragmentGroup> {
         Set<Fragment> stale =
             switch (index.check()) {
               case NONE -> Set.of();
-              case LISTING -> source instanceof IndexColumn values ? values.staleFragments() : Set.of();
+              case LISTING ->
+                  source instanceof IndexColumn values ? values.staleFragments() : Set.of();
               case VALUES -> ValueCheck.staleFragments(segment);
             };
         if (!stale.isEmpty()) {

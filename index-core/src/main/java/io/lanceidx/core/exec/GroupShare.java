@@ -1,9 +1,9 @@
 package io.lanceidx.core.exec;
 
 import io.lanceidx.core.value.Hashes;
-import java.util.stream.IntStream;
-import java.util.List;
 import io.lanceidx.core.value.Value;
+import java.util.List;
+import java.util.stream.IntStream;
 
 /** One of {@code of} equal shares of all groups, by a hash of their keys. */
 record GroupShare(int number, int of) {
@@ -23,6 +23,8 @@ record GroupShare(int number, int of) {
   }
 
   List<GroupShare> split() {
-    return IntStream.range(0, PARTS).mapToObj(part -> new GroupShare(number + part * of, PARTS * of)).toList();
+    return IntStream.range(0, PARTS)
+        .mapToObj(part -> new GroupShare(number + part * of, PARTS * of))
+        .toList();
   }
 }

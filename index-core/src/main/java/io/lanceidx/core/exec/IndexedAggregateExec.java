@@ -1,7 +1,5 @@
 package io.lanceidx.core.exec;
 
-import java.util.stream.IntStream;
-
 import io.lanceidx.core.aggregate.ColumnUse;
 import io.lanceidx.core.aggregate.GroupingPass;
 import io.lanceidx.core.aggregate.IndexAggregateEvaluator;
@@ -16,7 +14,6 @@ import io.lanceidx.core.table.Column;
 import io.lanceidx.core.table.Fragment;
 import io.lanceidx.core.task.ReadContext;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Deque;
@@ -27,6 +24,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -45,8 +43,8 @@ public final class IndexedAggregateExec implements Iterator<PartialRow> {
     PARTIAL,
 
     /**
-     * Each group comes in one row, and all are held until the end. If they outgrow their memory, the
-     * operator starts over and answers one share of the groups at a time.
+     * Each group comes in one row, and all are held until the end. If they outgrow their memory,
+     * the operator starts over and answers one share of the groups at a time.
      */
     COMPLETE
   }
@@ -67,7 +65,6 @@ public final class IndexedAggregateExec implements Iterator<PartialRow> {
   private final Deque<Step> steps = new ArrayDeque<>();
   private @Nullable ValueCountCursor counts;
   private Iterator<PartialRow> ready = Collections.emptyIterator();
-  
 
   /** With one row a group. */
   public IndexedAggregateExec(
@@ -90,7 +87,8 @@ public final class IndexedAggregateExec implements Iterator<PartialRow> {
     this.context = context;
     this.allFragments =
         () -> new FragmentGrouper(plans, uses, columns, DecodedFragments.Reuse.LIKELY, context);
-    this.mostBytes = merge == Merge.PARTIAL ? MemoryBudget.CHUNK_BYTES : context.memory().mostCompleteBytes();
+    this.mostBytes =
+        merge == Merge.PARTIAL ? MemoryBudget.CHUNK_BYTES : context.memory().mostCompleteBytes();
     this.groups = allFragments.get();
     for (ColumnUse use : uses) {
       Optional<String> refusal = use.typeRefusal();
@@ -103,7 +101,9 @@ public final class IndexedAggregateExec implements Iterator<PartialRow> {
 
   private static List<GroupTable> tablesFor(AggregateQuery query, GroupShare share) {
     return IntStream.range(0, query.groupings().size())
-        .mapToObj(position -> new GroupTable(position, query.groupings().get(position), query.onNoRows(), share))
+        .mapToObj(
+            position ->
+                new GroupTable(position, query.groupings().get(position), query.onNoRows(), share))
         .toList();
   }
 
@@ -152,7 +152,10 @@ public final class IndexedAggregateExec implements Iterator<PartialRow> {
   }
 
   private ValueCountCursor counts(FragmentGroup fragments, FragmentMasks rows, GroupingPass pass) {
-    return query.filter() == null && query.dimensions().isEmpty() && pass.keys().isEmpty() && pass.folds().isEmpty()
+    return query.filter() == null
+            && query.dimensions().isEmpty()
+            && pass.keys().isEmpty()
+            && pass.folds().isEmpty()
         ? ValueCountCursor.ofRows(
             fragments.fragments().stream().mapToLong(Fragment::liveRows).sum())
         : JoinedCursor.of(fragments, rows, pass, query.dimensions());

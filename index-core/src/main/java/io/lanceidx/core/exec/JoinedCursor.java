@@ -1,16 +1,16 @@
 package io.lanceidx.core.exec;
 
-import java.util.ArrayList;
-import java.util.Collections;
-import io.lanceidx.core.query.Dimension;
-import io.lanceidx.core.mask.FragmentMasks;
-import io.lanceidx.core.query.GroupKey;
 import io.lanceidx.core.aggregate.GroupingPass;
-import java.util.stream.IntStream;
-import java.util.List;
+import io.lanceidx.core.group.ValueCountCursor;
+import io.lanceidx.core.mask.FragmentMasks;
+import io.lanceidx.core.query.Dimension;
+import io.lanceidx.core.query.GroupKey;
 import io.lanceidx.core.query.NeededDetail;
 import io.lanceidx.core.value.Value;
-import io.lanceidx.core.group.ValueCountCursor;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.stream.IntStream;
 
 /**
  * Counts rows that are joined to {@link Dimension}s. The kernel groups them by their class in each
@@ -21,7 +21,9 @@ final class JoinedCursor implements ValueCountCursor {
   private final List<Dimension> joined;
   private final ValueCountCursor byClass;
 
-  /** For each key, its position among those of {@code byClass} or, for a look-up, in {@code joined}. */
+  /**
+   * For each key, its position among those of {@code byClass} or, for a look-up, in {@code joined}.
+   */
   private final int[] positions;
 
   private final int firstClassKey;
@@ -29,7 +31,11 @@ final class JoinedCursor implements ValueCountCursor {
   private final int[] chosen;
 
   private JoinedCursor(
-      FragmentGroup fragments, FragmentMasks rows, GroupingPass pass, List<Dimension> needed, List<Dimension> all) {
+      FragmentGroup fragments,
+      FragmentMasks rows,
+      GroupingPass pass,
+      List<Dimension> needed,
+      List<Dimension> all) {
     this.keys = pass.keys();
     this.positions = new int[keys.size()];
     this.joined = needed;
@@ -54,7 +60,9 @@ final class JoinedCursor implements ValueCountCursor {
         .filter(
             position ->
                 pass.keys().stream()
-                        .anyMatch(key -> key instanceof GroupKey.ByLookup by && by.dimension() == position)
+                        .anyMatch(
+                            key ->
+                                key instanceof GroupKey.ByLookup by && by.dimension() == position)
                     || (pass.detail() == NeededDetail.COUNTS && all.get(position).repeatsRows()))
         .mapToObj(all::get)
         .toList();

@@ -1,7 +1,5 @@
 package io.lanceidx.core.exec;
 
-import io.lanceidx.core.query.Dimension;
-
 import io.lanceidx.core.aggregate.GroupingPass;
 import io.lanceidx.core.column.ColumnSource;
 import io.lanceidx.core.decoded.OrdinalSource;
@@ -9,6 +7,7 @@ import io.lanceidx.core.group.OrdinalCounter;
 import io.lanceidx.core.group.ValueCountCursor;
 import io.lanceidx.core.mask.FragmentMasks;
 import io.lanceidx.core.mask.RowSelection;
+import io.lanceidx.core.query.Dimension;
 import io.lanceidx.core.query.Filter;
 import io.lanceidx.core.query.GroupKey;
 import io.lanceidx.core.query.Truth;

@@ -1,12 +1,11 @@
 package io.lanceidx.core.exec;
 
-import io.lanceidx.core.mask.FragmentMasks;
-import io.lanceidx.core.query.TopRows;
-
 import io.lanceidx.core.aggregate.ColumnUse;
 import io.lanceidx.core.decoded.DecodedFragments;
+import io.lanceidx.core.mask.FragmentMasks;
 import io.lanceidx.core.plan.FragmentPushdownPlan;
 import io.lanceidx.core.query.RowQuery;
+import io.lanceidx.core.query.TopRows;
 import io.lanceidx.core.rows.StoredRows;
 import io.lanceidx.core.task.ReadContext;
 import io.lanceidx.core.value.Batch;
@@ -57,7 +56,8 @@ public final class RowReadExec implements BatchStream {
               public BatchStream next() {
                 FragmentGroup group = groups.next();
                 FragmentMasks rows = group.rowsWhere(query.filter());
-                return stored.read(top == null ? rows : new TopRowSelection(group, top).among(rows));
+                return stored.read(
+                    top == null ? rows : new TopRowSelection(group, top).among(rows));
               }
             });
   }

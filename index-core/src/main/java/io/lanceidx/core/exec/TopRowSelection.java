@@ -1,20 +1,20 @@
 package io.lanceidx.core.exec;
 
 import io.lanceidx.core.cost.CostModel;
-import io.lanceidx.core.query.Filter;
 import io.lanceidx.core.mask.FragmentMasks;
+import io.lanceidx.core.query.Filter;
 import io.lanceidx.core.query.Operator;
-import java.util.Optional;
 import io.lanceidx.core.query.SortKey;
 import io.lanceidx.core.query.TopRows;
 import io.lanceidx.core.query.Truth;
-import io.lanceidx.core.value.Value;
 import io.lanceidx.core.query.ValueTest;
+import io.lanceidx.core.value.Value;
+import java.util.Optional;
 
 /**
- * Narrows some rows to those that can be among the first of an order. For each sort key it finds the
- * value at which the limit falls. The rows before that value are in, and the next key decides among
- * those that hold it.
+ * Narrows some rows to those that can be among the first of an order. For each sort key it finds
+ * the value at which the limit falls. The rows before that value are in, and the next key decides
+ * among those that hold it.
  */
 record TopRowSelection(FragmentGroup fragments, TopRows top) {
 
@@ -52,7 +52,10 @@ record TopRowSelection(FragmentGroup fragments, TopRows top) {
     if (last.isNull()) {
       return Optional.empty();
     }
-    Operator upTo = key.direction() == SortKey.Direction.ASC ? Operator.LESS_OR_EQUAL : Operator.GREATER_OR_EQUAL;
+    Operator upTo =
+        key.direction() == SortKey.Direction.ASC
+            ? Operator.LESS_OR_EQUAL
+            : Operator.GREATER_OR_EQUAL;
     FragmentMasks leading = where(new ValueTest.Compare(key.column(), upTo, last), rows);
     if (!CostModel.isWorthSorting(leading.count(), n)) {
       return Optional.of(leading);

@@ -70,6 +70,12 @@ public final class Posting implements IndexPart {
     return offsets;
   }
 
+  /** The size of its part for one fragment. */
+  public int bytesIn(Fragment fragment) {
+    int entry = Arrays.binarySearch(highs, fragment.id());
+    return entry < 0 ? 0 : length(entry);
+  }
+
   public boolean touches(Fragment fragment) {
     return Arrays.binarySearch(highs, fragment.id()) >= 0;
   }

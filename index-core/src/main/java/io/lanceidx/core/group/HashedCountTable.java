@@ -1,8 +1,7 @@
 package io.lanceidx.core.group;
 
-import io.lanceidx.core.value.Hashes;
-
 import io.lanceidx.core.cost.MemoryBudget;
+import io.lanceidx.core.value.Hashes;
 import io.lanceidx.core.value.Value;
 import java.util.Arrays;
 import java.util.List;

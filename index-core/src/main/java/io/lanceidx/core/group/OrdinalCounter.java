@@ -1,13 +1,10 @@
 package io.lanceidx.core.group;
 
-import org.roaringbitmap.IntIterator;
-import java.util.function.IntSupplier;
-import io.lanceidx.core.decoded.OffsetBatches;
-import io.lanceidx.core.decoded.OrdinalReader;
-
 import io.lanceidx.core.decoded.FragmentOrdinals;
 import io.lanceidx.core.decoded.NumberReader;
 import io.lanceidx.core.decoded.NumberSource;
+import io.lanceidx.core.decoded.OffsetBatches;
+import io.lanceidx.core.decoded.OrdinalReader;
 import io.lanceidx.core.decoded.OrdinalSource;
 import io.lanceidx.core.mask.FragmentMasks;
 import io.lanceidx.core.query.NeededDetail;
@@ -19,9 +16,10 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.function.IntSupplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
-import org.roaringbitmap.BatchIterator;
+import org.roaringbitmap.IntIterator;
 import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
 import org.roaringbitmap.buffer.MutableRoaringBitmap;
 
@@ -181,7 +179,9 @@ public final class OrdinalCounter implements ValueCountCursor {
     }
   }
 
-  /** Each call fills {@link #offsets} and says how far; 0 at the end. At most one key repeats rows. */
+  /**
+   * Each call fills {@link #offsets} and says how far; 0 at the end. At most one key repeats rows.
+   */
   private IntSupplier batchesOf(ImmutableRoaringBitmap rows, List<FragmentOrdinals> keys) {
     for (FragmentOrdinals key : keys) {
       if (key.ordinals() instanceof OrdinalReader.Repeating elements) {

@@ -10,7 +10,7 @@ import io.lanceidx.core.format.Posting;
 import io.lanceidx.core.format.PostingCursor;
 import io.lanceidx.core.io.FileIdentity;
 import io.lanceidx.core.io.UnsupportedFileException;
-import io.lanceidx.core.lance.read.IndexFile;
+import io.lanceidx.core.lance.read.LanceFile;
 import io.lanceidx.core.query.Probe;
 import io.lanceidx.core.table.IndexBinding;
 import io.lanceidx.core.table.TableLocation;
@@ -143,15 +143,15 @@ public final class BitmapIndex implements Index {
 
   /** Visits the keys in file order, and holds none of them. */
   public void forEachKey(Consumer<Value> visitor) {
-    try (IndexFile lookup = open()) {
+    try (LanceFile lookup = open()) {
       forEachKey(lookup, keyCount, visitor);
     }
   }
 
-  private void forEachKey(IndexFile lookup, int count, Consumer<Value> visitor) {
+  private void forEachKey(LanceFile lookup, int count, Consumer<Value> visitor) {
     lookup.read(
         List.of(KEYS),
-        List.of(new IndexFile.Rows(0, count)),
+        List.of(new LanceFile.Rows(0, count)),
         KEYS_PER_BATCH,
         metrics,
         page -> {
@@ -162,7 +162,7 @@ public final class BitmapIndex implements Index {
   }
 
   private Outline readOutline() {
-    try (IndexFile lookup = open()) {
+    try (LanceFile lookup = open()) {
       check(
           lookup.typeOf(POSTINGS).equals(Optional.of(ColumnType.Scalar.BINARY)),
           "it has no postings");
@@ -206,7 +206,7 @@ public final class BitmapIndex implements Index {
 
   private void readPostings(int[] keys, Predicate<Posting> sink) {
     PostingCursor parser = new PostingCursor();
-    try (IndexFile lookup = open()) {
+    try (LanceFile lookup = open()) {
       lookup.read(
           List.of(POSTINGS),
           IndexPartReader.rows(keys, 1, keyCount),
@@ -223,7 +223,7 @@ public final class BitmapIndex implements Index {
     }
   }
 
-  private IndexFile open() {
-    return IndexFile.open(location, binding.file(FILE));
+  private LanceFile open() {
+    return LanceFile.open(location, binding.file(FILE));
   }
 }

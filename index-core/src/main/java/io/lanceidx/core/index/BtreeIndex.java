@@ -6,7 +6,7 @@ import io.lanceidx.core.cache.IndexCache;
 import io.lanceidx.core.cache.ReadMetrics;
 import io.lanceidx.core.io.FileIdentity;
 import io.lanceidx.core.io.UnsupportedFileException;
-import io.lanceidx.core.lance.read.IndexFile;
+import io.lanceidx.core.lance.read.LanceFile;
 import io.lanceidx.core.query.Bounds;
 import io.lanceidx.core.query.Probe;
 import io.lanceidx.core.query.Truth;
@@ -114,7 +114,9 @@ public final class BtreeIndex implements Index {
   /** About what share of the rows a probe, which must not throw, accepts. */
   public double shareAccepted(Probe probe) {
     Search search = search(probe);
-    return search.forOthers() ? 1 - shareOf(search.pages().length) / 2 : shareOf(search.pages().length);
+    return search.forOthers()
+        ? 1 - shareOf(search.pages().length) / 2
+        : shareOf(search.pages().length);
   }
 
   private double shareOf(long pages) {
@@ -154,7 +156,7 @@ public final class BtreeIndex implements Index {
   }
 
   private Lookup readLookup() {
-    try (IndexFile pages = open(LOOKUP_FILE)) {
+    try (LanceFile pages = open(LOOKUP_FILE)) {
       // Such a btree has a data file for each range, and none by the usual name.
       UnsupportedFileException.require(
           !pages.metadata("range_partitioned").equals(Optional.of("true")),
@@ -163,8 +165,8 @@ public final class BtreeIndex implements Index {
     }
   }
 
-  private Lookup readLookup(IndexFile pages) {
-    try (IndexFile data = open(DATA_FILE)) {
+  private Lookup readLookup(LanceFile pages) {
+    try (LanceFile data = open(DATA_FILE)) {
       Optional<ColumnType> type = Optional.of(binding.column().type());
       check(
           data.typeOf(VALUES).equals(type) && pages.typeOf("min").equals(type),
@@ -187,11 +189,11 @@ public final class BtreeIndex implements Index {
     }
   }
 
-  private List<PageSummary> readSummaries(IndexFile pages, int rows, int pageRows) {
+  private List<PageSummary> readSummaries(LanceFile pages, int rows, int pageRows) {
     List<PageSummary> summaries = new ArrayList<>();
     pages.read(
         List.of("min", "max", "null_count", "page_idx"),
-        List.of(new IndexFile.Rows(0, pages.rows())),
+        List.of(new LanceFile.Rows(0, pages.rows())),
         pageRows,
         metrics,
         batch -> {
@@ -211,7 +213,7 @@ public final class BtreeIndex implements Index {
 
   private void readPages(int[] numbers, Predicate<BtreePage> sink) {
     var next = Arrays.stream(numbers).iterator();
-    try (IndexFile data = open(DATA_FILE)) {
+    try (LanceFile data = open(DATA_FILE)) {
       data.read(
           List.of(VALUES, lookup.idColumn()),
           IndexPartReader.rows(numbers, lookup.pageRows(), lookup.rows()),
@@ -225,7 +227,7 @@ public final class BtreeIndex implements Index {
     }
   }
 
-  private IndexFile open(String fileName) {
-    return IndexFile.open(location, binding.file(fileName));
+  private LanceFile open(String fileName) {
+    return LanceFile.open(location, binding.file(fileName));
   }
 }

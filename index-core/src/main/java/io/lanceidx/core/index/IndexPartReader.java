@@ -6,7 +6,7 @@ import io.lanceidx.core.cache.ReadMetrics.Counter;
 import io.lanceidx.core.cost.MemoryBudget;
 import io.lanceidx.core.format.IndexPart;
 import io.lanceidx.core.io.FileIdentity;
-import io.lanceidx.core.lance.read.IndexFile;
+import io.lanceidx.core.lance.read.LanceFile;
 import io.lanceidx.core.table.TableLocation;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -179,13 +179,13 @@ public final class IndexPartReader<T extends IndexPart> {
   }
 
   /** The file's rows for ascending parts of {@code rowsEach} rows, with neighbours joined. */
-  static List<IndexFile.Rows> rows(int[] numbers, int rowsEach, int fileRows) {
-    List<IndexFile.Rows> ranges = new ArrayList<>();
+  static List<LanceFile.Rows> rows(int[] numbers, int rowsEach, int fileRows) {
+    List<LanceFile.Rows> ranges = new ArrayList<>();
     int first = 0;
     for (int i = 0; i < numbers.length; i++) {
       if (i + 1 == numbers.length || numbers[i + 1] != numbers[i] + 1) {
         long end = Math.min(fileRows, (numbers[i] + 1L) * rowsEach);
-        ranges.add(new IndexFile.Rows(numbers[first] * rowsEach, (int) end));
+        ranges.add(new LanceFile.Rows(numbers[first] * rowsEach, (int) end));
         first = i + 1;
       }
     }

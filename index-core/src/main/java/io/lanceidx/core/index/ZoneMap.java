@@ -1,26 +1,26 @@
 package io.lanceidx.core.index;
 
-import java.util.ArrayList;
-import io.lanceidx.core.table.Column;
-import io.lanceidx.core.value.ColumnValues;
+import io.lanceidx.core.cache.IndexCache;
+import io.lanceidx.core.cache.ReadMetrics;
 import io.lanceidx.core.io.DamagedFileException;
 import io.lanceidx.core.io.FileIdentity;
+import io.lanceidx.core.io.UnusableFileException;
+import io.lanceidx.core.lance.read.LanceFile;
+import io.lanceidx.core.query.Probe;
+import io.lanceidx.core.table.Column;
 import io.lanceidx.core.table.Fragment;
-import java.util.HashMap;
-import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
-import io.lanceidx.core.cache.IndexCache;
-import io.lanceidx.core.lance.read.IndexFile;
 import io.lanceidx.core.table.IndexSegment;
+import io.lanceidx.core.table.TableLocation;
+import io.lanceidx.core.value.ColumnValues;
+import io.lanceidx.core.value.Value;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.roaringbitmap.buffer.MutableRoaringBitmap;
 import java.util.Optional;
-import io.lanceidx.core.query.Probe;
-import io.lanceidx.core.cache.ReadMetrics;
 import java.util.stream.Stream;
-import io.lanceidx.core.table.TableLocation;
-import io.lanceidx.core.io.UnusableFileException;
-import io.lanceidx.core.value.Value;
+import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
+import org.roaringbitmap.buffer.MutableRoaringBitmap;
 
 /**
  * A zone map segment. A <em>zone</em> is a few thousand neighbouring rows of one fragment, and the
@@ -49,13 +49,16 @@ public final class ZoneMap {
   public static ZoneMap open(TableLocation table, IndexSegment segment, Column column) {
     String path = "_indices/" + segment.uuid() + "/" + FILE;
     return IndexCache.shared()
-        .get(new Key(FileIdentity.of(table, path)), new ReadMetrics(), () -> read(table, path, column));
+        .get(
+            new Key(FileIdentity.of(table, path)),
+            new ReadMetrics(),
+            () -> read(table, path, column));
   }
 
   /**
    * The offsets at which the probe, which must not throw, may find a row. Empty unless the zones
-   * cover the fragment exactly: some Lance versions make them too short where rows were deleted before,
-   * and then every zone after those rows describes other offsets than it names.
+   * cover the fragment exactly: some Lance versions make them too short where rows were deleted
+   * before, and then every zone after those rows describes other offsets than it names.
    */
   public Optional<ImmutableRoaringBitmap> candidates(Fragment fragment, Probe probe) {
     MutableRoaringBitmap offsets = new MutableRoaringBitmap();
@@ -74,13 +77,15 @@ public final class ZoneMap {
 
   private static ZoneMap read(TableLocation table, String path, Column column) {
     ZoneMap map = new ZoneMap();
-    try (IndexFile file = IndexFile.open(table, path)) {
+    try (LanceFile file = LanceFile.open(table, path)) {
       DamagedFileException.check(
-          Stream.of("min", "max").allMatch(end -> file.typeOf(end).equals(Optional.of(column.type()))),
+          Stream.of("min", "max")
+              .allMatch(end -> file.typeOf(end).equals(Optional.of(column.type()))),
           "its bounds are not the column's type");
       file.read(
-          List.of("min", "max", "null_count", "nan_count", "fragment_id", "zone_start", "zone_length"),
-          List.of(new IndexFile.Rows(0, file.rows())),
+          List.of(
+              "min", "max", "null_count", "nan_count", "fragment_id", "zone_start", "zone_length"),
+          List.of(new LanceFile.Rows(0, file.rows())),
           BATCH_ROWS,
           new ReadMetrics(),
           page -> {
@@ -91,7 +96,7 @@ public final class ZoneMap {
     return map;
   }
 
-  private void add(IndexFile.Page page) {
+  private void add(LanceFile.Page page) {
     ColumnValues least = page.values("min");
     ColumnValues greatest = page.values("max");
     long[] nulls = ((ColumnValues.Longs) page.values("null_count")).values();
@@ -100,11 +105,15 @@ public final class ZoneMap {
     long[] starts = page.rowIds("zone_start");
     long[] lengths = page.rowIds("zone_length");
     for (int row = 0; row < page.size(); row++) {
-      DamagedFileException.check(lengths[row] > 0 && lengths[row] <= Integer.MAX_VALUE, "a zone is damaged");
+      DamagedFileException.check(
+          lengths[row] > 0 && lengths[row] <= Integer.MAX_VALUE, "a zone is damaged");
       // Lance's bounds may leave NaN out, which Spark holds greater than all.
       Value last = nans[row] > 0 ? Value.ofNull() : greatest.get(row);
-      PageSummary values = PageSummary.of((int) lengths[row], (int) nulls[row], least.get(row), last);
-      byFragment.computeIfAbsent(fragments[row], any -> new ArrayList<>()).add(new Zone(starts[row], values));
+      PageSummary values =
+          PageSummary.of((int) lengths[row], (int) nulls[row], least.get(row), last);
+      byFragment
+          .computeIfAbsent(fragments[row], any -> new ArrayList<>())
+          .add(new Zone(starts[row], values));
       heapBytes += ZONE_BYTES + 2 * last.heapBytes();
     }
   }

@@ -14,11 +14,22 @@ public final class BitWords {
   private BitWords() {}
 
   public static long[] empty(Fragment fragment) {
-    return new long[(fragment.physicalRows() + 63) >>> 6];
+    return new long[lengthFor(fragment)];
+  }
+
+  static int lengthFor(Fragment fragment) {
+    return (fragment.physicalRows() + 63) >>> 6;
   }
 
   public static long[] of(Fragment fragment, ImmutableRoaringBitmap rows) {
     long[] words = empty(fragment);
+    fill(words, rows);
+    return words;
+  }
+
+  /** Replaces what the words hold with the rows. */
+  static void fill(long[] words, ImmutableRoaringBitmap rows) {
+    Arrays.fill(words, 0);
     long[] container = new long[PER_CONTAINER];
     MappeableContainerPointer containers = rows.getContainerPointer();
     for (; containers.hasContainer(); containers.advance()) {
@@ -27,7 +38,23 @@ public final class BitWords {
       containers.getContainer().orInto(container);
       System.arraycopy(container, 0, words, base, Math.min(PER_CONTAINER, words.length - base));
     }
-    return words;
+  }
+
+  static long count(long[] words) {
+    int count = 0;
+    for (long word : words) {
+      count += Long.bitCount(word);
+    }
+    return count;
+  }
+
+  static boolean isEmpty(long[] words) {
+    for (long word : words) {
+      if (word != 0) {
+        return false;
+      }
+    }
+    return true;
   }
 
   public static MutableRoaringBitmap toBitmap(long[] words) {

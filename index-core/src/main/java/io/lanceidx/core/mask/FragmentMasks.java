@@ -1,9 +1,8 @@
 package io.lanceidx.core.mask;
 
-import java.util.ArrayList;
-
 import io.lanceidx.core.table.Fragment;
 import io.lanceidx.core.task.ReadContext;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntFunction;
 import java.util.function.IntToLongFunction;
@@ -101,7 +100,8 @@ public final class FragmentMasks {
   }
 
   public FragmentMasks plus(FragmentMasks others) {
-    return new FragmentMasks(fragments, slot -> ImmutableRoaringBitmap.or(get(slot), others.get(slot)));
+    return new FragmentMasks(
+        fragments, slot -> ImmutableRoaringBitmap.or(get(slot), others.get(slot)));
   }
 
   /** The first {@code n} rows. */

@@ -1,10 +1,10 @@
 package io.lanceidx.core.mask;
 
-import java.util.ArrayList;
-import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
-import java.util.List;
-import org.roaringbitmap.buffer.MutableRoaringBitmap;
 import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.List;
+import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
+import org.roaringbitmap.buffer.MutableRoaringBitmap;
 
 /**
  * Stretches of a fragment's offsets, in a form that travels to executors.

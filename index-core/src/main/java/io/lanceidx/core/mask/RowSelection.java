@@ -1,6 +1,5 @@
 package io.lanceidx.core.mask;
 
-import java.util.Comparator;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.function.IntFunction;
@@ -24,7 +23,9 @@ public interface RowSelection {
     return OptionalLong.empty();
   }
 
-  /** A guess at the share of rows that meet it. It orders the selections that have to test each row. */
+  /**
+   * A guess at the share of rows that meet it. It orders the selections that have to test each row.
+   */
   default double likelyShare() {
     return 1;
   }
@@ -68,43 +69,8 @@ public interface RowSelection {
     };
   }
 
-  /**
-   * Each part sees only the rows that those before it kept. Those that know how many they keep go
-   * first, the most selective leading. The others follow by their likely share. One that may throw guesses none, and so still comes last.
-   */
   static RowSelection allOf(List<RowSelection> parts) {
-    return new RowSelection() {
-      private List<RowSelection> ordered = List.of();
-
-      @Override
-      public ImmutableRoaringBitmap among(int slot, ImmutableRoaringBitmap candidates) {
-        return afterFirst(parts.size(), slot, candidates);
-      }
-
-      @Override
-      public long countAmong(int slot, ImmutableRoaringBitmap candidates) {
-        ImmutableRoaringBitmap kept = afterFirst(parts.size() - 1, slot, candidates);
-        return kept.isEmpty() ? 0 : ordered.get(parts.size() - 1).countAmong(slot, kept);
-      }
-
-      private ImmutableRoaringBitmap afterFirst(
-          int count, int slot, ImmutableRoaringBitmap candidates) {
-        if (ordered.isEmpty()) {
-          ordered =
-              parts.stream()
-                  .sorted(
-                      Comparator.<RowSelection>comparingLong(
-                              part -> part.estimatedMatches(slot, candidates).orElse(Long.MAX_VALUE))
-                          .thenComparingDouble(RowSelection::likelyShare))
-                  .toList();
-        }
-        ImmutableRoaringBitmap kept = candidates;
-        for (int i = 0; i < count && !kept.isEmpty(); i++) {
-          kept = ordered.get(i).among(slot, kept);
-        }
-        return kept;
-      }
-    };
+    return new AllOf(parts);
   }
 
   /** Each part sees only the rows that those before it did not pick. */

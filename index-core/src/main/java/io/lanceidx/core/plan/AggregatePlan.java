@@ -10,7 +10,8 @@ import java.util.Optional;
  * @param rows the table's live rows
  * @param saves whether the readers give far fewer rows than the filter selects, or read no column
  * @param whyRowsAreBetter present if Spark would aggregate the rows faster than the readers can
- * @param fitsDriver whether it is one task with few groups, and small enough for the driver to do without a job
+ * @param fitsDriver whether it is one task with few groups, and small enough for the driver to do
+ *     without a job
  */
 public record AggregatePlan(
     QueryPlan tasks,
@@ -25,7 +26,10 @@ public record AggregatePlan(
   public enum Shape {
     /** One task can give the final answer. */
     ONE_TASK,
-    /** The same, but its groups have no bound. It may need several passes, and so can't hold a distinct count's values. */
+    /**
+     * The same, but its groups have no bound. It may need several passes, and so can't hold a
+     * distinct count's values.
+     */
     LIKELY_ONE_TASK,
 
     /** The partial rows are few, so one task merges them all. */

@@ -1,33 +1,32 @@
 package io.lanceidx.core.plan;
 
-import io.lanceidx.core.query.Bounds;
-import io.lanceidx.core.index.BtreeIndex;
-import io.lanceidx.core.query.Bucketing;
-import io.lanceidx.core.value.ColumnType;
-import io.lanceidx.core.query.Filter;
-import io.lanceidx.core.cost.GroupGuesses;
-import java.util.stream.IntStream;
-import java.util.OptionalDouble;
-import io.lanceidx.core.index.PageSummary;
-import io.lanceidx.core.query.Truth;
-
 import io.lanceidx.core.Outcome;
 import io.lanceidx.core.aggregate.ColumnUse;
 import io.lanceidx.core.cost.CostModel;
 import io.lanceidx.core.cost.Estimate;
+import io.lanceidx.core.cost.GroupGuesses;
 import io.lanceidx.core.cost.TaskCosts;
 import io.lanceidx.core.cost.ValueNeed;
+import io.lanceidx.core.index.BtreeIndex;
+import io.lanceidx.core.index.PageSummary;
+import io.lanceidx.core.query.Bounds;
+import io.lanceidx.core.query.Bucketing;
+import io.lanceidx.core.query.Filter;
 import io.lanceidx.core.query.Probe;
+import io.lanceidx.core.query.Truth;
 import io.lanceidx.core.table.Column;
 import io.lanceidx.core.table.Fragment;
 import io.lanceidx.core.table.IndexKind;
 import io.lanceidx.core.table.IndexSegment;
 import io.lanceidx.core.table.Snapshot;
+import io.lanceidx.core.value.ColumnType;
 import io.lanceidx.core.value.Value;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalDouble;
+import java.util.stream.IntStream;
 
 /**
  * Where one column of a query comes from, fragment by fragment, and what is known of its values.
@@ -166,7 +165,10 @@ final class ColumnPlan {
         : Math.min(indexed, ColumnSample.likelyValues(snapshot, column()));
   }
 
-  /** A guess at its buckets: as many as the first values of a btree's pages fall in, if they share some. */
+  /**
+   * A guess at its buckets: as many as the first values of a btree's pages fall in, if they share
+   * some.
+   */
   long likelyBuckets(Bucketing buckets) {
     List<PageSummary> pages = btree().map(BtreeIndex::summaries).orElse(List.of());
     int step = pages.size() / (int) GroupGuesses.BUCKETS + 1;
@@ -184,9 +186,13 @@ final class ColumnPlan {
     }
   }
 
-  /** The share of the rows that pass a test which can't throw, if the column has a btree to tell. */
+  /**
+   * The share of the rows that pass a test which can't throw, if the column has a btree to tell.
+   */
   OptionalDouble shareInBtree(Filter test) {
-    return btree().stream().mapToDouble(btree -> btree.shareAccepted(new Probe(test, Truth.TRUE))).findAny();
+    return btree().stream()
+        .mapToDouble(btree -> btree.shareAccepted(new Probe(test, Truth.TRUE)))
+        .findAny();
   }
 
   private Optional<BtreeIndex> btree() {

@@ -1,7 +1,5 @@
 package io.lanceidx.core.plan;
 
-import io.lanceidx.core.value.Value;
-
 import io.lanceidx.core.cache.IndexCache;
 import io.lanceidx.core.cache.ReadMetrics;
 import io.lanceidx.core.cost.CostModel;
@@ -13,13 +11,17 @@ import io.lanceidx.core.table.Snapshot;
 import io.lanceidx.core.table.TableVersion;
 import io.lanceidx.core.value.Batch;
 import io.lanceidx.core.value.BatchStream;
+import io.lanceidx.core.value.Value;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** Guesses how many distinct values a stored column has, or elements if it holds lists, from how often its first values repeat. */
+/**
+ * Guesses how many distinct values a stored column has, or elements if it holds lists, from how
+ * often its first values repeat.
+ */
 final class ColumnSample {
   private record Key(String table, List<String> dataFiles, String field)
       implements IndexCache.Key<Long> {

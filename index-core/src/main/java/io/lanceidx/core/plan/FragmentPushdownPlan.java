@@ -1,13 +1,12 @@
 package io.lanceidx.core.plan;
 
-import org.jspecify.annotations.Nullable;
 import io.lanceidx.core.mask.OffsetRanges;
-
 import io.lanceidx.core.table.Column;
 import io.lanceidx.core.table.Fragment;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One fragment, with its deletion vector's handle, and the indexes that serve it.
@@ -15,11 +14,13 @@ import java.util.Set;
  * @param indexes at most one a column; a column with none is read from storage
  * @param zones present if zone maps show that the filter is true at no other offsets
  */
-public record FragmentPushdownPlan(Fragment fragment, List<IndexAccess> indexes, @Nullable OffsetRanges zones)
+public record FragmentPushdownPlan(
+    Fragment fragment, List<IndexAccess> indexes, @Nullable OffsetRanges zones)
     implements Serializable {
   public FragmentPushdownPlan(Fragment fragment, List<IndexAccess> indexes) {
     this(fragment, indexes, null);
   }
+
   public FragmentPushdownPlan {
     indexes = List.copyOf(indexes);
   }

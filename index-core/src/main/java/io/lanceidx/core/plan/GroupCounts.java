@@ -1,25 +1,30 @@
 package io.lanceidx.core.plan;
 
-import io.lanceidx.core.query.Aggregate;
-import io.lanceidx.core.table.Column;
-import io.lanceidx.core.table.Fragment;
-import io.lanceidx.core.cost.GroupGuesses;
-import io.lanceidx.core.query.GroupKey;
-import io.lanceidx.core.query.Grouping;
-import io.lanceidx.core.aggregate.GroupingPass;
-import java.util.List;
-import java.util.Map;
-import java.util.stream.Stream;
-import java.util.function.ToLongBiFunction;
-import io.lanceidx.core.query.Truth;
 import static java.util.Objects.requireNonNull;
 
+import io.lanceidx.core.aggregate.GroupingPass;
+import io.lanceidx.core.cost.GroupGuesses;
+import io.lanceidx.core.query.Aggregate;
+import io.lanceidx.core.query.GroupKey;
+import io.lanceidx.core.query.Grouping;
+import io.lanceidx.core.query.Truth;
+import io.lanceidx.core.table.Column;
+import io.lanceidx.core.table.Fragment;
+import java.util.List;
+import java.util.Map;
+import java.util.function.ToLongBiFunction;
+import java.util.stream.Stream;
+
 /** How many groups and distinct values a query finds. */
-record GroupCounts(List<Grouping> groupings, Map<Column, ColumnPlan> columns, Selectivity selectivity) {
+record GroupCounts(
+    List<Grouping> groupings, Map<Column, ColumnPlan> columns, Selectivity selectivity) {
   /** Stands for no bound at all. Sums and products of a few of these still fit a long. */
   static final long UNBOUNDED = 1L << 40;
 
-  /** A bound for some fragments. Each row whose values no index has counted may be a group of its own. */
+  /**
+   * A bound for some fragments. Each row whose values no index has counted may be a group of its
+   * own.
+   */
   long most(List<FragmentPushdownPlan> fragments) {
     if (!hasBound()) {
       return UNBOUNDED;
@@ -64,7 +69,8 @@ record GroupCounts(List<Grouping> groupings, Map<Column, ColumnPlan> columns, Se
   /** About how much heap the keys of one group take. */
   long keyBytes() {
     return heldKeys()
-        .mapToLong(keys -> keys.stream().flatMap(this::valuesOf).mapToLong(ColumnPlan::valueBytes).sum())
+        .mapToLong(
+            keys -> keys.stream().flatMap(this::valuesOf).mapToLong(ColumnPlan::valueBytes).sum())
         .max()
         .orElse(0);
   }
@@ -83,7 +89,10 @@ record GroupCounts(List<Grouping> groupings, Map<Column, ColumnPlan> columns, Se
     return groupings.stream().flatMap(grouping -> grouping.keys().stream());
   }
 
-  /** Each list of keys whose combinations are held: a grouping's, or with those each distinct count's column. */
+  /**
+   * Each list of keys whose combinations are held: a grouping's, or with those each distinct
+   * count's column.
+   */
   private Stream<List<GroupKey>> heldKeys() {
     return groupings.stream()
         .flatMap(
@@ -93,14 +102,17 @@ record GroupCounts(List<Grouping> groupings, Map<Column, ColumnPlan> columns, Se
                       .filter(aggregate -> aggregate.kind() == Aggregate.Kind.COUNT_DISTINCT)
                       .map(
                           count ->
-                              Stream.concat(grouping.keys().stream(), Stream.of(new GroupKey.ByValue(count.column())))
+                              Stream.concat(
+                                      grouping.keys().stream(),
+                                      Stream.of(new GroupKey.ByValue(count.column())))
                                   .toList())
                       .toList();
               return distinct.isEmpty() ? Stream.of(grouping.keys()) : distinct.stream();
             });
   }
 
-  private double combinations(List<GroupKey> keys, ToLongBiFunction<GroupKey, ColumnPlan> valuesOf) {
+  private double combinations(
+      List<GroupKey> keys, ToLongBiFunction<GroupKey, ColumnPlan> valuesOf) {
     double combinations = 1;
     for (GroupKey key : keys) {
       combinations *=

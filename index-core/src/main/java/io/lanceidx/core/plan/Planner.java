@@ -1,8 +1,5 @@
 package io.lanceidx.core.plan;
 
-import org.jspecify.annotations.Nullable;
-import io.lanceidx.core.mask.OffsetRanges;
-
 import io.lanceidx.core.aggregate.ColumnUse;
 import io.lanceidx.core.aggregate.GroupingPass;
 import io.lanceidx.core.cache.IndexCache;
@@ -10,6 +7,7 @@ import io.lanceidx.core.cost.CostModel;
 import io.lanceidx.core.cost.Estimate;
 import io.lanceidx.core.cost.MemoryBudget;
 import io.lanceidx.core.cost.TaskCosts;
+import io.lanceidx.core.mask.OffsetRanges;
 import io.lanceidx.core.query.AggregateQuery;
 import io.lanceidx.core.query.Filter;
 import io.lanceidx.core.query.NeededDetail;
@@ -29,6 +27,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Binds a query's columns to indexes, fragment by fragment, and packs the fragments into tasks. */
 public final class Planner {
@@ -56,12 +55,19 @@ public final class Planner {
     TaskCosts costs = TaskCosts.ofAggregates(options.costs(), passes.size(), jointCounts);
     Estimate reading = estimate(columns.values());
     QueryPlan tasks =
-        pack(fragments, query.filter(), columns.values(), columns.keySet(), reading.warmNanos(), costs);
+        pack(
+            fragments,
+            query.filter(),
+            columns.values(),
+            columns.keySet(),
+            reading.warmNanos(),
+            costs);
 
     long rows = snapshot.liveRows();
     Selectivity selectivity = new Selectivity(query.filter(), columns);
     GroupCounts groups = new GroupCounts(query.groupings(), columns, selectivity);
-    long partialRows = Math.min(GroupCounts.UNBOUNDED, tasks.partitions().stream().mapToLong(groups::most).sum());
+    long partialRows =
+        Math.min(GroupCounts.UNBOUNDED, tasks.partitions().stream().mapToLong(groups::most).sum());
     long likelyRows = (long) Math.ceil((double) rows * selectivity.share());
     long likely = groups.likely(likelyRows);
     boolean oneTask = tasks.partitions().size() == 1;
@@ -70,7 +76,10 @@ public final class Planner {
         && costs.holdsAllGroups(partialRows, groups.keyBytes())
         && costs.mergesInOneTask(likely)) {
       shape = AggregatePlan.Shape.ONE_TASK;
-    } else if (oneTask && !groups.hasBound() && costs.holdsAllGroups(likely, groups.keyBytes()) && costs.mergesInOneTask(likely)) {
+    } else if (oneTask
+        && !groups.hasBound()
+        && costs.holdsAllGroups(likely, groups.keyBytes())
+        && costs.mergesInOneTask(likely)) {
       shape = AggregatePlan.Shape.LIKELY_ONE_TASK;
     } else if (costs.mergesInOneTask(partialRows) || (oneTask && costs.mergesInOneTask(likely))) {
       // Spark's aggregate spills, so a wrong guess for rows that are in one task already costs only
@@ -88,7 +97,9 @@ public final class Planner {
         likely,
         rows,
         TaskCosts.reduces(likely, likelyRows)
-            || (storedFiles == 0 && tasks.indexes().stream().allMatch(index -> index.binding().kind() != IndexKind.BTREE)),
+            || (storedFiles == 0
+                && tasks.indexes().stream()
+                    .allMatch(index -> index.binding().kind() != IndexKind.BTREE)),
         rowsAreBetter
             ? Optional.of("it may have about as many groups as rows (see cost_based)")
             : Optional.empty(),
@@ -201,7 +212,8 @@ public final class Planner {
       List<IndexAccess> indexes = new ArrayList<>();
       columns.forEach(column -> column.accessTo(fragment).ifPresent(indexes::add));
       FragmentPushdownPlan plan =
-          new FragmentPushdownPlan(fragment, shared.computeIfAbsent(indexes, List::copyOf), candidates);
+          new FragmentPushdownPlan(
+              fragment, shared.computeIfAbsent(indexes, List::copyOf), candidates);
       plans.add(plan);
       routes.merge(plan.route(deciding), 1, Integer::sum);
     }
@@ -223,7 +235,11 @@ public final class Planner {
   }
 
   private ZonePruning zonesFor(Filter filter, Collection<ColumnPlan> columns) {
-    Set<Column> tested = options.indexUse() == PlanOptions.IndexUse.NEVER || options.verification() == Verification.VALUES ? Set.of() : filter.columns();
+    Set<Column> tested =
+        options.indexUse() == PlanOptions.IndexUse.NEVER
+                || options.verification() == Verification.VALUES
+            ? Set.of()
+            : filter.columns();
     return new ZonePruning(
         snapshot,
         filter,

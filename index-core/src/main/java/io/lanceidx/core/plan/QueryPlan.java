@@ -10,11 +10,15 @@ import java.util.stream.Stream;
  * A query's fragments, packed into partitions. There is always one, even for an empty table.
  *
  * @param routes how many fragments take each route, unless an index then fails verification
- * @param skippedRows how many rows zone maps rule out; a fragment with no other rows is in no partition
+ * @param skippedRows how many rows zone maps rule out; a fragment with no other rows is in no
+ *     partition
  * @param notes why fragments are scanned, and what would help
  */
 public record QueryPlan(
-    List<List<FragmentPushdownPlan>> partitions, Map<Route, Integer> routes, long skippedRows, List<String> notes) {
+    List<List<FragmentPushdownPlan>> partitions,
+    Map<Route, Integer> routes,
+    long skippedRows,
+    List<String> notes) {
 
   public Stream<FragmentPushdownPlan> fragments() {
     return partitions.stream().flatMap(List::stream);
@@ -32,7 +36,8 @@ public record QueryPlan(
 
   /** Whether some fragment takes all of the columns from indexes. */
   public boolean servesFromIndexes(Set<Column> columns) {
-    return columns.isEmpty() || (skippedRows > 0 && routes.isEmpty())
+    return columns.isEmpty()
+        || (skippedRows > 0 && routes.isEmpty())
         || fragments().anyMatch(fragment -> fragment.route(columns) == Route.INDEX);
   }
 

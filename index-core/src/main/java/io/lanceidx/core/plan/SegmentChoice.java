@@ -102,7 +102,10 @@ record SegmentChoice(
             : Provenance.doubtfulFragments(snapshot, segment);
     return Outcome.accepted(
         new SegmentChoice(
-            segment, index, facts, new IndexAccess(binding, kernel, check),
+            segment,
+            index,
+            facts,
+            new IndexAccess(binding, kernel, check),
             estimate,
             beatsColumn,
             doubtful));

@@ -1,18 +1,19 @@
 package io.lanceidx.core.plan;
 
-import io.lanceidx.core.table.Column;
-import java.util.stream.DoubleStream;
-import io.lanceidx.core.query.Filter;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import io.lanceidx.core.query.Operator;
-import java.util.stream.Stream;
-import io.lanceidx.core.query.ValueTest;
 import static java.util.Objects.requireNonNull;
 
+import io.lanceidx.core.query.Filter;
+import io.lanceidx.core.query.Operator;
+import io.lanceidx.core.query.ValueTest;
+import io.lanceidx.core.table.Column;
+import java.util.Map;
+import java.util.stream.DoubleStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 /**
- * Guesses how much a filter keeps, from a btree's pages or as if all values of a column were equally
- * common. Where it has nothing to go by, it guesses all.
+ * Guesses how much a filter keeps, from a btree's pages or as if all values of a column were
+ * equally common. Where it has nothing to go by, it guesses all.
  */
 record Selectivity(@Nullable Filter filter, Map<Column, ColumnPlan> columns) {
 
@@ -26,7 +27,8 @@ record Selectivity(@Nullable Filter filter, Map<Column, ColumnPlan> columns) {
     return Stream.ofNullable(filter)
         .flatMap(all -> all.conjuncts().stream())
         .filter(conjunct -> conjunct instanceof ValueTest test && test.column().equals(column))
-        .mapToLong(test -> test instanceof ValueTest.Late late ? late.likelyValues() : namedValues(test))
+        .mapToLong(
+            test -> test instanceof ValueTest.Late late ? late.likelyValues() : namedValues(test))
         .min()
         .orElse(Long.MAX_VALUE);
   }
@@ -44,13 +46,18 @@ record Selectivity(@Nullable Filter filter, Map<Column, ColumnPlan> columns) {
     ColumnPlan column = requireNonNull(columns.get(((ValueTest) part).column()));
     return column
         .shareInBtree(part)
-        .orElseGet(() -> Math.min(1, (double) namedValues(part) / (double) Math.max(1, column.countedValues())));
+        .orElseGet(
+            () ->
+                Math.min(
+                    1, (double) namedValues(part) / (double) Math.max(1, column.countedValues())));
   }
 
   private static long namedValues(Filter test) {
     if (test instanceof ValueTest.In in) {
       return in.literals().present().size();
     }
-    return test instanceof ValueTest.Compare compare && compare.operator() == Operator.EQUAL ? 1 : Long.MAX_VALUE;
+    return test instanceof ValueTest.Compare compare && compare.operator() == Operator.EQUAL
+        ? 1
+        : Long.MAX_VALUE;
   }
 }

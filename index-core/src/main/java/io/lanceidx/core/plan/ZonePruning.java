@@ -1,26 +1,29 @@
 package io.lanceidx.core.plan;
 
-import java.util.ArrayList;
-import io.lanceidx.core.table.Column;
+import io.lanceidx.core.index.ZoneMap;
+import io.lanceidx.core.io.UnusableFileException;
+import io.lanceidx.core.mask.OffsetRanges;
 import io.lanceidx.core.query.Filter;
+import io.lanceidx.core.query.Probe;
+import io.lanceidx.core.query.Truth;
+import io.lanceidx.core.table.Column;
 import io.lanceidx.core.table.Fragment;
-import java.util.HashMap;
-import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
 import io.lanceidx.core.table.IndexSegment;
+import io.lanceidx.core.table.Snapshot;
+import io.lanceidx.core.verify.Provenance;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import io.lanceidx.core.mask.OffsetRanges;
 import java.util.Optional;
-import io.lanceidx.core.query.Probe;
-import io.lanceidx.core.verify.Provenance;
 import java.util.Set;
-import io.lanceidx.core.table.Snapshot;
-import io.lanceidx.core.query.Truth;
-import io.lanceidx.core.io.UnusableFileException;
-import io.lanceidx.core.index.ZoneMap;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
 
-/** Finds, from zone maps, the offsets at which a filter can be true. It uses a map only where its history shows no risk. */
+/**
+ * Finds, from zone maps, the offsets at which a filter can be true. It uses a map only where its
+ * history shows no risk.
+ */
 final class ZonePruning {
   private record Trusted(IndexSegment segment, ZoneMap zones, Set<Integer> doubtful) {}
 
@@ -34,7 +37,9 @@ final class ZonePruning {
     this.snapshot = snapshot;
     this.filter = filter;
     for (Column column : stored) {
-      snapshot.segmentsOn(column).stream().filter(IndexSegment::prunesScans).forEach(segment -> open(segment, column));
+      snapshot.segmentsOn(column).stream()
+          .filter(IndexSegment::prunesScans)
+          .forEach(segment -> open(segment, column));
     }
   }
 
@@ -73,7 +78,8 @@ final class ZonePruning {
 
               @Override
               public ImmutableRoaringBitmap allOf(List<ImmutableRoaringBitmap> parts) {
-                return parts.stream().reduce(all, (left, right) -> ImmutableRoaringBitmap.and(left, right));
+                return parts.stream()
+                    .reduce(all, (left, right) -> ImmutableRoaringBitmap.and(left, right));
               }
 
               @Override
@@ -88,7 +94,8 @@ final class ZonePruning {
     return probe.filter().mayThrow() || probe.likelyLateValues().isPresent()
         ? Optional.empty()
         : maps.getOrDefault(probe.column(), List.of()).stream()
-            .filter(map -> map.segment().covers(fragment) && !map.doubtful().contains(fragment.id()))
+            .filter(
+                map -> map.segment().covers(fragment) && !map.doubtful().contains(fragment.id()))
             .findFirst()
             .flatMap(map -> map.zones().candidates(fragment, probe));
   }

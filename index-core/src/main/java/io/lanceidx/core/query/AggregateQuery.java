@@ -12,7 +12,10 @@ import org.jspecify.annotations.Nullable;
  *     are not known yet while the query is planned.
  */
 public record AggregateQuery(
-    @Nullable Filter filter, List<Grouping> groupings, OnNoRows onNoRows, List<Dimension> dimensions)
+    @Nullable Filter filter,
+    List<Grouping> groupings,
+    OnNoRows onNoRows,
+    List<Dimension> dimensions)
     implements Serializable {
   /** What a grouping without keys gives if no row is selected. */
   public enum OnNoRows {

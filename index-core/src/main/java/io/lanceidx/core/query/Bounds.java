@@ -32,8 +32,11 @@ public record Bounds(Value least, Value greatest) {
     if (filter instanceof ValueTest.In in && !in.literals().meets(least, greatest)) {
       return Set.of(in.test(least));
     }
-    if (filter instanceof ValueTest.Compare compare && !holds(compare.literal())) {
-      return Set.of(compare.test(least));
+    if (filter instanceof ValueTest.Compare compare) {
+      // Its result changes only at its constant, and on either side of that.
+
+      Truth between = compare.test(holds(compare.literal()) ? compare.literal() : least);
+      return EnumSet.of(compare.test(least), between, compare.test(greatest));
     }
     if (filter instanceof ValueTest.HasText text
         && text.position() == ValueTest.HasText.Position.STARTS_WITH

@@ -13,6 +13,12 @@ public interface Bucketing extends Serializable {
   Value apply(Value value);
 
   /**
+   * The key of a bucket's rows, such as the month of a day; also of NULL. Several buckets may share
+   * one. May throw.
+   */
+  Value keyOf(Value bucket);
+
+  /**
    * The range around a non-NULL value in which the function is monotonic. A time zone's clock
    * change ends such a range.
    */

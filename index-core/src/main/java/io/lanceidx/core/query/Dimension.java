@@ -1,21 +1,21 @@
 package io.lanceidx.core.query;
 
+import io.lanceidx.core.table.Column;
+import io.lanceidx.core.value.Value;
+import io.lanceidx.core.value.ValueIndex;
+import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
-import io.lanceidx.core.table.Column;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.io.Serializable;
-import io.lanceidx.core.value.Value;
-import io.lanceidx.core.value.ValueIndex;
 
 /**
  * The small side of a join, as a function of the table's join column. Keys that match the same rows
  * form a <em>class</em>, so a reader groups by class and only then looks at those rows. If 3,000
- * airports lie in 50 states, and the query uses just the state, there are 50 classes. A key that the
- * dimension has several times is no special case: its class has several rows.
+ * airports lie in 50 states, and the query uses just the state, there are 50 classes. A key that
+ * the dimension has several times is no special case: its class has several rows.
  */
 public final class Dimension implements Serializable {
   private static final long serialVersionUID = 1L;
@@ -26,7 +26,10 @@ public final class Dimension implements Serializable {
   private final Column column;
   private final ValueIndex keys;
 
-  /** By the key's number. Class 0 is that of all other keys, and has one row of NULLs, as a left join gives. */
+  /**
+   * By the key's number. Class 0 is that of all other keys, and has one row of NULLs, as a left
+   * join gives.
+   */
   private final int[] classOfKey;
 
   private final int classOfNull;
@@ -124,7 +127,9 @@ public final class Dimension implements Serializable {
           (number, rows) ->
               place(
                   number,
-                  rows.entrySet().stream().map(row -> new Match(row.getKey(), row.getValue())).toList()));
+                  rows.entrySet().stream()
+                      .map(row -> new Match(row.getKey(), row.getValue()))
+                      .toList()));
       return new Dimension(this);
     }
 

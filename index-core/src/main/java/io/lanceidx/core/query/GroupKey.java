@@ -90,7 +90,10 @@ public sealed interface GroupKey extends Serializable {
    * postings that the condition names.
    */
   record ByTruth(Filter condition, Unknown unknown) implements GroupKey {
-    /** The key of the rows on which the condition is unknown. A label list can't tell them from the false ones. */
+    /**
+     * The key of the rows on which the condition is unknown. A label list can't tell them from the
+     * false ones.
+     */
     public enum Unknown {
       NULL,
       FALSE
@@ -99,8 +102,11 @@ public sealed interface GroupKey extends Serializable {
     public ByTruth(Filter condition) {
       this(
           condition,
-          condition.tests().allMatch(ValueTest.IsNull.class::isInstance) ? Unknown.FALSE : Unknown.NULL);
+          condition.tests().allMatch(ValueTest.IsNull.class::isInstance)
+              ? Unknown.FALSE
+              : Unknown.NULL);
     }
+
     @Override
     public Set<Column> columns() {
       return condition.columns();

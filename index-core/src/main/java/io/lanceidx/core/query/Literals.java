@@ -1,11 +1,8 @@
 package io.lanceidx.core.query;
 
-import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
-import io.lanceidx.core.value.ValueIndex;
-
 import io.lanceidx.core.value.ColumnType;
 import io.lanceidx.core.value.Value;
+import io.lanceidx.core.value.ValueIndex;
 import java.io.Serializable;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -14,6 +11,8 @@ import java.util.Collections;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.StringJoiner;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** A set of constants of one type, as after {@code IN}. */
 public final class Literals implements Serializable {
@@ -56,7 +55,10 @@ public final class Literals implements Serializable {
     List<Value> values = sorted;
     if (values == null) {
       values =
-          IntStream.rangeClosed(1, present.size()).mapToObj(present::get).sorted(Value::compare).toList();
+          IntStream.rangeClosed(1, present.size())
+              .mapToObj(present::get)
+              .sorted(Value::compare)
+              .toList();
       sorted = values;
     }
     return values;

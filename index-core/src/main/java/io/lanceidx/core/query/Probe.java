@@ -1,10 +1,9 @@
 package io.lanceidx.core.query;
 
-import java.util.OptionalLong;
-
 import io.lanceidx.core.table.Column;
 import io.lanceidx.core.value.Value;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.Set;
 
 /** One question to one column: on which rows does this filter have the wanted result? */

@@ -1,9 +1,8 @@
 package io.lanceidx.core.query;
 
-import java.util.HashSet;
-
 import io.lanceidx.core.table.Column;
 import java.io.Serializable;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -14,7 +13,8 @@ import org.jspecify.annotations.Nullable;
  * @param limit a reader may stop after this many rows
  * @param top present if only the first rows of an order are wanted; they come in any order
  */
-public record RowQuery(@Nullable Filter filter, List<Column> columns, long limit, @Nullable TopRows top)
+public record RowQuery(
+    @Nullable Filter filter, List<Column> columns, long limit, @Nullable TopRows top)
     implements Serializable {
   public static final long NO_LIMIT = Long.MAX_VALUE;
 
@@ -36,7 +36,10 @@ public record RowQuery(@Nullable Filter filter, List<Column> columns, long limit
     return limit == NO_LIMIT && top == null;
   }
 
-  /** The columns that decide a fragment's route: those that select the rows or, if none do, those read. */
+  /**
+   * The columns that decide a fragment's route: those that select the rows or, if none do, those
+   * read.
+   */
   public Set<Column> decidingColumns() {
     Set<Column> selecting = new HashSet<>(filter == null ? Set.of() : filter.columns());
     if (top != null) {

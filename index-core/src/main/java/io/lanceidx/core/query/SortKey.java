@@ -1,9 +1,9 @@
 package io.lanceidx.core.query;
 
 import io.lanceidx.core.table.Column;
-import java.util.Comparator;
-import java.io.Serializable;
 import io.lanceidx.core.value.Value;
+import java.io.Serializable;
+import java.util.Comparator;
 
 /** One column of an ORDER BY. */
 public record SortKey(Column column, Direction direction, Nulls nulls) implements Serializable {

@@ -1,7 +1,7 @@
 package io.lanceidx.core.query;
 
-import java.util.List;
 import java.io.Serializable;
+import java.util.List;
 
 /**
  * An ORDER BY with a LIMIT. A reader may leave out any row that can't be among the first.

@@ -124,11 +124,13 @@ public sealed interface ValueTest extends Filter {
   }
 
   /**
-   * Stands in, while a query is planned, for a test whose constants come from a subquery or from the
-   * other side of a join. It is replaced before any row is read. Until then it rules out no value.
+   * Stands in, while a query is planned, for a test whose constants come from a subquery or from
+   * the other side of a join. It is replaced before any row is read. Until then it rules out no
+   * value.
    *
    * @param input which of the query's late inputs gives the constants
-   * @param likelyValues about how many values it accepts; {@code Long.MAX_VALUE} if that is not known
+   * @param likelyValues about how many values it accepts; {@code Long.MAX_VALUE} if that is not
+   *     known
    */
   record Late(Column column, int input, long likelyValues, String text) implements ValueTest {
     @Override

@@ -17,8 +17,10 @@ import io.lanceidx.core.table.Fragment;
 import io.lanceidx.core.table.IndexBinding;
 import io.lanceidx.core.task.ReadContext;
 import io.lanceidx.core.value.Value;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.IntFunction;
 import java.util.function.LongConsumer;
@@ -169,7 +171,10 @@ public final class OpenSegment {
     return fragments.stream().map(BitWords::empty).toArray(long[][]::new);
   }
 
-  /** How many of the ids, which {@code ids} hands to its visitor, are those of the rows; at most {@code enough}. */
+  /**
+   * How many of the ids, which {@code ids} hands to its visitor, are those of the rows; at most
+   * {@code enough}.
+   */
   public long countUpTo(long enough, Consumer<LongConsumer> ids, FragmentMasks rows) {
     long[] found = {0};
     RowLocator.RowSink test =
@@ -192,6 +197,32 @@ public final class OpenSegment {
       context.checkCancelled().run();
       visitor.accept(chunk);
     }
+  }
+
+  /**
+   * The postings, to be held until the filter is done. Empty if their ids are not addresses, or if
+   * they take more of the heap than is left for this index's answers; {@link #union} then takes
+   * less.
+   */
+  public Optional<List<Posting>> holdPostings(BitmapIndex bitmap, int[] keys) {
+    long room = context.memory().mostScratchBytes() / 2 - keptBytes;
+    if (!holdsAddresses()
+        || (double) bitmap.bytes() * keys.length / (double) Math.max(1, bitmap.keyCount())
+            > (double) room) {
+      return Optional.empty();
+    }
+    List<Posting> postings = new ArrayList<>();
+    long bytes = 0;
+    for (IndexPartReader.Chunk<Posting> chunk : bitmap.postings().all(keys)) {
+      context.checkCancelled().run();
+      postings.addAll(chunk.parts());
+      bytes += chunk.parts().stream().mapToLong(Posting::heapBytes).sum();
+      if (bytes > room) {
+        return Optional.empty();
+      }
+    }
+    hold(bytes);
+    return Optional.of(postings);
   }
 
   /** For each fragment, the offsets in any of the postings. */

@@ -22,7 +22,9 @@ import java.util.OptionalInt;
 import java.util.function.IntToLongFunction;
 import java.util.function.LongPredicate;
 import java.util.function.ObjIntConsumer;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.IntIterator;
 import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
 
@@ -96,8 +98,16 @@ public final class StoredRows {
                 if (!isScanned(masks, first)) {
                   return take(masks.fragment(first), masks.get(first));
                 }
+                Optional<BatchStream> direct =
+                    readFile(masks.fragment(first), () -> masks.words(first));
+                if (direct.isPresent()) {
+                  return direct.get();
+                }
                 long rows = masks.fragment(first).physicalRows();
-                while (rows < MemoryBudget.ROWS_PER_SCAN && hasNext() && isScanned(masks, slot)) {
+                while (rows < MemoryBudget.ROWS_PER_SCAN
+                    && hasNext()
+                    && isScanned(masks, slot)
+                    && !prefersFile(masks.fragment(slot))) {
                   rows += masks.fragment(slot++).physicalRows();
                 }
                 return scan(masks, first, slot);
@@ -117,6 +127,26 @@ public final class StoredRows {
       return false;
     }
     return !canTake || !CostModel.prefersTake(wanted, live, rowBytes, columns.size());
+  }
+
+  private boolean prefersFile(Fragment fragment) {
+    return CostModel.prefersDataFile(fragment, context.table().location().store());
+  }
+
+  /**
+   * Every row of a fragment, the deleted ones too, if that is cheaper than reading the live ones.
+   */
+  public Optional<BatchStream> readWithDeleted(Fragment fragment) {
+    return readFile(fragment, () -> null);
+  }
+
+  private Optional<BatchStream> readFile(Fragment fragment, Supplier<long @Nullable []> wanted) {
+    Optional<BatchStream> rows =
+        prefersFile(fragment)
+            ? context.data().readFile(fragment, columns, batchRows, wanted.get())
+            : Optional.empty();
+    rows.ifPresent(any -> context.metrics().add(Counter.ROWS_SCANNED, fragment.liveRows()));
+    return rows;
   }
 
   private BatchStream scan(FragmentMasks masks, int first, int end) {

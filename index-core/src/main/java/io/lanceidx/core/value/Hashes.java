@@ -1,10 +1,13 @@
 package io.lanceidx.core.value;
 
-import java.nio.ByteOrder;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 
-/** A hash of a slice of an array that takes eight bytes at a time. The JDK's takes one, and only whole arrays. */
+/**
+ * A hash of a slice of an array that takes eight bytes at a time. The JDK's takes one, and only
+ * whole arrays.
+ */
 public final class Hashes {
   /** An odd multiplier that spreads a number's low bits over its high ones. */
   public static final long MIX = 0x9e3779b97f4a7c15L;

@@ -18,7 +18,9 @@ public final class Numbers {
         : type.isOrdered() && type != ColumnType.Scalar.STRING && type != ColumnType.Scalar.BINARY;
   }
 
-  /** Whether the type's values are whole numbers, and so their own bits: integers, dates and times. */
+  /**
+   * Whether the type's values are whole numbers, and so their own bits: integers, dates and times.
+   */
   public static boolean areWhole(ColumnType type) {
     return type instanceof ColumnType.Scalar && fitBits(type) && !type.isFloating();
   }
@@ -40,12 +42,8 @@ public final class Numbers {
     return type.isFloating() ? Value.of(Double.longBitsToDouble(bits)) : Value.of(bits);
   }
 
-  /** A value's <em>rank</em>, which orders as the value does, from its bits; and its bits, from its rank. */
-  public static long rank(long bits, ColumnType type) {
-    return type.isFloating() ? sortable(bits) : bits;
-  }
-
-  /** Maps the bits of a double to a {@code long} with the same order, and back. -0.0 comes just
+  /**
+   * Maps the bits of a double to a {@code long} with the same order, and back. -0.0 comes just
    * before 0.0, and NaN after infinity.
    */
   public static long sortable(long doubleBits) {

@@ -1,18 +1,21 @@
 package io.lanceidx.core.value;
 
+import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.io.Serializable;
 
 /**
  * Numbers the distinct values of one type from 1, in the order in which they are added. Values that
- * Spark holds equal share a number. It takes no NULL. Once filled, any number of threads may read it.
+ * Spark holds equal share a number. It takes no NULL. Once filled, any number of threads may read
+ * it.
  */
 public final class ValueIndex implements Serializable {
   private static final long serialVersionUID = 1L;
 
-  /** By number: an integer itself, or the hash of another value. Integers so need no object each. */
+  /**
+   * By number: an integer itself, or the hash of another value. Integers so need no object each.
+   */
   private long[] codes = new long[8];
 
   /** By number less one. Empty if the values are integers. */

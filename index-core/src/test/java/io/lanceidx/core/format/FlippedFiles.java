@@ -4,7 +4,7 @@ import static io.lanceidx.core.io.DamagedFileException.check;
 
 import io.lanceidx.core.cache.ReadMetrics;
 import io.lanceidx.core.io.UnusableFileException;
-import io.lanceidx.core.lance.read.IndexFile;
+import io.lanceidx.core.lance.read.LanceFile;
 import io.lanceidx.core.table.TableLocation;
 import io.lanceidx.core.value.ColumnType;
 import java.io.IOException;
@@ -71,7 +71,7 @@ final class FlippedFiles {
 
   private static Map<String, ColumnType> typesOf(Path path) {
     Map<String, ColumnType> types = new LinkedHashMap<>();
-    try (IndexFile file = open(path)) {
+    try (LanceFile file = open(path)) {
       COLUMNS.forEach(column -> file.typeOf(column).ifPresent(type -> types.put(column, type)));
     }
     return types;
@@ -79,13 +79,13 @@ final class FlippedFiles {
 
   /** All rows, and then the last half, since Lance decodes a part of a page in another way. */
   private static void read(Path path, Map<String, ColumnType> types) {
-    try (IndexFile file = open(path)) {
+    try (LanceFile file = open(path)) {
       types.forEach(
           (column, type) -> check(file.typeOf(column).equals(Optional.of(type)), "another type"));
       for (int start : new int[] {0, file.rows() / 2}) {
         file.read(
             List.copyOf(types.keySet()),
-            List.of(new IndexFile.Rows(start, file.rows())),
+            List.of(new LanceFile.Rows(start, file.rows())),
             4096,
             new ReadMetrics(),
             page -> {
@@ -96,7 +96,7 @@ final class FlippedFiles {
     }
   }
 
-  private static IndexFile open(Path path) {
-    return IndexFile.open(TableLocation.of(path.getParent()), path.getFileName().toString());
+  private static LanceFile open(Path path) {
+    return LanceFile.open(TableLocation.of(path.getParent()), path.getFileName().toString());
   }
 }

@@ -1,8 +1,5 @@
 package io.lanceidx.spark.rule.catalyst;
 
-import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.spark.sql.types.NumericType;
-
 import java.io.Serializable;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -13,6 +10,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.And;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
@@ -32,6 +30,7 @@ import org.apache.spark.sql.connector.catalog.functions.AggregateFunction;
 import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.NumericType;
 import scala.Option;
 import scala.collection.JavaConverters;
 
@@ -117,7 +116,9 @@ public final class Catalyst {
         seq(List.<String>of()));
   }
 
-  /** The tree with each constant part worked out. One that fails stays, to fail if a row reaches it. */
+  /**
+   * The tree with each constant part worked out. One that fails stays, to fail if a row reaches it.
+   */
   public static Expression foldConstants(Expression tree) {
     if (!tree.foldable()) {
       return tree.mapChildren(Catalyst::foldConstants);
@@ -131,10 +132,19 @@ public final class Catalyst {
 
   /** The expression under a new name and id. */
   public static Alias named(Expression expression, String name) {
-    return new Alias(expression, name, NamedExpression.newExprId(), seq(List.<String>of()), Option.empty(), seq(List.<String>of()));
+    return new Alias(
+        expression,
+        name,
+        NamedExpression.newExprId(),
+        seq(List.<String>of()),
+        Option.empty(),
+        seq(List.<String>of()));
   }
 
-  /** The expression without the casts around it that go to a wider kind of number, and so can't fail. */
+  /**
+   * The expression without the casts around it that go to a wider kind of number, and so can't
+   * fail.
+   */
   public static Expression withoutUpCasts(Expression expression) {
     return expression instanceof Cast cast
             && cast.child().dataType() instanceof NumericType

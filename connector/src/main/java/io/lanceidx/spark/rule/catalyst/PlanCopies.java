@@ -1,7 +1,5 @@
 package io.lanceidx.spark.rule.catalyst;
 
-import org.apache.spark.sql.catalyst.plans.logical.Generate;
-import org.apache.spark.sql.catalyst.plans.logical.Join;
 import java.util.Arrays;
 import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
@@ -10,7 +8,10 @@ import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
 import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
 import org.apache.spark.sql.catalyst.plans.logical.Expand;
+import org.apache.spark.sql.catalyst.plans.logical.Generate;
+import org.apache.spark.sql.catalyst.plans.logical.Join;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.Sort;
 import org.apache.spark.sql.catalyst.trees.TreeNode;
 import org.apache.spark.sql.connector.catalog.Table;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
@@ -49,13 +50,20 @@ public final class PlanCopies {
         child);
   }
 
-  public static LogicalPlan withInputs(Join join, LogicalPlan left, LogicalPlan right, Option<Expression> condition) {
+  public static LogicalPlan withInputs(
+      Join join, LogicalPlan left, LogicalPlan right, Option<Expression> condition) {
     return PlanCopies.<LogicalPlan>withLeading(join, left, right, join.joinType(), condition);
   }
 
+  public static LogicalPlan withinPartitions(Sort sort) {
+    return PlanCopies.<LogicalPlan>withLeading(sort, sort.order(), Boolean.FALSE);
+  }
+
   /** It passes on all columns of the new child. */
-  public static LogicalPlan withGenerator(Generate generate, Expression generator, LogicalPlan child) {
-    return withChild(PlanCopies.<LogicalPlan>withLeading(generate, generator, Catalyst.seq(List.of())), child);
+  public static LogicalPlan withGenerator(
+      Generate generate, Expression generator, LogicalPlan child) {
+    return withChild(
+        PlanCopies.<LogicalPlan>withLeading(generate, generator, Catalyst.seq(List.of())), child);
   }
 
   /** The call of another function, without its FILTER clause. */

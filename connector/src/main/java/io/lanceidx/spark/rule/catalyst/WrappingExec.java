@@ -1,9 +1,9 @@
 package io.lanceidx.spark.rule.catalyst;
 
-import org.apache.spark.sql.catalyst.expressions.Attribute;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.execution.SparkPlan;
+import org.jspecify.annotations.Nullable;
 
 /** What Scala generates for a physical node, for ours: they give the rows of their first child. */
 public abstract class WrappingExec extends SparkPlan {
@@ -32,7 +32,8 @@ public abstract class WrappingExec extends SparkPlan {
   }
 
   @SuppressWarnings("MissingOverride") // The form of Scala 2.13.
-  public final SparkPlan withNewChildrenInternal(scala.collection.immutable.IndexedSeq<SparkPlan> children) {
+  public final SparkPlan withNewChildrenInternal(
+      scala.collection.immutable.IndexedSeq<SparkPlan> children) {
     return withInputs(List.copyOf(Catalyst.list(children)));
   }
 
@@ -53,7 +54,9 @@ public abstract class WrappingExec extends SparkPlan {
 
   @Override
   public final boolean equals(@Nullable Object other) {
-    return other instanceof WrappingExec node && canEqual(node) && arguments().equals(node.arguments());
+    return other instanceof WrappingExec node
+        && canEqual(node)
+        && arguments().equals(node.arguments());
   }
 
   @Override

@@ -1,18 +1,18 @@
 package io.lanceidx.spark.rule.driver;
 
-import org.apache.spark.sql.catalyst.expressions.InterpretedUnsafeProjection$;
 import io.lanceidx.spark.rule.catalyst.Catalyst;
-import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.catalyst.InternalRow;
+import io.lanceidx.spark.rule.catalyst.WrappingExec;
 import java.util.List;
 import org.apache.spark.rdd.RDD;
-import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.InterpretedUnsafeProjection$;
 import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
-import io.lanceidx.spark.rule.catalyst.WrappingExec;
+import org.apache.spark.sql.execution.SparkPlan;
 
 /**
- * Answers {@code collect} on the driver. For anything that needs an RDD, and for work that outruns its
- * budget, it runs its child as usual. Planning and EXPLAIN run nothing.
+ * Answers {@code collect} on the driver. For anything that needs an RDD, and for work that outruns
+ * its budget, it runs its child as usual. Planning and EXPLAIN run nothing.
  */
 public final class DriverAnswerExec extends WrappingExec {
   private static final long serialVersionUID = 1L;
@@ -25,14 +25,18 @@ public final class DriverAnswerExec extends WrappingExec {
 
   @Override
   public InternalRow[] executeCollect() {
-    return DriverSteps.of(child).flatMap(DriverSteps::run).map(this::asUnsafeRows).orElseGet(child::executeCollect);
+    return DriverSteps.of(child)
+        .flatMap(DriverSteps::run)
+        .map(this::asUnsafeRows)
+        .orElseGet(child::executeCollect);
   }
 
   /** Spark's own nodes give no other kind. */
   private InternalRow[] asUnsafeRows(List<InternalRow> rows) {
     List<Expression> fields =
         Catalyst.list(output()).stream().map(field -> DriverSteps.bind(field, child)).toList();
-    UnsafeProjection projection = InterpretedUnsafeProjection$.MODULE$.createProjection(Catalyst.seq(fields));
+    UnsafeProjection projection =
+        InterpretedUnsafeProjection$.MODULE$.createProjection(Catalyst.seq(fields));
     return rows.stream().map(row -> projection.apply(row).copy()).toArray(InternalRow[]::new);
   }
 

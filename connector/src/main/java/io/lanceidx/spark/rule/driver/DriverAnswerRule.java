@@ -1,16 +1,15 @@
 package io.lanceidx.spark.rule.driver;
 
 import io.lanceidx.spark.read.AggregateScan;
-import org.apache.spark.sql.execution.datasources.v2.BatchScanExec;
-import org.apache.spark.sql.execution.CoalesceExec;
-
 import org.apache.spark.sql.catalyst.rules.Rule;
+import org.apache.spark.sql.execution.CoalesceExec;
 import org.apache.spark.sql.execution.ColumnarRule;
 import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.datasources.v2.BatchScanExec;
 
 /**
- * Puts a {@link DriverAnswerExec} on top of a physical plan that is small enough for one, and a {@link
- * OneTaskExec} above a scan of one task.
+ * Puts a {@link DriverAnswerExec} on top of a physical plan that is small enough for one, and a
+ * {@link OneTaskExec} above a scan of one task.
  */
 public final class DriverAnswerRule extends ColumnarRule {
   /**
@@ -30,7 +29,9 @@ public final class DriverAnswerRule extends ColumnarRule {
     }
 
     private static SparkPlan keepHomes(SparkPlan plan) {
-      if (plan instanceof CoalesceExec coalesce && coalesce.numPartitions() == 1 && endsInAggregateScan(plan)) {
+      if (plan instanceof CoalesceExec coalesce
+          && coalesce.numPartitions() == 1
+          && endsInAggregateScan(plan)) {
         SparkPlan task = new OneTaskExec(keepHomes(coalesce.child()));
         task.copyTagsFrom(coalesce);
         return task;
@@ -39,7 +40,8 @@ public final class DriverAnswerRule extends ColumnarRule {
     }
 
     private static boolean endsInAggregateScan(SparkPlan plan) {
-      return plan.collectLeaves().head() instanceof BatchScanExec leaf && leaf.scan() instanceof AggregateScan;
+      return plan.collectLeaves().head() instanceof BatchScanExec leaf
+          && leaf.scan() instanceof AggregateScan;
     }
   }
 }

@@ -1,43 +1,40 @@
 package io.lanceidx.spark.rule.driver;
 
-import java.util.ArrayList;
-import java.util.Arrays;
 import io.lanceidx.core.cache.ReadMetrics.Counter;
-import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
-import java.util.HashMap;
-import java.util.Map;
-import org.apache.spark.sql.execution.SQLExecution;
-import org.apache.spark.sql.execution.metric.SQLMetric;
-import org.apache.spark.sql.execution.metric.SQLMetrics;
-import org.apache.spark.SparkContext;
-
 import io.lanceidx.spark.read.AggregateScan;
 import io.lanceidx.spark.rule.catalyst.Catalyst;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
+import org.apache.spark.SparkContext;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.BoundReference;
 import org.apache.spark.sql.catalyst.expressions.ExprId;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.catalyst.expressions.InterpretedOrdering;
-import org.apache.spark.sql.catalyst.expressions.InterpretedUnsafeProjection$;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
-import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
 import org.apache.spark.sql.catalyst.expressions.UserDefinedExpression;
 import org.apache.spark.sql.execution.CoalesceExec;
 import org.apache.spark.sql.execution.CollectLimitExec;
 import org.apache.spark.sql.execution.FilterExec;
 import org.apache.spark.sql.execution.InputAdapter;
 import org.apache.spark.sql.execution.ProjectExec;
+import org.apache.spark.sql.execution.SQLExecution;
 import org.apache.spark.sql.execution.SortExec;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.TakeOrderedAndProjectExec;
 import org.apache.spark.sql.execution.WholeStageCodegenExec;
 import org.apache.spark.sql.execution.datasources.v2.BatchScanExec;
+import org.apache.spark.sql.execution.metric.SQLMetric;
+import org.apache.spark.sql.execution.metric.SQLMetrics;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -55,7 +52,8 @@ record DriverSteps(BatchScanExec scan, Runnable bind, UnaryOperator<Stream<Inter
           : Optional.empty();
     }
     if (plan instanceof LateInputsExec late) {
-      return of(late.children().head()).map(below -> new DriverSteps(below.scan(), late::bind, below.steps()));
+      return of(late.children().head())
+          .map(below -> new DriverSteps(below.scan(), late::bind, below.steps()));
     }
     UnaryOperator<Stream<InternalRow>> step = stepOf(plan);
     return step == null
@@ -64,7 +62,8 @@ record DriverSteps(BatchScanExec scan, Runnable bind, UnaryOperator<Stream<Inter
             .filter(below -> plan.expressions().forall(DriverSteps::runsAnywhere))
             .map(
                 below ->
-                    new DriverSteps(below.scan(), below.bind(), rows -> step.apply(below.steps().apply(rows))));
+                    new DriverSteps(
+                        below.scan(), below.bind(), rows -> step.apply(below.steps().apply(rows))));
   }
 
   /** The plan's rows. Empty if the work outruns the driver's budget. */
@@ -82,7 +81,8 @@ record DriverSteps(BatchScanExec scan, Runnable bind, UnaryOperator<Stream<Inter
   /** The scan's node shows the metrics, as it would after a task. */
   private void report(AggregateScan.Answer answer) {
     Map<String, Long> counts = new HashMap<>(Map.of("numOutputRows", (long) answer.rows().size()));
-    Arrays.stream(Counter.values()).forEach(counter -> counts.put(counter.key(), answer.metrics().get(counter)));
+    Arrays.stream(Counter.values())
+        .forEach(counter -> counts.put(counter.key(), answer.metrics().get(counter)));
     List<SQLMetric> metrics = new ArrayList<>();
     counts.forEach(
         (name, count) -> {
@@ -98,7 +98,8 @@ record DriverSteps(BatchScanExec scan, Runnable bind, UnaryOperator<Stream<Inter
   private static @Nullable UnaryOperator<Stream<InternalRow>> stepOf(SparkPlan plan) {
     if (plan instanceof WholeStageCodegenExec
         || plan instanceof InputAdapter
-        || plan instanceof CoalesceExec || plan instanceof OneTaskExec) {
+        || plan instanceof CoalesceExec
+        || plan instanceof OneTaskExec) {
       return rows -> rows;
     }
     if (plan instanceof ProjectExec project) {
@@ -145,7 +146,9 @@ record DriverSteps(BatchScanExec scan, Runnable bind, UnaryOperator<Stream<Inter
       scala.collection.Seq<? extends NamedExpression> columns,
       SparkPlan input) {
     Expression[] bound =
-        Catalyst.list(columns).stream().map(column -> bind((Expression) column, input)).toArray(Expression[]::new);
+        Catalyst.list(columns).stream()
+            .map(column -> bind((Expression) column, input))
+            .toArray(Expression[]::new);
     return rows.map(
         row -> {
           GenericInternalRow result = new GenericInternalRow(bound.length);

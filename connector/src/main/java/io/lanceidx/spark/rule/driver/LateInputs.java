@@ -1,18 +1,18 @@
 package io.lanceidx.spark.rule.driver;
 
-import org.apache.spark.sql.catalyst.plans.logical.Statistics;
-import java.util.ArrayList;
-import org.apache.spark.sql.catalyst.expressions.Attribute;
 import io.lanceidx.spark.rule.catalyst.Catalyst;
-import org.apache.spark.sql.catalyst.expressions.Expression;
+import java.util.ArrayList;
 import java.util.List;
-import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.Statistics;
+import org.jspecify.annotations.Nullable;
 
 /**
- * A scan with the subqueries and dimensions that it waits for. It gives the rows of its first child,
- * the scan. The other children are the dimensions.
+ * A scan with the subqueries and dimensions that it waits for. It gives the rows of its first
+ * child, the scan. The other children are the dimensions.
  */
 public final class LateInputs extends LogicalPlan {
   /** The scalar subqueries, and then every column of the dimensions, so that Spark prunes none. */
@@ -20,12 +20,14 @@ public final class LateInputs extends LogicalPlan {
 
   private final scala.collection.immutable.List<LogicalPlan> children;
 
-  public LateInputs(scala.collection.Seq<Expression> used, scala.collection.Seq<LogicalPlan> children) {
+  public LateInputs(
+      scala.collection.Seq<Expression> used, scala.collection.Seq<LogicalPlan> children) {
     this.used = used.toList();
     this.children = children.toList();
   }
 
-  public static LogicalPlan of(LogicalPlan scan, List<Expression> scalars, List<LogicalPlan> dimensions) {
+  public static LogicalPlan of(
+      LogicalPlan scan, List<Expression> scalars, List<LogicalPlan> dimensions) {
     List<Expression> used = new ArrayList<>(scalars);
     List<LogicalPlan> children = new ArrayList<>(List.of(scan));
     children.addAll(dimensions);
@@ -58,7 +60,8 @@ public final class LateInputs extends LogicalPlan {
   }
 
   @SuppressWarnings("MissingOverride") // The form of Scala 2.13.
-  public LogicalPlan withNewChildrenInternal(scala.collection.immutable.IndexedSeq<LogicalPlan> children) {
+  public LogicalPlan withNewChildrenInternal(
+      scala.collection.immutable.IndexedSeq<LogicalPlan> children) {
     return new LateInputs(used, children);
   }
 
@@ -79,7 +82,9 @@ public final class LateInputs extends LogicalPlan {
 
   @Override
   public boolean equals(@Nullable Object other) {
-    return other instanceof LateInputs node && used.equals(node.used) && children.equals(node.children);
+    return other instanceof LateInputs node
+        && used.equals(node.used)
+        && children.equals(node.children);
   }
 
   @Override

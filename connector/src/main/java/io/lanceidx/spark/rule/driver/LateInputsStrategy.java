@@ -1,10 +1,10 @@
 package io.lanceidx.spark.rule.driver;
 
-import org.apache.spark.sql.execution.SparkStrategy;
 import io.lanceidx.spark.rule.catalyst.Catalyst;
 import java.util.List;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.SparkStrategy;
 
 /** Plans {@link LateInputs}. */
 public final class LateInputsStrategy extends SparkStrategy {
@@ -13,7 +13,9 @@ public final class LateInputsStrategy extends SparkStrategy {
     if (!(plan instanceof LateInputs late)) {
       return Catalyst.seq(List.of());
     }
-    List<SparkPlan> children = Catalyst.list(late.children()).stream().map(this::planLater).toList();
-    return Catalyst.seq(List.of(new LateInputsExec(Catalyst.seq(late.scalars()), Catalyst.seq(children))));
+    List<SparkPlan> children =
+        Catalyst.list(late.children()).stream().map(this::planLater).toList();
+    return Catalyst.seq(
+        List.of(new LateInputsExec(Catalyst.seq(late.scalars()), Catalyst.seq(children))));
   }
 }

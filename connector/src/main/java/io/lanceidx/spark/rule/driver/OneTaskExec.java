@@ -1,17 +1,17 @@
 package io.lanceidx.spark.rule.driver;
 
-import org.apache.spark.sql.catalyst.plans.physical.SinglePartition$;
-import org.apache.spark.sql.catalyst.plans.physical.Partitioning;
-import org.apache.spark.sql.execution.CoalesceExec;
-import org.apache.spark.sql.catalyst.InternalRow;
+import io.lanceidx.spark.rule.catalyst.WrappingExec;
 import java.util.List;
 import org.apache.spark.rdd.RDD;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.plans.physical.Partitioning;
+import org.apache.spark.sql.catalyst.plans.physical.SinglePartition$;
+import org.apache.spark.sql.execution.CoalesceExec;
 import org.apache.spark.sql.execution.SparkPlan;
-import io.lanceidx.spark.rule.catalyst.WrappingExec;
 
 /**
- * Spark's {@code Coalesce 1}, for a child that has one partition already. Coalescing would keep only the
- * host of the task's preferred executor, and so send it to a cold cache.
+ * Spark's {@code Coalesce 1}, for a child that has one partition already. Coalescing would keep
+ * only the host of the task's preferred executor, and so send it to a cold cache.
  */
 public final class OneTaskExec extends WrappingExec {
   private static final long serialVersionUID = 1L;

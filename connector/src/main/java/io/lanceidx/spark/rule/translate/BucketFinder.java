@@ -1,5 +1,6 @@
 package io.lanceidx.spark.rule.translate;
 
+import io.lanceidx.core.query.Bucketing;
 import io.lanceidx.core.query.GroupKey;
 import io.lanceidx.core.table.Column;
 import io.lanceidx.core.value.ColumnType;
@@ -13,7 +14,6 @@ import java.util.Optional;
 import org.apache.spark.sql.catalyst.expressions.Add;
 import org.apache.spark.sql.catalyst.expressions.And;
 import org.apache.spark.sql.catalyst.expressions.BinaryExpression;
-import org.apache.spark.sql.catalyst.expressions.BoundReference;
 import org.apache.spark.sql.catalyst.expressions.Cast;
 import org.apache.spark.sql.catalyst.expressions.Ceil;
 import org.apache.spark.sql.catalyst.expressions.DateFormatClass;
@@ -49,30 +49,40 @@ public record BucketFinder(
   /** {@code part} is the piece of the expression that the key gives. */
   record Found(Expression part, GroupKey key) {}
 
+  Optional<Found> in(Expression expression) {
+    return in(expression, expression);
+  }
+
   /**
    * Only a part that Spark evaluates for every row is taken, since the reader will, and it may
    * throw.
    */
-  Optional<Found> in(Expression expression) {
-    Optional<Found> here = keyOf(expression).map(key -> new Found(expression, key));
+  private Optional<Found> in(Expression whole, Expression part) {
+    // The reader works out the rest too, once a bucket, if that gives a value that it can group by.
+    Expression keyed = keyTypeOf(whole).isPresent() ? whole : part;
+    Optional<Found> here = keyOf(part, keyed).map(key -> new Found(keyed, key));
     boolean passesThrough =
-        (expression instanceof UnaryExpression && !(expression instanceof TryEval))
-            || (expression instanceof BinaryExpression
-                && !(expression instanceof And)
-                && !(expression instanceof Or));
-    return here.isPresent() || !passesThrough ? here : onlyVariable(expression).flatMap(this::in);
+        (part instanceof UnaryExpression && !(part instanceof TryEval))
+            || (part instanceof BinaryExpression
+                && !(part instanceof And)
+                && !(part instanceof Or));
+    return here.isPresent() || !passesThrough
+        ? here
+        : onlyVariable(part).flatMap(inner -> in(whole, inner));
   }
 
-  private Optional<GroupKey> keyOf(Expression expression) {
-    ColumnType type =
-        SparkTypes.scalarOf(expression.dataType())
-            .filter(result -> !result.isFloating())
-            .orElse(null);
+  private static Optional<ColumnType> keyTypeOf(Expression expression) {
+    return SparkTypes.scalarOf(expression.dataType()).filter(type -> !type.isFloating());
+  }
+
+  /** {@code keyed} is the expression itself, or a function of it alone. */
+  private Optional<GroupKey> keyOf(Expression expression, Expression keyed) {
+    ColumnType type = keyTypeOf(expression).orElse(null);
     Expression input = expression;
     List<ZoneId> zones = new ArrayList<>();
     while (type != null && conditions.columnOf(input).isEmpty()) {
       Expression child = onlyVariable(input).orElse(null);
-      if (child == null || !neverTurnsBack(input, child)) {
+      if (child == null || !(neverTurnsBack(input, child) || isWallClockIn(zones, input))) {
         return Optional.empty();
       }
       if (input instanceof TimeZoneAwareExpression zoned
@@ -85,25 +95,32 @@ public record BucketFinder(
     // A second step on a timestamp would have its clock changes at other values than the column's.
     if (type == null
         || column == null
-        || input.equals(expression)
+        || input.equals(Catalyst.withoutUpCasts(expression))
         || zones.size() > 1
         || !isBucketed(column)) {
       return Optional.empty();
     }
-    Expression stored = input;
-    Expression bound =
-        Catalyst.replace(
-            expression,
-            part ->
-                part.equals(stored)
-                    ? Optional.of(new BoundReference(0, part.dataType(), true))
-                    : Optional.empty());
     ZoneId zone = zones.isEmpty() ? ZoneOffset.UTC : zones.get(0);
-    return Optional.of(
-        new GroupKey.ByBucket(
-            column,
-            new CatalystBucketing(bound, column.type(), type, zone, expression.sql()),
-            type));
+    ColumnType keyType = keyTypeOf(keyed).orElseThrow();
+    Bucketing buckets =
+        new CatalystBucketing(
+            CatalystFunction.of(expression, type, input, column.type()),
+            CatalystFunction.of(keyed, keyType, expression, type),
+            zone,
+            keyed.sql());
+    return Optional.of(new GroupKey.ByBucket(column, buckets, keyType));
+  }
+
+  /**
+   * Spark truncates a wall-clock time by way of an instant in the session's zone, and so has its
+   * clock changes.
+   */
+  private static boolean isWallClockIn(List<ZoneId> zones, Expression step) {
+    return step instanceof Cast cast
+        && cast.child().dataType().equals(DataTypes.TimestampNTZType)
+        && cast.dataType().equals(DataTypes.TimestampType)
+        && zones.equals(List.of(cast.zoneId()))
+        && !(cast.child() instanceof TimeZoneAwareExpression);
   }
 
   private boolean isBucketed(Column column) {

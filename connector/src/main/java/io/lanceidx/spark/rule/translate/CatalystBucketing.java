@@ -4,33 +4,39 @@ import io.lanceidx.core.query.Bounds;
 import io.lanceidx.core.query.Bucketing;
 import io.lanceidx.core.value.ColumnType;
 import io.lanceidx.core.value.Value;
-import io.lanceidx.spark.convert.SparkValues;
 import java.time.Instant;
 import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
 import java.time.zone.ZoneOffsetTransition;
-import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
+import java.time.zone.ZoneRules;
+import java.util.List;
+import java.util.NavigableSet;
+import java.util.TreeSet;
+import java.util.stream.Stream;
 
 /**
- * A Catalyst expression of one value that is monotonic between the clock changes of a time zone.
+ * Buckets that Catalyst expressions give.
  *
- * @param function its only reference is bound to field 0
+ * @param bucket it is monotonic between the clock changes of the time zone
  */
-record CatalystBucketing(
-    Expression function, ColumnType from, ColumnType to, ZoneId zone, String sql)
+record CatalystBucketing(CatalystFunction bucket, CatalystFunction key, ZoneId zone, String sql)
     implements Bucketing {
   private static final long MICROS_PER_SECOND = 1_000_000;
 
   @Override
   public Value apply(Value value) {
-    GenericInternalRow row = new GenericInternalRow(1);
-    row.update(0, SparkValues.toCatalyst(value, from));
-    return SparkValues.fromCatalyst(function.eval(row), to);
+    return bucket.apply(value);
+  }
+
+  @Override
+  public Value keyOf(Value bucket) {
+    return key.apply(bucket);
   }
 
   @Override
   public Bounds steadyAround(Value value) {
+    ColumnType from = bucket.from();
     if (value instanceof Value.Float64 number) {
       double greatest = from == ColumnType.Scalar.FLOAT ? Float.MAX_VALUE : Double.MAX_VALUE;
       return Double.isFinite(number.value())
@@ -45,18 +51,41 @@ record CatalystBucketing(
           ? new Bounds(value, value)
           : new Bounds(Value.of(-greatest), Value.of(greatest));
     }
+    // A wall-clock time lies within a day of its instant.
     Instant time = Instant.EPOCH.plus(micros, ChronoUnit.MICROS);
-    ZoneOffsetTransition last = zone.getRules().previousTransition(time.plusNanos(1));
-    ZoneOffsetTransition next = zone.getRules().nextTransition(time);
+    ZoneRules rules = zone.getRules();
+    NavigableSet<Long> changes = new TreeSet<>();
+    Stream.ofNullable(rules.previousTransition(time.minus(2, ChronoUnit.DAYS)))
+        .forEach(last -> changes.addAll(microsOf(last)));
+    for (ZoneOffsetTransition next = rules.nextTransition(time.minus(3, ChronoUnit.DAYS));
+        next != null;
+        next =
+            next.getInstant().isAfter(time.plus(2, ChronoUnit.DAYS))
+                ? null
+                : rules.nextTransition(next.getInstant())) {
+      changes.addAll(microsOf(next));
+    }
+    Long start = changes.floor(micros);
+    Long end = changes.higher(micros);
     return new Bounds(
-        Value.of(last == null ? -greatest : microsOf(last)),
-        Value.of(next == null ? greatest : microsOf(next) - 1));
+        Value.of(start == null ? -greatest : start), Value.of(end == null ? greatest : end - 1));
   }
 
-  /** Saturates at the ends of the range. */
-  private static long microsOf(ZoneOffsetTransition change) {
+  /**
+   * Where a clock change lies among the column's values. It saturates at the ends of their range.
+   */
+  private List<Long> microsOf(ZoneOffsetTransition change) {
     long most = Long.MAX_VALUE / MICROS_PER_SECOND;
-    return Math.max(-most, Math.min(most, change.toEpochSecond())) * MICROS_PER_SECOND;
+    Stream<ZoneOffset> clocks =
+        bucket.from() == ColumnType.Scalar.TIMESTAMP_NTZ
+            ? Stream.of(change.getOffsetBefore(), change.getOffsetAfter())
+            : Stream.of(ZoneOffset.UTC);
+    return clocks
+        .map(
+            clock ->
+                Math.max(-most, Math.min(most, change.toEpochSecond() + clock.getTotalSeconds()))
+                    * MICROS_PER_SECOND)
+        .toList();
   }
 
   @Override

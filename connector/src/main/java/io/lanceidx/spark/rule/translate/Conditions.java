@@ -82,7 +82,10 @@ public record Conditions(DataSourceV2Relation relation, TableColumns columns) {
     return columnOf(arguments.get(0)).flatMap(column -> SparkAggregates.ofCall(call, column));
   }
 
-  /** The columns with a test that V2 can't express. A row read is faster with such a test left to Spark, unless it has an index. */
+  /**
+   * The columns with a test that V2 can't express. A row read is faster with such a test left to
+   * Spark, unless it has an index.
+   */
   public static Set<Column> columnsBeyondV2(Filter filter) {
     return columnsWith(filter, test -> test instanceof ValueTest.HasLabel || runsRowByRow(test));
   }
@@ -93,11 +96,17 @@ public record Conditions(DataSourceV2Relation relation, TableColumns columns) {
   }
 
   private static boolean runsRowByRow(ValueTest test) {
-    return test instanceof ValueTest.Custom || (test instanceof ValueTest.IsNull && !test.column().type().isOrdered());
+    return test instanceof ValueTest.Custom
+        || (test instanceof ValueTest.IsNull && !test.column().type().isOrdered());
   }
 
-  private static Set<Column> columnsWith(@Nullable Filter filter, java.util.function.Predicate<ValueTest> kind) {
-    return Stream.ofNullable(filter).flatMap(Filter::tests).filter(kind).map(ValueTest::column).collect(Collectors.toSet());
+  private static Set<Column> columnsWith(
+      @Nullable Filter filter, java.util.function.Predicate<ValueTest> kind) {
+    return Stream.ofNullable(filter)
+        .flatMap(Filter::tests)
+        .filter(kind)
+        .map(ValueTest::column)
+        .collect(Collectors.toSet());
   }
 
   /** Any pure condition that is made of tests on single columns. */

@@ -1,13 +1,7 @@
 package io.lanceidx.spark.rule.translate;
 
-import org.apache.spark.sql.catalyst.expressions.CaseWhen;
-import org.apache.spark.sql.catalyst.expressions.EqualNullSafe;
-import org.apache.spark.sql.types.ArrayType;
-import io.lanceidx.core.query.Filter;
-import org.apache.spark.sql.catalyst.expressions.If;
-import org.apache.spark.sql.catalyst.expressions.Literal;
-
 import io.lanceidx.core.Outcome;
+import io.lanceidx.core.query.Filter;
 import io.lanceidx.core.query.GroupKey;
 import io.lanceidx.core.table.Column;
 import io.lanceidx.spark.rule.catalyst.Catalyst;
@@ -19,8 +13,13 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.CaseWhen;
+import org.apache.spark.sql.catalyst.expressions.EqualNullSafe;
 import org.apache.spark.sql.catalyst.expressions.ExprId;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.If;
+import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StringType;
@@ -33,7 +32,11 @@ import org.apache.spark.sql.types.StringType;
  * @param available attributes that are there without the scan's help
  * @param added the keys that give the columns of dimensions, and the elements of a list
  */
-public record KeyFinder(Conditions conditions, BucketFinder buckets, Set<ExprId> available, Map<ExprId, GroupKey> added) {
+public record KeyFinder(
+    Conditions conditions,
+    BucketFinder buckets,
+    Set<ExprId> available,
+    Map<ExprId, GroupKey> added) {
 
   /** The keys that the expressions need beyond those that are {@code known}. */
   public Outcome<Set<GroupKey>> neededBy(List<Expression> expressions, Set<GroupKey> known) {
@@ -73,7 +76,9 @@ public record KeyFinder(Conditions conditions, BucketFinder buckets, Set<ExprId>
       return Optional.of("an expression is random, has a subquery or runs outside the JVM");
     }
     // Of the strings that are equal, Spark keeps the one that it happens to see first.
-    return isCollated(expression.dataType()) ? Optional.of("an expression gives collated strings") : Optional.empty();
+    return isCollated(expression.dataType())
+        ? Optional.of("an expression gives collated strings")
+        : Optional.empty();
   }
 
   /** Whether this key can be worked out from the {@code keys}. */
@@ -82,7 +87,9 @@ public record KeyFinder(Conditions conditions, BucketFinder buckets, Set<ExprId>
         && key.columns().stream().allMatch(column -> keys.contains(new GroupKey.ByValue(column)));
   }
 
-  /** An IF treats NULL as false. Saying so lets a label list answer, which can't tell the two apart. */
+  /**
+   * An IF treats NULL as false. Saying so lets a label list answer, which can't tell the two apart.
+   */
   private Expression withTwoValuedLabelTests(Expression expression) {
     boolean branches = expression instanceof If || expression instanceof CaseWhen;
     List<Expression> children = new ArrayList<>(Catalyst.list(expression.children()));
@@ -129,14 +136,19 @@ public record KeyFinder(Conditions conditions, BucketFinder buckets, Set<ExprId>
     if (!expression.dataType().equals(DataTypes.BooleanType)) {
       return Optional.empty();
     }
-    if (expression instanceof EqualNullSafe isTrue && isTrue.right().equals(Literal.TrueLiteral())) {
-      return conditionOf(isTrue.left()).map(test -> new GroupKey.ByTruth(test, GroupKey.ByTruth.Unknown.FALSE));
+    if (expression instanceof EqualNullSafe isTrue
+        && isTrue.right().equals(Literal.TrueLiteral())) {
+      return conditionOf(isTrue.left())
+          .map(test -> new GroupKey.ByTruth(test, GroupKey.ByTruth.Unknown.FALSE));
     }
     return conditionOf(expression).map(GroupKey.ByTruth::new);
   }
 
   private Optional<Filter> conditionOf(Expression test) {
-    return conditions.translate(test).toOptional().filter(filter -> Conditions.columnsNeedingIndexes(filter).isEmpty());
+    return conditions
+        .translate(test)
+        .toOptional()
+        .filter(filter -> Conditions.columnsNeedingIndexes(filter).isEmpty());
   }
 
   private static boolean isCollated(DataType type) {

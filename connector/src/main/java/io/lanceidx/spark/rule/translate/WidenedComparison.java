@@ -1,37 +1,49 @@
 package io.lanceidx.spark.rule.translate;
 
-import org.apache.spark.sql.catalyst.expressions.GreaterThanOrEqual;
-import org.apache.spark.sql.catalyst.expressions.BinaryComparison;
-import org.apache.spark.sql.catalyst.expressions.Cast;
-import io.lanceidx.spark.rule.catalyst.Catalyst;
-import io.lanceidx.core.table.Column;
-import io.lanceidx.core.value.ColumnType;
-import org.apache.spark.sql.catalyst.expressions.Expression;
-import io.lanceidx.core.query.Filter;
-import org.apache.spark.sql.catalyst.expressions.GreaterThan;
-import org.apache.spark.sql.catalyst.InternalRow;
-import java.util.List;
-import org.apache.spark.sql.catalyst.expressions.Literal;
-import java.util.function.LongFunction;
-import java.util.function.LongPredicate;
-import java.util.Map;
-import io.lanceidx.core.query.Operator;
-import java.util.Optional;
-import io.lanceidx.spark.convert.SparkValues;
-import io.lanceidx.core.value.Value;
-import io.lanceidx.core.query.ValueTest;
 import static java.util.Objects.requireNonNull;
 
+import io.lanceidx.core.query.Filter;
+import io.lanceidx.core.query.Operator;
+import io.lanceidx.core.query.ValueTest;
+import io.lanceidx.core.table.Column;
+import io.lanceidx.core.value.ColumnType;
+import io.lanceidx.core.value.Value;
+import io.lanceidx.spark.convert.SparkValues;
+import io.lanceidx.spark.rule.catalyst.Catalyst;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.LongFunction;
+import java.util.function.LongPredicate;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.BinaryComparison;
+import org.apache.spark.sql.catalyst.expressions.Cast;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.GreaterThan;
+import org.apache.spark.sql.catalyst.expressions.GreaterThanOrEqual;
+import org.apache.spark.sql.catalyst.expressions.Literal;
+
 /**
- * Translates {@code CAST(c AS wider) > constant} to a test on {@code c} itself. Spark does that for some
- * types, but never for the value of a subquery, as in {@code c > (SELECT AVG(c) ...)}.
+ * Translates {@code CAST(c AS wider) > constant} to a test on {@code c} itself. Spark does that for
+ * some types, but never for the value of a subquery, as in {@code c > (SELECT AVG(c) ...)}.
  */
 record WidenedComparison(Conditions conditions) {
   private static final Map<String, Operator> OPERATORS =
-      Map.of("=", Operator.EQUAL, "<", Operator.LESS, "<=", Operator.LESS_OR_EQUAL, ">", Operator.GREATER, ">=", Operator.GREATER_OR_EQUAL);
+      Map.of(
+          "=",
+          Operator.EQUAL,
+          "<",
+          Operator.LESS,
+          "<=",
+          Operator.LESS_OR_EQUAL,
+          ">",
+          Operator.GREATER,
+          ">=",
+          Operator.GREATER_OR_EQUAL);
 
   Optional<Filter> of(Expression test) {
-    if (!(test instanceof BinaryComparison comparison && OPERATORS.containsKey(comparison.symbol()))) {
+    if (!(test instanceof BinaryComparison comparison
+        && OPERATORS.containsKey(comparison.symbol()))) {
       return Optional.empty();
     }
     Operator operator = requireNonNull(OPERATORS.get(comparison.symbol()));
@@ -40,7 +52,9 @@ record WidenedComparison(Conditions conditions) {
   }
 
   private Optional<Filter> of(Expression widened, Operator operator, Expression constant) {
-    if (!(widened instanceof Cast cast && constant instanceof Literal literal && literal.value() != null)
+    if (!(widened instanceof Cast cast
+            && constant instanceof Literal literal
+            && literal.value() != null)
         || !Catalyst.withoutUpCasts(cast).equals(cast.child())) {
       return Optional.empty();
     }
@@ -58,9 +72,13 @@ record WidenedComparison(Conditions conditions) {
         .map(value -> new ValueTest.Compare(column, operator, value));
   }
 
-  /** A cast may round, but never turns back. So the comparison changes its result at two integers at most. */
+  /**
+   * A cast may round, but never turns back. So the comparison changes its result at two integers at
+   * most.
+   */
   private static Filter onIntegers(Column column, Cast cast, Operator operator, Literal constant) {
-    Filter atLeast = from(column, value -> new GreaterThanOrEqual(castOf(cast, column, value), constant));
+    Filter atLeast =
+        from(column, value -> new GreaterThanOrEqual(castOf(cast, column, value), constant));
     Filter above = from(column, value -> new GreaterThan(castOf(cast, column, value), constant));
     return switch (operator) {
       case GREATER_OR_EQUAL -> atLeast;
@@ -74,7 +92,8 @@ record WidenedComparison(Conditions conditions) {
   /** The values from the first that passes, which is found by bisection. */
   private static Filter from(Column column, LongFunction<Expression> test) {
     long greatest = Long.MAX_VALUE >> (Long.SIZE - Byte.SIZE * column.type().estimatedWidth());
-    LongPredicate passes = value -> Boolean.TRUE.equals(test.apply(value).eval(InternalRow.empty()));
+    LongPredicate passes =
+        value -> Boolean.TRUE.equals(test.apply(value).eval(InternalRow.empty()));
     if (!passes.test(greatest)) {
       return new ValueTest.Compare(column, Operator.GREATER, Value.of(greatest));
     }
@@ -91,7 +110,9 @@ record WidenedComparison(Conditions conditions) {
   }
 
   private static Expression castOf(Cast cast, Column column, long value) {
-    Expression literal = new Literal(SparkValues.toCatalyst(Value.of(value), column.type()), cast.child().dataType());
+    Expression literal =
+        new Literal(
+            SparkValues.toCatalyst(Value.of(value), column.type()), cast.child().dataType());
     return cast.withNewChildren(Catalyst.seq(List.of(literal)));
   }
 }

@@ -1,15 +1,18 @@
 package io.lanceidx.spark.rule.weighted;
 
-import org.apache.spark.sql.catalyst.expressions.Size;
+import io.lanceidx.core.query.GroupKey;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
-import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.GreaterThan;
-import io.lanceidx.core.query.GroupKey;
 import org.apache.spark.sql.catalyst.expressions.IsNotNull;
 import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.expressions.Size;
+import org.apache.spark.sql.types.DataTypes;
 
-/** Columns that a node adds to a table's rows as a function of one of its columns. The table's readers can add them themselves. */
+/**
+ * Columns that a node adds to a table's rows as a function of one of its columns. The table's
+ * readers can add them themselves.
+ */
 sealed interface Addition permits Addition.Elements, DimensionJoin {
   /** The table's column, in terms of the node that the demand has reached. */
   Expression key();
@@ -17,7 +20,8 @@ sealed interface Addition permits Addition.Elements, DimensionJoin {
   Addition withKey(Expression key);
 
   /** The {@code explode} of a list. */
-  record Elements(Expression key, Attribute element, GroupKey.ByElement.EmptyList emptyList) implements Addition {
+  record Elements(Expression key, Attribute element, GroupKey.ByElement.EmptyList emptyList)
+      implements Addition {
     @Override
     public Addition withKey(Expression list) {
       return new Elements(list, element, emptyList);
@@ -30,7 +34,8 @@ sealed interface Addition permits Addition.Elements, DimensionJoin {
               && test.left() instanceof Size size
               && size.child().semanticEquals(key)
               && test.right().equals(new Literal(0, DataTypes.IntegerType));
-      return emptyList == GroupKey.ByElement.EmptyList.DROPPED && (hasElements || condition.semanticEquals(new IsNotNull(key)));
+      return emptyList == GroupKey.ByElement.EmptyList.DROPPED
+          && (hasElements || condition.semanticEquals(new IsNotNull(key)));
     }
   }
 }

@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.ExprId;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
@@ -17,7 +18,8 @@ import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
  * @param groups the expressions that its groups are made from
  * @param calls its aggregate functions
  * @param conjuncts the conditions that rows must meet, in the order in which Spark would test them
- * @param additions the joins and the {@code explode} between the aggregate and the table, from the bottom up
+ * @param additions the joins and the {@code explode} between the aggregate and the table, from the
+ *     bottom up
  * @param given attributes that a node further up supplies, and that stay as they are
  */
 public record Demand(
@@ -42,7 +44,10 @@ public record Demand(
     /** Nothing. Spark's own V2 pushdown must not be left to take it. */
     OTHER,
 
-    /** The same, for the input of a join, a union or the like. Its weighted rows are of use only if they are fewer. */
+    /**
+     * The same, for the input of a join, a union or the like. Its weighted rows are of use only if
+     * they are fewer.
+     */
     INPUT;
 
     /** Whether a scan could give the aggregate's final rows. */
@@ -66,7 +71,13 @@ public record Demand(
 
   /** For a node that lies below all additions so far. */
   Demand with(Addition addition) {
-    return new Demand(groups, calls, conjuncts, Stream.concat(Stream.of(addition), additions.stream()).toList(), given, shape);
+    return new Demand(
+        groups,
+        calls,
+        conjuncts,
+        Stream.concat(Stream.of(addition), additions.stream()).toList(),
+        given,
+        shape);
   }
 
   /** The demand with each attribute that has a definition replaced by it. */
@@ -78,17 +89,28 @@ public record Demand(
             groups.stream().map(substitute).toList(),
             calls.stream().map(call -> (AggregateExpression) substitute.apply(call)).toList(),
             conjuncts.stream().map(substitute).toList(),
-            additions.stream().map(addition -> addition.withKey(substitute.apply(addition.key()))).toList(),
+            additions.stream()
+                .map(addition -> addition.withKey(substitute.apply(addition.key())))
+                .toList(),
             given,
             shape);
     return Outcome.accepted(inlined)
+        .require(
+            any -> inlined.expressions().allMatch(Expression::deterministic),
+            "an expression is random")
         .require(
             any -> definitions.isEmpty() || inlined.nodes() <= nodes() + MOST_NODES_ADDED,
             "its expressions are too large");
   }
 
-  Stream<Expression> expressions() {
-    return Stream.<List<? extends Expression>>of(groups, calls, conjuncts, additions.stream().map(Addition::key).toList()).flatMap(List::stream);
+  boolean uses(Attribute column) {
+    return expressions().anyMatch(expression -> expression.references().contains(column));
+  }
+
+  private Stream<Expression> expressions() {
+    return Stream.<List<? extends Expression>>of(
+            groups, calls, conjuncts, additions.stream().map(Addition::key).toList())
+        .flatMap(List::stream);
   }
 
   private long nodes() {

@@ -1,53 +1,64 @@
 package io.lanceidx.spark.rule.weighted;
 
-import org.apache.spark.sql.catalyst.expressions.IsNull;
-import org.apache.spark.sql.catalyst.expressions.EqualNullSafe;
-import org.apache.spark.sql.catalyst.expressions.BinaryComparison;
-import org.apache.spark.sql.catalyst.plans.LeftAnti$;
-import org.apache.spark.sql.catalyst.plans.LeftSemi$;
-import org.apache.spark.sql.catalyst.plans.JoinType;
-import org.apache.spark.sql.catalyst.plans.logical.Join;
-import org.apache.spark.sql.catalyst.expressions.Attribute;
-import io.lanceidx.spark.rule.catalyst.Catalyst;
+import io.lanceidx.core.Outcome;
+import io.lanceidx.core.query.NeededDetail;
 import io.lanceidx.core.value.ColumnType;
-import org.apache.spark.sql.types.DecimalType;
+import io.lanceidx.spark.convert.SparkTypes;
+import io.lanceidx.spark.read.TableRead;
+import io.lanceidx.spark.rule.catalyst.Catalyst;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.BinaryComparison;
+import org.apache.spark.sql.catalyst.expressions.EqualNullSafe;
 import org.apache.spark.sql.catalyst.expressions.EqualTo;
 import org.apache.spark.sql.catalyst.expressions.Expression;
-import java.util.List;
-import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import java.util.Map;
-import io.lanceidx.core.query.NeededDetail;
-import java.util.Optional;
+import org.apache.spark.sql.catalyst.expressions.IsNull;
 import org.apache.spark.sql.catalyst.expressions.Or;
-import io.lanceidx.core.Outcome;
+import org.apache.spark.sql.catalyst.plans.JoinType;
+import org.apache.spark.sql.catalyst.plans.LeftAnti$;
+import org.apache.spark.sql.catalyst.plans.LeftSemi$;
+import org.apache.spark.sql.catalyst.plans.logical.Join;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.internal.SQLConf;
-import io.lanceidx.spark.convert.SparkTypes;
-import java.util.stream.Stream;
-import io.lanceidx.spark.read.TableRead;
+import org.apache.spark.sql.types.DecimalType;
 
-/** Sees whether one side of a join can be a {@link DimensionJoin dimension} of the other, the <em>table</em> side. */
+/**
+ * Sees whether one side of a join can be a {@link DimensionJoin dimension} of the other, the
+ * <em>table</em> side.
+ */
 record DimensionFinder(Join join, JoinSide table, JoinSide other, Demand demand) {
   private record Keys(Expression table, Expression other, DimensionJoin.Equality equality) {}
 
   /** The demand on the table side, with the join as a part of it. */
   Outcome<Demand> demandOnTable(TableRead read) {
     DimensionJoin.Kind kind = kind().orElse(null);
-    List<Expression> conjuncts = join.condition().isEmpty() ? List.of() : Catalyst.conjuncts(join.condition().get());
-    List<Expression> equalities = conjuncts.stream().filter(test -> keysOf(test).isPresent()).toList();
-    if (kind == null || equalities.size() != 1 || (conjuncts.size() > 1 && kind != DimensionJoin.Kind.INNER)) {
+    List<Expression> conjuncts =
+        join.condition().isEmpty() ? List.of() : Catalyst.conjuncts(join.condition().get());
+    List<Expression> equalities =
+        conjuncts.stream().filter(test -> keysOf(test).isPresent()).toList();
+    if (kind == null
+        || equalities.size() != 1
+        || (conjuncts.size() > 1 && kind != DimensionJoin.Kind.INNER)) {
       return Outcome.declined("it is not a join on one column");
     }
     Keys keys = keysOf(equalities.get(0)).orElseThrow();
     Demand sifted =
         demand.withConjuncts(
-            Stream.concat(conjuncts.stream().filter(test -> !equalities.contains(test)), demand.conjuncts().stream()).toList());
+            Stream.concat(
+                    conjuncts.stream().filter(test -> !equalities.contains(test)),
+                    demand.conjuncts().stream())
+                .toList());
     List<Attribute> values =
-        Catalyst.list(other.plan().output()).stream()
-            .filter(column -> sifted.expressions().anyMatch(use -> use.references().contains(column)))
-            .distinct()
-            .toList();
-    boolean isKey = SparkTypes.orderedOf(keys.other().dataType()).filter(type -> !type.isFloating()).isPresent();
-    if (!isKey || !values.stream().allMatch(value -> SparkTypes.orderedOf(value.dataType()).isPresent())) {
+        Catalyst.list(other.plan().output()).stream().filter(sifted::uses).distinct().toList();
+    boolean isKey =
+        SparkTypes.orderedOf(keys.other().dataType())
+            .filter(type -> !type.isFloating())
+            .isPresent();
+    if (!isKey
+        || !values.stream().allMatch(value -> SparkTypes.orderedOf(value.dataType()).isPresent())) {
       return Outcome.declined("its key is a float, or a column is not a plain scalar");
     }
     InputRequest request =
@@ -56,12 +67,20 @@ record DimensionFinder(Join join, JoinSide table, JoinSide other, Demand demand)
             List.of(),
             kind.addsColumns() ? NeededDetail.COUNTS : NeededDetail.PRESENCE);
     LogicalPlan rows =
-        other.relation()
-            .flatMap(relation -> WeightedInput.of(relation, request, Demand.of(List.of(), List.of(), Demand.Shape.OTHER)).toOptional())
+        other
+            .relation()
+            .flatMap(
+                relation ->
+                    WeightedInput.of(
+                            relation, request, Demand.of(List.of(), List.of(), Demand.Shape.OTHER))
+                        .toOptional())
             .orElseGet(() -> WeightedInput.ofPlainRows(other.plan(), request))
             .plan();
     return likelyKeys(rows, read)
-        .map(likely -> sifted.with(new DimensionJoin(keys.table(), kind, keys.equality(), rows, values, likely)));
+        .map(
+            likely ->
+                sifted.with(
+                    new DimensionJoin(keys.table(), kind, keys.equality(), rows, values, likely)));
   }
 
   private Optional<DimensionJoin.Kind> kind() {
@@ -73,27 +92,41 @@ record DimensionFinder(Join join, JoinSide table, JoinSide other, Demand demand)
       return Optional.of(other.isPadded() ? DimensionJoin.Kind.OUTER : DimensionJoin.Kind.INNER);
     }
     return Optional.ofNullable(
-        Map.of(LeftSemi$.MODULE$, DimensionJoin.Kind.SEMI, LeftAnti$.MODULE$, DimensionJoin.Kind.ANTI).get(type));
+        Map.of(
+                LeftSemi$.MODULE$,
+                DimensionJoin.Kind.SEMI,
+                LeftAnti$.MODULE$,
+                DimensionJoin.Kind.ANTI)
+            .get(type));
   }
 
   private Optional<Keys> keysOf(Expression test) {
     // Spark writes NOT IN as an anti join on: a = b OR isnull(a = b).
-    if (test instanceof Or or && or.left() instanceof EqualTo equal && or.right().semanticEquals(new IsNull(equal))) {
-      return join.joinType().equals(LeftAnti$.MODULE$) ? keysOf(equal, DimensionJoin.Equality.NULL_MATCHES_ALL) : Optional.empty();
+    if (test instanceof Or or
+        && or.left() instanceof EqualTo equal
+        && or.right().semanticEquals(new IsNull(equal))) {
+      return join.joinType().equals(LeftAnti$.MODULE$)
+          ? keysOf(equal, DimensionJoin.Equality.NULL_MATCHES_ALL)
+          : Optional.empty();
     }
     if (test instanceof EqualNullSafe equal) {
       return keysOf(equal, DimensionJoin.Equality.NULL_SAFE);
     }
-    return test instanceof EqualTo equal ? keysOf(equal, DimensionJoin.Equality.PLAIN) : Optional.empty();
+    return test instanceof EqualTo equal
+        ? keysOf(equal, DimensionJoin.Equality.PLAIN)
+        : Optional.empty();
   }
 
   private Optional<Keys> keysOf(BinaryComparison equal, DimensionJoin.Equality equality) {
     // The engine holds integers of every width alike.
-    boolean integers = SparkTypes.scalarOf(equal.left().dataType()).filter(ColumnType::isIntegral).isPresent();
+    boolean integers =
+        SparkTypes.scalarOf(equal.left().dataType()).filter(ColumnType::isIntegral).isPresent();
     Expression left = integers ? withoutWidening(equal.left()) : equal.left();
     Expression right = integers ? withoutWidening(equal.right()) : equal.right();
     return Stream.of(new Keys(left, right, equality), new Keys(right, left, equality))
-        .filter(keys -> table.gives(keys.table()) && other.gives(keys.other()) && Catalyst.isPure(equal))
+        .filter(
+            keys ->
+                table.gives(keys.table()) && other.gives(keys.other()) && Catalyst.isPure(equal))
         .findFirst();
   }
 
@@ -104,15 +137,27 @@ record DimensionFinder(Join join, JoinSide table, JoinSide other, Demand demand)
 
   /** Declines a side that is too large. A hint for either side is followed. */
   private Outcome<Long> likelyKeys(LogicalPlan rows, TableRead read) {
+    // A scan is bound once, but each step of a recursive query has other rows. Spark 3.5 lacks the
+    // class.
+    if (rows.exists(node -> node.nodeName().equals("UnionLoopRef"))) {
+      return Outcome.declined("its other side is a recursive query's previous step");
+    }
     Optional<RowEstimate> size = RowEstimate.of(rows);
     if (other.isBroadcastByHint()) {
       return Outcome.accepted(size.map(RowEstimate::likely).orElse(Long.MAX_VALUE));
     }
-    boolean allowed = !table.hasHint() && !other.hasHint() && SQLConf.get().autoBroadcastJoinThreshold() >= 0;
+    boolean allowed =
+        !table.hasHint() && !other.hasHint() && SQLConf.get().autoBroadcastJoinThreshold() >= 0;
     return size.filter(
             known ->
                 allowed
-                    && read.options().joinCosts().collects(known.most(), known.likely(), rows.schema().defaultSize(), read.snapshot().liveRows()))
+                    && read.options()
+                        .joinCosts()
+                        .collects(
+                            known.most(),
+                            known.likely(),
+                            rows.schema().defaultSize(),
+                            read.snapshot().liveRows()))
         .map(known -> Outcome.accepted(known.likely()))
         .orElseGet(() -> Outcome.declined("its other side is not known to be small"));
   }

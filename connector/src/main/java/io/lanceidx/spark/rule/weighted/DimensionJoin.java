@@ -1,22 +1,21 @@
 package io.lanceidx.spark.rule.weighted;
 
-import java.util.Arrays;
-import org.apache.spark.sql.catalyst.expressions.Attribute;
-import io.lanceidx.spark.rule.catalyst.Catalyst;
+import io.lanceidx.core.query.Dimension;
+import io.lanceidx.core.query.Filter;
+import io.lanceidx.core.query.ValueTest;
 import io.lanceidx.core.table.Column;
 import io.lanceidx.core.value.ColumnType;
-import org.apache.spark.sql.types.DataType;
-import io.lanceidx.core.query.Dimension;
-import org.apache.spark.sql.catalyst.expressions.Expression;
-import io.lanceidx.core.query.Filter;
-import org.apache.spark.sql.catalyst.InternalRow;
-import java.util.List;
-import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import java.util.Optional;
+import io.lanceidx.core.value.Value;
 import io.lanceidx.spark.convert.SparkTypes;
 import io.lanceidx.spark.convert.SparkValues;
-import io.lanceidx.core.value.Value;
-import io.lanceidx.core.query.ValueTest;
+import io.lanceidx.spark.rule.catalyst.Catalyst;
+import java.util.Arrays;
+import java.util.List;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.types.DataType;
 
 /**
  * A join on one column with a side that is small enough to collect: a <em>dimension</em>. Its keys
@@ -26,7 +25,12 @@ import io.lanceidx.core.query.ValueTest;
  * @param values the dimension's columns that the query uses
  */
 record DimensionJoin(
-    Expression key, Kind kind, Equality equality, LogicalPlan rows, List<Attribute> values, long likelyKeys)
+    Expression key,
+    Kind kind,
+    Equality equality,
+    LogicalPlan rows,
+    List<Attribute> values,
+    long likelyKeys)
     implements Addition {
 
   enum Kind {
@@ -56,40 +60,50 @@ record DimensionJoin(
     return new DimensionJoin(other, kind, equality, rows, values, likelyKeys);
   }
 
-  /** What stands for its filter until its rows are known. An outer join has none. */
-  Optional<Filter> lateTest(Column column, int input) {
+  /**
+   * What stands for its filter until its rows are known. It also has an index found for the key.
+   */
+  Filter lateTest(Column column, int input) {
     return switch (kind) {
-      case INNER, SEMI -> Optional.of(new ValueTest.Late(column, input, likelyKeys, column + " IN (late keys)"));
-      case ANTI -> Optional.of(new ValueTest.Late(column, input, Long.MAX_VALUE, column + " NOT IN (late keys)"));
-      case OUTER -> Optional.empty();
+      case INNER, SEMI -> new ValueTest.Late(column, input, likelyKeys, column + " IN (late keys)");
+      case ANTI ->
+          new ValueTest.Late(column, input, Long.MAX_VALUE, column + " NOT IN (late keys)");
+      case OUTER ->
+          new ValueTest.Late(column, input, Long.MAX_VALUE, column + " IN OR NOT IN (late keys)");
     };
   }
 
   Dimension collect(Column column, List<InternalRow> collected) {
     List<DataType> types = Catalyst.list(rows.output()).stream().map(Attribute::dataType).toList();
-    List<ColumnType> own = types.stream().map(type -> SparkTypes.orderedOf(type).orElseThrow()).toList();
+    List<ColumnType> own =
+        types.stream().map(type -> SparkTypes.orderedOf(type).orElseThrow()).toList();
     Dimension.Builder dimension = new Dimension.Builder(column, values.size());
     for (InternalRow row : collected) {
       Value key = SparkValues.fromCatalyst(row.get(0, types.get(0)), own.get(0));
       long weight = row.getLong(types.size() - 1);
       if (weight > 0 && (!key.isNull() || equality != Equality.PLAIN)) {
         Value[] fields = new Value[values.size()];
-        Arrays.setAll(fields, field -> SparkValues.fromCatalyst(row.get(field + 1, types.get(field + 1)), own.get(field + 1)));
+        Arrays.setAll(
+            fields,
+            field ->
+                SparkValues.fromCatalyst(
+                    row.get(field + 1, types.get(field + 1)), own.get(field + 1)));
         dimension.add(key, Arrays.asList(fields), weight);
       }
     }
     return dimension.build();
   }
 
-  /** What takes the place of {@link #lateTest}. */
-  Filter filterBy(Dimension dimension) {
+  /** The conjuncts that take the place of {@link #lateTest}. */
+  List<Filter> filterBy(Dimension dimension) {
     if (kind != Kind.ANTI) {
-      return dimension.matched();
+      return kind == Kind.OUTER ? List.of() : List.of(dimension.matched());
     }
     if (equality != Equality.NULL_MATCHES_ALL || dimension.isEmpty()) {
-      return dimension.unmatched();
+      return List.of(dimension.unmatched());
     }
     Filter isNull = new ValueTest.IsNull(dimension.column());
-    return Filter.and(List.of(Filter.not(isNull), dimension.hasNullKey() ? isNull : Filter.not(dimension.matched())));
+    return List.of(
+        Filter.not(isNull), dimension.hasNullKey() ? isNull : Filter.not(dimension.matched()));
   }
 }

@@ -1,18 +1,16 @@
 package io.lanceidx.spark.rule.weighted;
 
-import io.lanceidx.spark.rule.translate.Conditions;
-import org.apache.spark.sql.types.DecimalType;
-import java.util.function.UnaryOperator;
-
 import io.lanceidx.core.query.Aggregate;
 import io.lanceidx.core.query.Operand;
 import io.lanceidx.core.value.ColumnType;
 import io.lanceidx.core.value.Numbers;
 import io.lanceidx.spark.rule.catalyst.Catalyst;
+import io.lanceidx.spark.rule.translate.Conditions;
 import io.lanceidx.spark.rule.translate.OperandTranslator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
@@ -23,6 +21,7 @@ import org.apache.spark.sql.catalyst.expressions.aggregate.Max;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Min;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Sum;
 import org.apache.spark.sql.internal.SQLConf;
+import org.apache.spark.sql.types.DecimalType;
 
 /**
  * An aggregate call that the reader folds by group, so that its argument's values never reach
@@ -32,8 +31,9 @@ import org.apache.spark.sql.internal.SQLConf;
  * @param form the call's result, from the result of each of those over all rows of a group
  */
 record FoldedCall(List<Aggregate> aggregates, Function<List<Expression>, Expression> form) {
-  
-  static Optional<FoldedCall> of(AggregateExpression call, OperandTranslator operands, Demand demand) {
+
+  static Optional<FoldedCall> of(
+      AggregateExpression call, OperandTranslator operands, Demand demand) {
     AggregateFunction function = call.aggregateFunction();
     if (call.isDistinct() || call.filter().isDefined() || function.children().size() != 1) {
       return Optional.empty();
@@ -42,25 +42,39 @@ record FoldedCall(List<Aggregate> aggregates, Function<List<Expression>, Express
     if (function instanceof Count && argument instanceof Literal && !argument.nullable()) {
       return Optional.of(count(Aggregate.COUNT_ROWS));
     }
-    if (function instanceof Sum sum && WeightedForms.hasSessionsOverflowMode(sum) && sum.dataType() instanceof DecimalType && !argument.equals(Catalyst.withoutUpCasts(argument))) {
+    if (function instanceof Sum sum
+        && WeightedForms.hasSessionsOverflowMode(sum)
+        && sum.dataType() instanceof DecimalType
+        && !argument.equals(Catalyst.withoutUpCasts(argument))) {
       return operands
           .of(Catalyst.withoutUpCasts(argument))
           .filter(operand -> operand.type().isIntegral())
-          .map(operand -> sum(Aggregate.Kind.EXACT_SUM, operand, total -> Catalyst.cast(total, sum.dataType())));
+          .map(
+              operand ->
+                  sum(
+                      Aggregate.Kind.EXACT_SUM,
+                      operand,
+                      total -> Catalyst.cast(total, sum.dataType())));
     }
     return operands.of(argument).flatMap(operand -> of(function, operand, demand));
   }
 
   /** {@code COUNT(DISTINCT c)}, for a reader that gives the final answer. */
   static Optional<FoldedCall> ofDistinctCount(AggregateExpression call, Conditions conditions) {
-    return conditions.aggregateOf(call).filter(count -> count.kind() == Aggregate.Kind.COUNT_DISTINCT).map(FoldedCall::count);
+    return conditions
+        .aggregateOf(call)
+        .filter(count -> count.kind() == Aggregate.Kind.COUNT_DISTINCT)
+        .map(FoldedCall::count);
   }
 
-  private static FoldedCall sum(Aggregate.Kind kind, Operand operand, UnaryOperator<Expression> form) {
-    return new FoldedCall(List.of(new Aggregate(kind, operand)), results -> form.apply(results.get(0)));
+  private static FoldedCall sum(
+      Aggregate.Kind kind, Operand operand, UnaryOperator<Expression> form) {
+    return new FoldedCall(
+        List.of(new Aggregate(kind, operand)), results -> form.apply(results.get(0)));
   }
 
-  private static Optional<FoldedCall> of(AggregateFunction function, Operand operand, Demand demand) {
+  private static Optional<FoldedCall> of(
+      AggregateFunction function, Operand operand, Demand demand) {
     if (function instanceof Count) {
       return Optional.of(count(new Aggregate(Aggregate.Kind.COUNT_VALUES, operand)));
     }
@@ -78,7 +92,8 @@ record FoldedCall(List<Aggregate> aggregates, Function<List<Expression>, Express
       return Optional.empty();
     }
     // A join can make so many rows that even a sum of ints leaves the range of a long.
-    boolean longs = type == ColumnType.Scalar.LONG || (type.isIntegral() && !demand.additions().isEmpty());
+    boolean longs =
+        type == ColumnType.Scalar.LONG || (type.isIntegral() && !demand.additions().isEmpty());
     if (function instanceof Sum sum && WeightedForms.hasSessionsOverflowMode(sum)) {
       // Without ANSI a sum of longs wraps, in whichever order it is added up.
       boolean mustNotWrap = longs && SQLConf.get().ansiEnabled();
@@ -86,7 +101,10 @@ record FoldedCall(List<Aggregate> aggregates, Function<List<Expression>, Express
           sum(
               decimal || mustNotWrap ? Aggregate.Kind.EXACT_SUM : Aggregate.Kind.SUM,
               operand,
-              total -> mustNotWrap ? WeightedForms.toLongOrFail(total) : Catalyst.cast(total, sum.dataType())));
+              total ->
+                  mustNotWrap
+                      ? WeightedForms.toLongOrFail(total)
+                      : Catalyst.cast(total, sum.dataType())));
     }
     if (function instanceof Average mean
         && WeightedForms.hasSessionsOverflowMode(mean)

@@ -1,21 +1,21 @@
 package io.lanceidx.spark.rule.weighted;
 
-import org.apache.spark.sql.catalyst.plans.FullOuter$;
-import org.apache.spark.sql.catalyst.plans.RightOuter$;
-import org.apache.spark.sql.catalyst.plans.LeftOuter$;
-import org.apache.spark.sql.catalyst.plans.LeftAnti$;
-import org.apache.spark.sql.catalyst.plans.LeftSemi$;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.plans.ExistenceJoin;
+import org.apache.spark.sql.catalyst.plans.FullOuter$;
 import org.apache.spark.sql.catalyst.plans.InnerLike;
 import org.apache.spark.sql.catalyst.plans.JoinType;
+import org.apache.spark.sql.catalyst.plans.LeftAnti$;
+import org.apache.spark.sql.catalyst.plans.LeftOuter$;
+import org.apache.spark.sql.catalyst.plans.LeftSemi$;
+import org.apache.spark.sql.catalyst.plans.RightOuter$;
 import org.apache.spark.sql.catalyst.plans.logical.BROADCAST$;
 import org.apache.spark.sql.catalyst.plans.logical.HintInfo;
 import org.apache.spark.sql.catalyst.plans.logical.Join;
-import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import scala.Option;
-import java.util.Optional;
-import java.util.Set;
 
 /**
  * One input of a join.
@@ -24,15 +24,28 @@ import java.util.Set;
  * @param isOutput false for the side that a semi or anti join only looks at
  * @param isPadded whether an outer join gives rows in which all its columns are NULL
  */
-record JoinSide(LogicalPlan plan, Optional<WeightedRelation> relation, boolean isOutput, boolean isPadded, Option<HintInfo> hint) {
+record JoinSide(
+    LogicalPlan plan,
+    Optional<WeightedRelation> relation,
+    boolean isOutput,
+    boolean isPadded,
+    Option<HintInfo> hint) {
   static JoinSide left(Join join) {
-    boolean padded = join.joinType().equals(RightOuter$.MODULE$) || join.joinType().equals(FullOuter$.MODULE$);
-    return new JoinSide(join.left(), Optional.empty(), /* isOutput= */ true, padded, join.hint().leftHint());
+    boolean padded =
+        join.joinType().equals(RightOuter$.MODULE$) || join.joinType().equals(FullOuter$.MODULE$);
+    return new JoinSide(
+        join.left(), Optional.empty(), /* isOutput= */ true, padded, join.hint().leftHint());
   }
 
   static JoinSide right(Join join) {
-    boolean padded = join.joinType().equals(LeftOuter$.MODULE$) || join.joinType().equals(FullOuter$.MODULE$);
-    return new JoinSide(join.right(), Optional.empty(), !looksOnly(join.joinType()), padded, join.hint().rightHint());
+    boolean padded =
+        join.joinType().equals(LeftOuter$.MODULE$) || join.joinType().equals(FullOuter$.MODULE$);
+    return new JoinSide(
+        join.right(),
+        Optional.empty(),
+        !looksOnly(join.joinType()),
+        padded,
+        join.hint().rightHint());
   }
 
   /** Others, such as the single join of a scalar subquery, count their matches. */
@@ -43,7 +56,9 @@ record JoinSide(LogicalPlan plan, Optional<WeightedRelation> relation, boolean i
   }
 
   private static boolean looksOnly(JoinType type) {
-    return type.equals(LeftSemi$.MODULE$) || type.equals(LeftAnti$.MODULE$) || type instanceof ExistenceJoin;
+    return type.equals(LeftSemi$.MODULE$)
+        || type.equals(LeftAnti$.MODULE$)
+        || type instanceof ExistenceJoin;
   }
 
   JoinSide withRelation() {

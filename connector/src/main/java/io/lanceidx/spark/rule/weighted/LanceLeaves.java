@@ -1,11 +1,11 @@
 package io.lanceidx.spark.rule.weighted;
 
-import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanRelation;
-import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
 import io.lanceidx.spark.read.LanceTable;
-import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import io.lanceidx.spark.rule.catalyst.PlanCopies;
 import io.lanceidx.spark.read.ValueCountsTable;
+import io.lanceidx.spark.rule.catalyst.PlanCopies;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
+import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanRelation;
 
 /** The Lance tables at the bottom of a plan. */
 public final class LanceLeaves {
@@ -17,7 +17,8 @@ public final class LanceLeaves {
         node -> {
           LogicalPlan leaf = node instanceof DataSourceV2ScanRelation read ? read.relation() : node;
           return leaf instanceof DataSourceV2Relation relation
-              && (relation.table() instanceof LanceTable || relation.table() instanceof ValueCountsTable);
+              && (relation.table() instanceof LanceTable
+                  || relation.table() instanceof ValueCountsTable);
         });
   }
 
@@ -26,9 +27,13 @@ public final class LanceLeaves {
     return occurIn(plan) || plan.subqueriesAll().exists(LanceLeaves::occurIn);
   }
 
-  /** Tells those that the rule has not dealt with why an aggregate is not their scan's to answer. */
+  /**
+   * Tells those that the rule has not dealt with why an aggregate is not their scan's to answer.
+   */
   public static LogicalPlan leftToSpark(LogicalPlan plan, String reason) {
-    return plan instanceof DataSourceV2Relation relation && relation.table() instanceof LanceTable table && !table.isDecided()
+    return plan instanceof DataSourceV2Relation relation
+            && relation.table() instanceof LanceTable table
+            && !table.isDecided()
         ? PlanCopies.withTable(relation, table.leavingAggregate(reason))
         : plan.mapChildren(child -> leftToSpark(child, reason));
   }

@@ -1,32 +1,33 @@
 package io.lanceidx.spark.rule.weighted;
 
-import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
-import java.util.ArrayList;
-import io.lanceidx.spark.rule.catalyst.Catalyst;
-import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.catalyst.expressions.GreaterThan;
-import java.util.HashMap;
-import io.lanceidx.spark.rule.translate.KeyFinder;
-import java.util.LinkedHashSet;
-import java.util.List;
-import org.apache.spark.sql.catalyst.expressions.Literal;
-import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import java.util.Map;
-import org.apache.spark.sql.catalyst.expressions.Multiply;
-import io.lanceidx.core.query.NeededDetail;
-import io.lanceidx.core.Outcome;
-import java.util.function.Predicate;
-import java.util.Set;
-import java.util.stream.Stream;
 import static java.util.Objects.requireNonNull;
 
+import io.lanceidx.core.Outcome;
+import io.lanceidx.core.query.NeededDetail;
+import io.lanceidx.spark.rule.catalyst.Catalyst;
+import io.lanceidx.spark.rule.translate.KeyFinder;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.GreaterThan;
+import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.expressions.Multiply;
+import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+
 /**
- * Takes a demand through a node that needs its inputs' rows as plain columns, such as a join. It says
- * what to ask of each input, and restates the aggregate on the node's output.
+ * Takes a demand through a node that needs its inputs' rows as plain columns, such as a join. It
+ * says what to ask of each input, and restates the aggregate on the node's output.
  *
- * <p>{@code SUM(a.x)} above a join of {@code a} and {@code b} becomes the sum of {@code a}'s partial sums,
- * each times {@code b}'s weight. A call that uses both sides, or that can't be split, gets its columns as
- * values, and the product of both weights.
+ * <p>{@code SUM(a.x)} above a join of {@code a} and {@code b} becomes the sum of {@code a}'s
+ * partial sums, each times {@code b}'s weight. A call that uses both sides, or that can't be split,
+ * gets its columns as values, and the product of both weights.
  */
 final class Regrouping {
   private final Demand demand;
@@ -36,7 +37,9 @@ final class Regrouping {
   Regrouping(Demand demand, SplitCall.Rows rows) {
     this.demand = demand;
     this.rows = rows;
-    demand.calls().forEach(call -> SplitCall.of(call, rows).ifPresent(parts -> split.put(call, parts)));
+    demand
+        .calls()
+        .forEach(call -> SplitCall.of(call, rows).ifPresent(parts -> split.put(call, parts)));
   }
 
   static String reasonBelow(String node, String reason) {
@@ -59,7 +62,8 @@ final class Regrouping {
         return Outcome.declined(outcome.refusal().orElseThrow());
       }
       checked.addAll(weighted.inputs());
-      if (split.containsKey(call) && isFolded(call.aggregateFunction().children().head(), isValue)) {
+      if (split.containsKey(call)
+          && isFolded(call.aggregateFunction().children().head(), isValue)) {
         partials.addAll(split.get(call).parts());
       } else {
         evaluated.addAll(weighted.inputs());
@@ -67,7 +71,9 @@ final class Regrouping {
       }
     }
     evaluated.addAll(own);
-    InputRequest request = new InputRequest(valuesIn(evaluated, isValue), partials.stream().distinct().toList(), detail);
+    InputRequest request =
+        new InputRequest(
+            valuesIn(evaluated, isValue), partials.stream().distinct().toList(), detail);
     return checked.stream()
         .flatMap(expression -> KeyFinder.refusalOf(expression).stream())
         .findFirst()
@@ -76,7 +82,8 @@ final class Regrouping {
   }
 
   private boolean isFolded(Expression argument, Predicate<Expression> isValue) {
-    return isValue.test(rows == SplitCall.Rows.ALL_COUNT ? argument : Catalyst.withoutUpCasts(argument));
+    return isValue.test(
+        rows == SplitCall.Rows.ALL_COUNT ? argument : Catalyst.withoutUpCasts(argument));
   }
 
   /** The largest parts of the expressions that are values. */
@@ -97,7 +104,8 @@ final class Regrouping {
 
   /** The answer to the demand, from the node's plan and those of its inputs that are weighted. */
   Outcome<WeightedRows> over(LogicalPlan plan, List<WeightedInput> inputs) {
-    List<Expression> groups = demand.groups().stream().map(group -> WeightedInput.onColumns(group, inputs)).toList();
+    List<Expression> groups =
+        demand.groups().stream().map(group -> WeightedInput.onColumns(group, inputs)).toList();
     return Outcome.all(demand.calls(), call -> resultOf(call, inputs))
         .map(results -> new WeightedRows(plan, groups, results, WeightedRows.State.PARTIAL));
   }
@@ -108,7 +116,15 @@ final class Regrouping {
       if (parts != null && input.partials().keySet().containsAll(parts.parts())) {
         Expression others = product(inputs.stream().filter(other -> !other.equals(input)));
         return Outcome.accepted(
-            parts.form().apply(parts.parts().stream().map(part -> SplitCall.merged(part, requireNonNull(input.partials().get(part)), others)).toList()));
+            parts
+                .form()
+                .apply(
+                    parts.parts().stream()
+                        .map(
+                            part ->
+                                SplitCall.merged(
+                                    part, requireNonNull(input.partials().get(part)), others))
+                        .toList()));
       }
     }
     Expression weight = product(inputs.stream());
@@ -120,7 +136,11 @@ final class Regrouping {
                     .apply(
                         weighted.inputs().stream()
                             .map(input -> WeightedInput.onColumns(input, inputs))
-                            .map(input -> weighted.detail() == NeededDetail.COUNTS ? ifCounted(input, weight) : input)
+                            .map(
+                                input ->
+                                    weighted.detail() == NeededDetail.COUNTS
+                                        ? ifCounted(input, weight)
+                                        : input)
                             .toList(),
                         weight));
   }
@@ -133,6 +153,10 @@ final class Regrouping {
   }
 
   private static Expression product(Stream<WeightedInput> inputs) {
-    return inputs.map(WeightedInput::weight).filter(weight -> !(weight instanceof Literal)).reduce(Multiply::new).orElse(Catalyst.literal(1));
+    return inputs
+        .map(WeightedInput::weight)
+        .filter(weight -> !(weight instanceof Literal))
+        .reduce(Multiply::new)
+        .orElse(Catalyst.literal(1));
   }
 }

@@ -1,30 +1,33 @@
 package io.lanceidx.spark.rule.weighted;
 
-import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
-import org.apache.spark.sql.catalyst.plans.logical.Filter;
-import org.apache.spark.sql.catalyst.plans.logical.Statistics;
-import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanRelation;
-import org.apache.spark.sql.catalyst.plans.logical.Window;
-import org.apache.spark.sql.catalyst.plans.logical.Union;
-import org.apache.spark.sql.catalyst.plans.logical.Join;
 import io.lanceidx.core.plan.AggregatePlan;
 import io.lanceidx.spark.read.AggregateScan;
-import io.lanceidx.spark.rule.catalyst.Catalyst;
-import java.util.Comparator;
-import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
 import io.lanceidx.spark.read.LanceTable;
+import io.lanceidx.spark.read.RowScan;
+import io.lanceidx.spark.read.ValueCountsTable;
+import io.lanceidx.spark.rule.catalyst.Catalyst;
 import io.lanceidx.spark.rule.driver.LateInputs;
-import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import java.util.Comparator;
 import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
+import org.apache.spark.sql.catalyst.plans.logical.Filter;
+import org.apache.spark.sql.catalyst.plans.logical.Join;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.catalyst.plans.logical.RepartitionOperation;
-import io.lanceidx.spark.read.RowScan;
-import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.catalyst.plans.logical.Sort;
-import java.util.stream.Stream;
-import io.lanceidx.spark.read.ValueCountsTable;
+import org.apache.spark.sql.catalyst.plans.logical.Statistics;
+import org.apache.spark.sql.catalyst.plans.logical.Union;
+import org.apache.spark.sql.catalyst.plans.logical.Window;
+import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
+import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanRelation;
+import org.apache.spark.sql.internal.SQLConf;
 
-/** A bound on a plan's rows, and a guess at them. Spark's own statistics know nothing of a Lance table yet. */
+/**
+ * A bound on a plan's rows, and a guess at them. Spark's own statistics know nothing of a Lance
+ * table yet.
+ */
 record RowEstimate(long most, long likely) {
   /** A file that Spark would broadcast says nothing of its rows. It is taken to have this many. */
   private static final long ROWS_OF_SMALL_FILE = 10_000;
@@ -32,24 +35,35 @@ record RowEstimate(long most, long likely) {
   /** Empty if they may be any number. */
   static Optional<RowEstimate> of(LogicalPlan plan) {
     Optional<RowEstimate> limit =
-        plan.maxRows().isEmpty() ? Optional.empty() : Optional.of(exactly((Long) plan.maxRows().get()));
+        plan.maxRows().isEmpty()
+            ? Optional.empty()
+            : Optional.of(exactly((Long) plan.maxRows().get()));
     Optional<RowEstimate> found = LanceLeaves.occurIn(plan) ? aboveLance(plan) : bySpark(plan);
-    return Stream.concat(limit.stream(), found.stream()).min(Comparator.comparingLong(RowEstimate::most));
+    return Stream.concat(limit.stream(), found.stream())
+        .min(Comparator.comparingLong(RowEstimate::most));
   }
 
   private static Optional<RowEstimate> bySpark(LogicalPlan plan) {
     Statistics statistics = plan.stats();
-    if (statistics.sizeInBytes().doubleValue() > (double) SQLConf.get().autoBroadcastJoinThreshold()) {
+    if (statistics.sizeInBytes().doubleValue()
+        > (double) SQLConf.get().autoBroadcastJoinThreshold()) {
       return Optional.empty();
     }
-    return Optional.of(exactly(statistics.rowCount().isEmpty() ? ROWS_OF_SMALL_FILE : statistics.rowCount().get().longValue()));
+    return Optional.of(
+        exactly(
+            statistics.rowCount().isEmpty()
+                ? ROWS_OF_SMALL_FILE
+                : statistics.rowCount().get().longValue()));
   }
 
   private static Optional<RowEstimate> aboveLance(LogicalPlan plan) {
     if (plan instanceof DataSourceV2Relation relation) {
       return Optional.of(
           relation.table() instanceof LanceTable table
-              ? table.aggregatePlan().map(RowEstimate::of).orElseGet(() -> exactly(table.read(relation.options()).snapshot().liveRows()))
+              ? table
+                  .aggregatePlan()
+                  .map(RowEstimate::of)
+                  .orElseGet(() -> exactly(table.read(relation.options()).snapshot().liveRows()))
               : of(((ValueCountsTable) relation.table()).plan()));
     }
     if (plan instanceof DataSourceV2ScanRelation read) {
@@ -85,6 +99,8 @@ record RowEstimate(long most, long likely) {
   }
 
   private RowEstimate plus(RowEstimate other) {
-    return new RowEstimate((long) ((double) most + (double) other.most), (long) ((double) likely + (double) other.likely));
+    return new RowEstimate(
+        (long) ((double) most + (double) other.most),
+        (long) ((double) likely + (double) other.likely));
   }
 }

@@ -1,41 +1,41 @@
 package io.lanceidx.spark.rule.weighted;
 
-import org.apache.spark.sql.catalyst.expressions.ScalarSubquery;
+import io.lanceidx.core.Outcome;
 import io.lanceidx.core.query.AggregateQuery;
-import java.util.ArrayList;
-import org.apache.spark.sql.catalyst.expressions.Attribute;
-import io.lanceidx.spark.rule.catalyst.Catalyst;
-import io.lanceidx.core.table.Column;
-import java.util.Comparator;
-import io.lanceidx.spark.rule.translate.Conditions;
 import io.lanceidx.core.query.Dimension;
-import org.apache.spark.sql.catalyst.expressions.ExprId;
-import org.apache.spark.sql.catalyst.expressions.Expression;
 import io.lanceidx.core.query.Filter;
 import io.lanceidx.core.query.FilterSimplifier;
-import java.util.function.Function;
 import io.lanceidx.core.query.GroupKey;
-import java.util.HashMap;
+import io.lanceidx.core.query.ValueTest;
+import io.lanceidx.core.table.Column;
 import io.lanceidx.core.table.IndexKind;
+import io.lanceidx.spark.convert.SparkTypes;
+import io.lanceidx.spark.read.LateBinding;
+import io.lanceidx.spark.rule.catalyst.Catalyst;
+import io.lanceidx.spark.rule.driver.LateInputs;
+import io.lanceidx.spark.rule.translate.Conditions;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.InternalRow;
-import io.lanceidx.spark.read.LateBinding;
-import io.lanceidx.spark.rule.driver.LateInputs;
-import java.util.List;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.ExprId;
+import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Literal;
-import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import io.lanceidx.core.Outcome;
-import java.util.Set;
-import io.lanceidx.spark.convert.SparkTypes;
+import org.apache.spark.sql.catalyst.expressions.ScalarSubquery;
 import org.apache.spark.sql.catalyst.expressions.UserDefinedExpression;
-import io.lanceidx.core.query.ValueTest;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.jspecify.annotations.Nullable;
 
 /**
- * A demand's conjuncts and additions as a table's readers take them. Some parts are <em>late</em>: they
- * wait for a subquery or a dimension, and are bound after planning and before reading.
+ * A demand's conjuncts and additions as a table's readers take them. Some parts are <em>late</em>:
+ * they wait for a subquery or a dimension, and are bound after planning and before reading.
  */
 final class ScanInputs implements LateBinding {
   private record Joined(DimensionJoin join, Column column) {}
@@ -48,7 +48,10 @@ final class ScanInputs implements LateBinding {
   private final List<Expression> scalars = new ArrayList<>();
   private final List<Expression> withScalars = new ArrayList<>();
 
-  /** Those that add columns come first, so that a position here is one among the query's dimensions too. */
+  /**
+   * Those that add columns come first, so that a position here is one among the query's dimensions
+   * too.
+   */
   private final List<Joined> joins = new ArrayList<>();
 
   private ScanInputs(Conditions conditions) {
@@ -59,17 +62,25 @@ final class ScanInputs implements LateBinding {
     ScanInputs inputs = new ScanInputs(conditions);
     List<Addition> additions =
         demand.additions().stream()
-            .sorted(Comparator.comparing(each -> !(each instanceof DimensionJoin join && join.kind().addsColumns())))
+            .sorted(
+                Comparator.comparing(
+                    each -> !(each instanceof DimensionJoin join && join.kind().addsColumns())))
             .toList();
     for (Addition addition : additions) {
       Column column = conditions.columnOf(addition.key()).orElse(null);
       if (column == null || !inputs.add(addition, column)) {
         return Outcome.declined(
-            addition instanceof DimensionJoin ? "a join's key is not a stored column" : "explode is not of one stored list of scalars");
+            addition instanceof DimensionJoin
+                ? "a join's key is not a stored column"
+                : "explode is not of one stored list of scalars");
       }
     }
     demand.conjuncts().stream()
-        .filter(test -> additions.stream().noneMatch(each -> each instanceof Addition.Elements list && list.implies(test)))
+        .filter(
+            test ->
+                additions.stream()
+                    .noneMatch(
+                        each -> each instanceof Addition.Elements list && list.implies(test)))
         .forEachOrdered(test -> (inputs.take(test) ? inputs.taken : inputs.left).add(test));
     return Outcome.accepted(inputs);
   }
@@ -83,32 +94,55 @@ final class ScanInputs implements LateBinding {
     DimensionJoin join = (DimensionJoin) addition;
     for (int field = 0; field < join.values().size(); field++) {
       Attribute value = join.values().get(field);
-      added.put(value.exprId(), new GroupKey.ByLookup(column, joins.size(), field, SparkTypes.orderedOf(value.dataType()).orElseThrow(), value.name()));
+      added.put(
+          value.exprId(),
+          new GroupKey.ByLookup(
+              column,
+              joins.size(),
+              field,
+              SparkTypes.orderedOf(value.dataType()).orElseThrow(),
+              value.name()));
     }
-    join.lateTest(column, joins.size()).ifPresent(conjuncts::add);
+    conjuncts.add(join.lateTest(column, joins.size()));
     joins.add(new Joined(join, column));
     return column.type().isOrdered();
   }
 
-  /** A test that may throw must not see the rows that a condition before it, which Spark applies, would drop. */
+  /**
+   * A test that may throw must not see the rows that a condition before it, which Spark applies,
+   * would drop.
+   */
   private boolean take(Expression test) {
     Optional<Filter> plain = conditions.translate(test).toOptional();
     if (plain.isPresent()) {
       return (left.isEmpty() || !plain.get().mayThrow()) && conjuncts.add(plain.get());
     }
     Set<Column> columns =
-        conditions.translate(withValues(test, subquery -> null)).toOptional().map(Filter::columns).orElse(Set.of());
-    if (!left.isEmpty() || columns.size() != 1 || !columns.iterator().next().type().isOrdered() || test.exists(part -> part instanceof UserDefinedExpression)) {
+        conditions
+            .translate(withValues(test, subquery -> null))
+            .toOptional()
+            .map(Filter::columns)
+            .orElse(Set.of());
+    if (!left.isEmpty()
+        || columns.size() != 1
+        || !columns.iterator().next().type().isOrdered()
+        || test.exists(part -> part instanceof UserDefinedExpression)) {
       return false;
     }
     Column column = columns.iterator().next();
-    conjuncts.add(new ValueTest.Late(column, joins.size() + withScalars.size(), Long.MAX_VALUE, column + " AGAINST (late value)"));
+    conjuncts.add(
+        new ValueTest.Late(
+            column,
+            joins.size() + withScalars.size(),
+            Long.MAX_VALUE,
+            column + " AGAINST (late value)"));
     withScalars.add(test);
     Catalyst.walk(test, part -> !(part instanceof ScalarSubquery && scalars.add(part)));
     return true;
   }
 
-  private static Expression withValues(Expression test, Function<Expression, @Nullable Object> valueOf) {
+  private static Expression withValues(
+      Expression test, Function<Expression, @Nullable Object> valueOf) {
     return Catalyst.replace(
         test,
         part ->
@@ -143,25 +177,39 @@ final class ScanInputs implements LateBinding {
 
   /** The scan, below a node that feeds it its late parts. */
   LogicalPlan feeding(LogicalPlan scan) {
-    return hasLateParts() ? LateInputs.of(scan, scalars, joins.stream().map(joined -> joined.join().rows()).toList()) : scan;
+    return hasLateParts()
+        ? LateInputs.of(scan, scalars, joins.stream().map(joined -> joined.join().rows()).toList())
+        : scan;
   }
 
   @Override
-  public AggregateQuery bind(AggregateQuery planned, List<@Nullable Object> values, List<List<InternalRow>> rows) {
+  public AggregateQuery bind(
+      AggregateQuery planned, List<@Nullable Object> values, List<List<InternalRow>> rows) {
     List<Dimension> dimensions =
-        IntStream.range(0, joins.size()).mapToObj(i -> joins.get(i).join().collect(joins.get(i).column(), rows.get(i))).toList();
+        IntStream.range(0, joins.size())
+            .mapToObj(i -> joins.get(i).join().collect(joins.get(i).column(), rows.get(i)))
+            .toList();
     List<Filter> bound = new ArrayList<>();
-    for (Filter conjunct : planned.filter() == null ? List.<Filter>of() : planned.filter().conjuncts()) {
+    for (Filter conjunct :
+        planned.filter() == null ? List.<Filter>of() : planned.filter().conjuncts()) {
       if (!(conjunct instanceof ValueTest.Late late)) {
         bound.add(conjunct);
       } else if (late.input() < joins.size()) {
-        bound.add(joins.get(late.input()).join().filterBy(dimensions.get(late.input())));
+        bound.addAll(joins.get(late.input()).join().filterBy(dimensions.get(late.input())));
       } else {
-        Expression test = withValues(withScalars.get(late.input() - joins.size()), subquery -> values.get(scalars.indexOf(subquery)));
+        Expression test =
+            withValues(
+                withScalars.get(late.input() - joins.size()),
+                subquery -> values.get(scalars.indexOf(subquery)));
         bound.add(conditions.translate(Catalyst.foldConstants(test)).toOptional().orElseThrow());
       }
     }
-    int addingColumns = (int) joins.stream().filter(joined -> joined.join().kind().addsColumns()).count();
-    return new AggregateQuery(FilterSimplifier.where(bound).orElse(null), planned.groupings(), planned.onNoRows(), dimensions.subList(0, addingColumns));
+    int addingColumns =
+        (int) joins.stream().filter(joined -> joined.join().kind().addsColumns()).count();
+    return new AggregateQuery(
+        FilterSimplifier.where(bound).orElse(null),
+        planned.groupings(),
+        planned.onNoRows(),
+        dimensions.subList(0, addingColumns));
   }
 }

@@ -1,17 +1,17 @@
 package io.lanceidx.spark.rule.weighted;
 
-import org.apache.spark.sql.catalyst.plans.logical.Filter;
+import io.lanceidx.core.Outcome;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 import org.apache.spark.sql.catalyst.expressions.And;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
-import java.util.List;
-import java.util.Optional;
-import io.lanceidx.core.Outcome;
-import java.util.Set;
+import org.apache.spark.sql.catalyst.plans.logical.Filter;
 
 /**
- * Conditions that no reader can apply, such as {@code a > b}. The rows are grouped by their columns too,
- * and Spark tests each weighted row.
+ * Conditions that no reader can apply, such as {@code a > b}. The rows are grouped by their columns
+ * too, and Spark tests each weighted row.
  */
 final class Sifting {
   private Sifting() {}
@@ -24,7 +24,8 @@ final class Sifting {
   }
 
   /** The node still gets the demand's own conjuncts. */
-  static Outcome<WeightedRows> of(WeightedRelation node, Demand demand, List<Expression> conjuncts) {
+  static Outcome<WeightedRows> of(
+      WeightedRelation node, Demand demand, List<Expression> conjuncts) {
     Expression condition = conjuncts.stream().reduce(And::new).orElseThrow();
     if (!condition.deterministic()) {
       return Outcome.declined("a filter is random");
@@ -33,11 +34,25 @@ final class Sifting {
       return Outcome.declined("a filter tests a grouping set");
     }
     Regrouping regrouping = new Regrouping(demand, SplitCall.Rows.MAY_BE_DROPPED);
-    Demand below = new Demand(List.of(), List.of(), demand.conjuncts(), demand.additions(), Set.of(), Demand.Shape.INPUT);
+    Demand below =
+        new Demand(
+            List.of(),
+            List.of(),
+            demand.conjuncts(),
+            demand.additions(),
+            Set.of(),
+            Demand.Shape.INPUT);
     return regrouping
-        .requestOf(part -> part instanceof Attribute column && !demand.given().contains(column.exprId()), List.of(condition))
+        .requestOf(
+            part -> part instanceof Attribute column && !demand.given().contains(column.exprId()),
+            List.of(condition))
         .flatMap(request -> WeightedInput.of(node, request, below))
-        .mapRefusal(why -> Regrouping.reasonBelow("a filter that is not a test of one stored column", why))
-        .flatMap(input -> regrouping.over(new Filter(WeightedInput.onColumns(condition, List.of(input)), input.plan()), List.of(input)));
+        .mapRefusal(
+            why -> Regrouping.reasonBelow("a filter that is not a test of one stored column", why))
+        .flatMap(
+            input ->
+                regrouping.over(
+                    new Filter(WeightedInput.onColumns(condition, List.of(input)), input.plan()),
+                    List.of(input)));
   }
 }

@@ -1,22 +1,22 @@
 package io.lanceidx.spark.rule.weighted;
 
+import io.lanceidx.spark.rule.catalyst.Catalyst;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
 import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateFunction;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Average;
-import io.lanceidx.spark.rule.catalyst.Catalyst;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Count;
+import org.apache.spark.sql.catalyst.expressions.aggregate.Max;
+import org.apache.spark.sql.catalyst.expressions.aggregate.Min;
+import org.apache.spark.sql.catalyst.expressions.aggregate.Sum;
+import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.DecimalType;
-import org.apache.spark.sql.catalyst.expressions.Expression;
-import java.util.function.Function;
-import java.util.List;
-import org.apache.spark.sql.catalyst.expressions.aggregate.Max;
-import org.apache.spark.sql.catalyst.expressions.aggregate.Min;
 import org.apache.spark.sql.types.NumericType;
-import java.util.Optional;
-import org.apache.spark.sql.internal.SQLConf;
-import org.apache.spark.sql.catalyst.expressions.aggregate.Sum;
 
 /**
  * An aggregate call in two steps: partial results below a node, and their merging above it.
@@ -24,7 +24,10 @@ import org.apache.spark.sql.catalyst.expressions.aggregate.Sum;
  * @param form the call's result, from the merged result of each part
  */
 record SplitCall(List<AggregateExpression> parts, Function<List<Expression>, Expression> form) {
-  /** A partial sum of decimals with no more digits than this, or of longs, can't overflow its own type. */
+  /**
+   * A partial sum of decimals with no more digits than this, or of longs, can't overflow its own
+   * type.
+   */
   private static final DecimalType WIDEST = DataTypes.createDecimalType(20, 0);
 
   /** What the node between the two steps does with rows. */
@@ -42,26 +45,40 @@ record SplitCall(List<AggregateExpression> parts, Function<List<Expression>, Exp
     Expression argument = function.children().head();
     if (function instanceof Count || function instanceof Min || function instanceof Max) {
       return Optional.of(
-          new SplitCall(List.of(call), merged -> function instanceof Count ? Catalyst.orZero(merged.get(0)) : merged.get(0)));
+          new SplitCall(
+              List.of(call),
+              merged ->
+                  function instanceof Count ? Catalyst.orZero(merged.get(0)) : merged.get(0)));
     }
     boolean decimal = argument.dataType() instanceof DecimalType;
-    if (!(argument.dataType() instanceof NumericType) || (argument.dataType() instanceof DecimalType type && type.precision() > WIDEST.precision())) {
+    if (!(argument.dataType() instanceof NumericType)
+        || (argument.dataType() instanceof DecimalType type
+            && type.precision() > WIDEST.precision())) {
       return Optional.empty();
     }
     if (function instanceof Sum sum && WeightedForms.hasSessionsOverflowMode(sum)) {
-      boolean mayFail = rows == Rows.MAY_BE_DROPPED && argument.dataType().equals(DataTypes.LongType) && SQLConf.get().ansiEnabled();
+      boolean mayFail =
+          rows == Rows.MAY_BE_DROPPED
+              && argument.dataType().equals(DataTypes.LongType)
+              && SQLConf.get().ansiEnabled();
       return Optional.of(
           mayFail
-              ? new SplitCall(List.of(sumOf(argument, WIDEST)), merged -> WeightedForms.toLongOrFail(merged.get(0)))
-              : new SplitCall(List.of(call), merged -> Catalyst.cast(merged.get(0), sum.dataType())));
+              ? new SplitCall(
+                  List.of(sumOf(argument, WIDEST)),
+                  merged -> WeightedForms.toLongOrFail(merged.get(0)))
+              : new SplitCall(
+                  List.of(call), merged -> Catalyst.cast(merged.get(0), sum.dataType())));
     }
-    if (function instanceof Average mean && WeightedForms.hasSessionsOverflowMode(mean) && !WeightedForms.isAveragedAsDouble(mean)) {
+    if (function instanceof Average mean
+        && WeightedForms.hasSessionsOverflowMode(mean)
+        && !WeightedForms.isAveragedAsDouble(mean)) {
       return Optional.of(
           new SplitCall(
               List.of(
                   sumOf(argument, decimal ? argument.dataType() : DataTypes.DoubleType),
                   new Count(Catalyst.seq(List.of(argument))).toAggregateExpression()),
-              merged -> WeightedForms.quotient(mean, merged.get(0), Catalyst.orZero(merged.get(1)))));
+              merged ->
+                  WeightedForms.quotient(mean, merged.get(0), Catalyst.orZero(merged.get(1)))));
     }
     return Optional.empty();
   }
@@ -70,11 +87,15 @@ record SplitCall(List<AggregateExpression> parts, Function<List<Expression>, Exp
     return new Sum(Catalyst.cast(argument, type)).toAggregateExpression();
   }
 
-  /** Spark's aggregate that merges the results of a part, of which each counts {@code weight} times. */
+  /**
+   * Spark's aggregate that merges the results of a part, of which each counts {@code weight} times.
+   */
   static Expression merged(AggregateExpression part, Expression partial, Expression weight) {
     AggregateFunction function = part.aggregateFunction();
     return function instanceof Min || function instanceof Max
-        ? ((AggregateFunction) function.withNewChildren(Catalyst.seq(List.of(partial)))).toAggregateExpression()
-        : WeightedForms.sum(new Sum(partial).dataType(), Regrouping.ifCounted(partial, weight), weight);
+        ? ((AggregateFunction) function.withNewChildren(Catalyst.seq(List.of(partial))))
+            .toAggregateExpression()
+        : WeightedForms.sum(
+            new Sum(partial).dataType(), Regrouping.ifCounted(partial, weight), weight);
   }
 }

@@ -1,7 +1,5 @@
 package io.lanceidx.spark.rule.weighted;
 
-import java.util.function.Function;
-
 import static java.util.Objects.requireNonNull;
 
 import io.lanceidx.core.Outcome;
@@ -24,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -114,28 +113,39 @@ final class ValueCounts {
   }
 
   static Outcome<ValueCounts> of(KeyFinder keys, Demand demand) {
-    return of(keys, demand, call -> FoldedCall.of(call, new OperandTranslator(keys.conditions()), demand));
+    return of(
+        keys,
+        demand,
+        call -> FoldedCall.of(call, new OperandTranslator(keys.conditions()), demand));
   }
 
-  /** The same demand for a reader that gives the final answer, and so can count distinct values itself. */
+  /**
+   * The same demand for a reader that gives the final answer, and so can count distinct values
+   * itself.
+   */
   Outcome<ValueCounts> withDistinctCounts() {
     return of(
         keys,
         demand,
-        call -> Optional.ofNullable(folded.get(call)).or(() -> FoldedCall.ofDistinctCount(call, keys.conditions())));
+        call ->
+            Optional.ofNullable(folded.get(call))
+                .or(() -> FoldedCall.ofDistinctCount(call, keys.conditions())));
   }
 
   private static Outcome<ValueCounts> of(
       KeyFinder keys, Demand demand, Function<AggregateExpression, Optional<FoldedCall>> foldOf) {
     Map<AggregateExpression, FoldedCall> folded = new LinkedHashMap<>();
-    demand.calls().forEach(call -> foldOf.apply(call)
-                    .ifPresent(fold -> folded.put(call, fold)));
+    demand.calls().forEach(call -> foldOf.apply(call).ifPresent(fold -> folded.put(call, fold)));
     List<AggregateExpression> others =
         demand.calls().stream().filter(call -> !folded.containsKey(call)).toList();
     // Each element of an exploded list counts, whether or not the aggregate looks at it.
-    Stream<GroupKey> elements = keys.added().values().stream().filter(GroupKey.ByElement.class::isInstance);
+    Stream<GroupKey> elements =
+        keys.added().values().stream().filter(GroupKey.ByElement.class::isInstance);
     return keys.neededBy(demand.groups(), Set.of())
-        .<Set<GroupKey>>map(needed -> Stream.concat(needed.stream(), elements).collect(Collectors.toCollection(LinkedHashSet::new)))
+        .<Set<GroupKey>>map(
+            needed ->
+                Stream.concat(needed.stream(), elements)
+                    .collect(Collectors.toCollection(LinkedHashSet::new)))
         .flatMap(
             groupKeys ->
                 Outcome.all(

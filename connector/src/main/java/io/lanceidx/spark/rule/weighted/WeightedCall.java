@@ -1,9 +1,5 @@
 package io.lanceidx.spark.rule.weighted;
 
-import org.apache.spark.sql.catalyst.expressions.EqualTo;
-import org.apache.spark.sql.catalyst.expressions.If;
-import org.apache.spark.sql.catalyst.expressions.Not;
-
 import io.lanceidx.core.Outcome;
 import io.lanceidx.core.query.NeededDetail;
 import io.lanceidx.spark.rule.catalyst.Catalyst;
@@ -11,9 +7,12 @@ import io.lanceidx.spark.rule.catalyst.PlanCopies;
 import java.util.List;
 import java.util.function.UnaryOperator;
 import org.apache.spark.sql.catalyst.expressions.And;
+import org.apache.spark.sql.catalyst.expressions.EqualTo;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.If;
 import org.apache.spark.sql.catalyst.expressions.IsNotNull;
 import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.expressions.Not;
 import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
 import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateFunction;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Average;
@@ -81,9 +80,12 @@ public record WeightedCall(List<Expression> inputs, NeededDetail detail, Form fo
 
   /** {@code count_if(p)} arrives as a count of {@code IF(NOT p, NULL, p)}. */
   private static Expression isPresent(Expression argument) {
-    if (argument instanceof If choice && choice.trueValue() instanceof Literal absent && absent.value() == null) {
+    if (argument instanceof If choice
+        && choice.trueValue() instanceof Literal absent
+        && absent.value() == null) {
       Expression test = choice.falseValue();
-      if (choice.predicate().equals(new Not(test)) || choice.predicate().equals(new EqualTo(test, Literal.FalseLiteral()))) {
+      if (choice.predicate().equals(new Not(test))
+          || choice.predicate().equals(new EqualTo(test, Literal.FalseLiteral()))) {
         return Catalyst.when(test, Literal.TrueLiteral());
       }
     }

@@ -49,7 +49,12 @@ record WeightedExpand(Expand expand, WeightedRelation child) implements Weighted
               return child
                   .rowsFor(
                       new Demand(
-                          groups, inlined.calls(), inlined.conjuncts(), inlined.additions(), given, demand.shape().withMoreGroups()))
+                          groups,
+                          inlined.calls(),
+                          inlined.conjuncts(),
+                          inlined.additions(),
+                          given,
+                          demand.shape().withMoreGroups()))
                   .map(rows -> repeat(rows, varying, groups, demand.groups().size()));
             });
   }

@@ -111,7 +111,8 @@ final class WeightedForms {
 
   static Expression sum(DataType result, Expression value, Expression weight) {
     if (weight.equals(Catalyst.literal(1))) {
-      return cast(Catalyst.sum(result instanceof DecimalType ? value : cast(value, result)), result);
+      return cast(
+          Catalyst.sum(result instanceof DecimalType ? value : cast(value, result)), result);
     }
     if (result instanceof DecimalType) {
       return cast(exactSum(value, weight), result);

@@ -1,23 +1,24 @@
 package io.lanceidx.spark.rule.weighted;
 
-import org.apache.spark.sql.catalyst.expressions.Stack;
+import io.lanceidx.core.Outcome;
+import io.lanceidx.core.query.GroupKey;
+import io.lanceidx.spark.rule.catalyst.Catalyst;
+import io.lanceidx.spark.rule.catalyst.PlanCopies;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.CollectionGenerator;
 import org.apache.spark.sql.catalyst.expressions.Explode;
-import org.apache.spark.sql.catalyst.plans.logical.Generate;
-import org.apache.spark.sql.types.ArrayType;
-import org.apache.spark.sql.catalyst.expressions.Attribute;
-import io.lanceidx.spark.rule.catalyst.Catalyst;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.GetStructField;
-import io.lanceidx.core.query.GroupKey;
-import java.util.List;
-import io.lanceidx.core.Outcome;
-import io.lanceidx.spark.rule.catalyst.PlanCopies;
-import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.expressions.Stack;
+import org.apache.spark.sql.catalyst.plans.logical.Generate;
+import org.apache.spark.sql.types.ArrayType;
 
 /**
- * The {@code explode} of a stored list travels down with the demand, and the table's readers count its
- * elements. Any other generator, such as {@code explode(split(s, ','))}, runs once for each weighted row.
+ * The {@code explode} of a stored list travels down with the demand, and the table's readers count
+ * its elements. Any other generator, such as {@code explode(split(s, ','))}, runs once for each
+ * weighted row.
  */
 record WeightedGenerate(Generate generate, WeightedRelation child) implements WeightedRelation {
 
@@ -28,7 +29,9 @@ record WeightedGenerate(Generate generate, WeightedRelation child) implements We
 
   @Override
   public Outcome<WeightedRows> rowsFor(Demand demand) {
-    if (generate.generator() instanceof Explode explode && isColumn(explode.child()) && explode.child().dataType() instanceof ArrayType) {
+    if (generate.generator() instanceof Explode explode
+        && isColumn(explode.child())
+        && explode.child().dataType() instanceof ArrayType) {
       return ofElements(explode.child(), demand);
     }
     return demand.additions().isEmpty()
@@ -37,32 +40,47 @@ record WeightedGenerate(Generate generate, WeightedRelation child) implements We
   }
 
   private static boolean isColumn(Expression list) {
-    return list instanceof Attribute || (list instanceof GetStructField field && isColumn(field.child()));
+    return list instanceof Attribute
+        || (list instanceof GetStructField field && isColumn(field.child()));
   }
 
-  
   private Outcome<WeightedRows> ofElements(Expression list, Demand demand) {
     Attribute element = generate.generatorOutput().head();
     Demand exploded =
         demand.with(
-            new Addition.Elements(list, element, generate.outer() ? GroupKey.ByElement.EmptyList.ONE_NULL : GroupKey.ByElement.EmptyList.DROPPED));
+            new Addition.Elements(
+                list,
+                element,
+                generate.outer()
+                    ? GroupKey.ByElement.EmptyList.ONE_NULL
+                    : GroupKey.ByElement.EmptyList.DROPPED));
     return child.rowsFor(exploded);
   }
 
   private Outcome<WeightedRows> onWeightedRows(Demand demand) {
     Expression generator = (Expression) generate.generator();
     // A user's table function may keep a state from row to row.
-    if (!Catalyst.isPure(generator) || !(generator instanceof CollectionGenerator || generator instanceof Stack)) {
+    if (!Catalyst.isPure(generator)
+        || !(generator instanceof CollectionGenerator || generator instanceof Stack)) {
       return Outcome.declined("the rows come from " + generator.prettyName());
     }
     Regrouping regrouping = new Regrouping(demand, SplitCall.Rows.MAY_BE_DROPPED);
     return regrouping
-        .requestOf(part -> part instanceof Attribute && generate.child().outputSet().contains((Attribute) part), List.of(generator))
-        .flatMap(request -> WeightedInput.of(child, request, Demand.of(List.of(), List.of(), Demand.Shape.INPUT)))
+        .requestOf(
+            part ->
+                part instanceof Attribute
+                    && generate.child().outputSet().contains((Attribute) part),
+            List.of(generator))
+        .flatMap(
+            request ->
+                WeightedInput.of(
+                    child, request, Demand.of(List.of(), List.of(), Demand.Shape.INPUT)))
         .mapRefusal(why -> Regrouping.reasonBelow(generator.prettyName(), why))
         .flatMap(
             input ->
                 regrouping.over(
-                    PlanCopies.withGenerator(generate, WeightedInput.onColumns(generator, List.of(input)), input.plan()), List.of(input)));
+                    PlanCopies.withGenerator(
+                        generate, WeightedInput.onColumns(generator, List.of(input)), input.plan()),
+                    List.of(input)));
   }
 }

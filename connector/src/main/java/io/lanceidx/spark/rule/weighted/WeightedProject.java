@@ -1,9 +1,8 @@
 package io.lanceidx.spark.rule.weighted;
 
-import java.util.stream.Stream;
-
 import io.lanceidx.core.Outcome;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.expressions.ExprId;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 

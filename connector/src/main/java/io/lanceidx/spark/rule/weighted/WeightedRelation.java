@@ -1,35 +1,41 @@
 package io.lanceidx.spark.rule.weighted;
 
-import org.apache.spark.sql.catalyst.plans.logical.Filter;
-import org.apache.spark.sql.catalyst.expressions.SubqueryExpression;
-import org.apache.spark.sql.catalyst.optimizer.RewritePredicateSubquery;
-import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanRelation;
-import org.apache.spark.sql.catalyst.plans.logical.Union;
-import org.apache.spark.sql.catalyst.plans.logical.Generate;
-import org.apache.spark.sql.catalyst.plans.logical.Join;
+import io.lanceidx.core.Outcome;
+import io.lanceidx.spark.read.TableRead;
 import io.lanceidx.spark.rule.catalyst.Catalyst;
 import java.util.Comparator;
-import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
-import org.apache.spark.sql.catalyst.plans.logical.Expand;
-import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import java.util.Optional;
-import io.lanceidx.core.Outcome;
+import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.expressions.SubqueryExpression;
+import org.apache.spark.sql.catalyst.optimizer.RewritePredicateSubquery;
+import org.apache.spark.sql.catalyst.plans.logical.Expand;
+import org.apache.spark.sql.catalyst.plans.logical.Filter;
+import org.apache.spark.sql.catalyst.plans.logical.Generate;
+import org.apache.spark.sql.catalyst.plans.logical.Join;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.catalyst.plans.logical.RebalancePartitions;
 import org.apache.spark.sql.catalyst.plans.logical.RepartitionOperation;
-import java.util.stream.Stream;
-import io.lanceidx.spark.read.TableRead;
+import org.apache.spark.sql.catalyst.plans.logical.Union;
+import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
+import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanRelation;
 
 /**
- * A part of a plan that can give weighted rows in place of its own. A weighted row stands for all rows
- * that agree in what an aggregate needs of them, and says how many those are.
+ * A part of a plan that can give weighted rows in place of its own. A weighted row stands for all
+ * rows that agree in what an aggregate needs of them, and says how many those are.
  *
- * <p>A scan of a Lance table gives such rows. Each other kind of node keeps them, by a rule of its own:
- * it restates the {@link Demand} in its children's terms, and rebuilds itself on their answers. An
- * aggregate ends them.
+ * <p>A scan of a Lance table gives such rows. Each other kind of node keeps them, by a rule of its
+ * own: it restates the {@link Demand} in its children's terms, and rebuilds itself on their
+ * answers. An aggregate ends them.
  */
 public sealed interface WeightedRelation
-    permits WeightedScan, WeightedProject, WeightedFilter, WeightedExpand, WeightedJoin, WeightedUnion, WeightedGenerate {
+    permits WeightedScan,
+        WeightedProject,
+        WeightedFilter,
+        WeightedExpand,
+        WeightedJoin,
+        WeightedUnion,
+        WeightedGenerate {
 
   /** Empty unless such nodes lead down to a Lance table that the rule has not dealt with. */
   static Optional<WeightedRelation> of(LogicalPlan plan) {
@@ -37,12 +43,16 @@ public sealed interface WeightedRelation
       return WeightedScan.of(plan);
     }
     if (plan instanceof Project project) {
-      return of(project.child()).map(child -> new WeightedProject(Catalyst.aliases(project), child));
+      return of(project.child())
+          .map(child -> new WeightedProject(Catalyst.aliases(project), child));
     }
     if (plan instanceof Filter filter) {
-      // Spark turns IN and EXISTS into joins later on. Its own rule does so here, with its own meaning of NULL.
+      // Spark turns IN and EXISTS into joins later on. Its own rule does so here, with its own
+      // meaning of NULL.
       return SubqueryExpression.hasInOrCorrelatedExistsSubquery(filter.condition())
-          ? Optional.of(RewritePredicateSubquery.apply(filter)).filter(joins -> !joins.fastEquals(filter)).flatMap(WeightedRelation::of)
+          ? Optional.of(RewritePredicateSubquery.apply(filter))
+              .filter(joins -> !joins.fastEquals(filter))
+              .flatMap(WeightedRelation::of)
           : of(filter.child()).map(child -> new WeightedFilter(filter.condition(), child));
     }
     if (plan instanceof Expand expand) {
@@ -71,6 +81,9 @@ public sealed interface WeightedRelation
 
   /** Of the Lance tables below it, the one with the most rows. */
   default TableRead largestTable() {
-    return inputs().map(WeightedRelation::largestTable).max(Comparator.comparingLong(read -> read.snapshot().liveRows())).orElseThrow();
+    return inputs()
+        .map(WeightedRelation::largestTable)
+        .max(Comparator.comparingLong(read -> read.snapshot().liveRows()))
+        .orElseThrow();
   }
 }

@@ -1,9 +1,5 @@
 package io.lanceidx.spark.rule.weighted;
 
-import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanRelation;
-import io.lanceidx.spark.read.RowScan;
-import java.util.stream.Stream;
-
 import io.lanceidx.core.Outcome;
 import io.lanceidx.core.plan.AggregatePlan;
 import io.lanceidx.core.query.AggregateQuery;
@@ -13,6 +9,7 @@ import io.lanceidx.core.query.Grouping;
 import io.lanceidx.spark.options.PushdownMode;
 import io.lanceidx.spark.read.AggregatePushdown;
 import io.lanceidx.spark.read.LanceTable;
+import io.lanceidx.spark.read.RowScan;
 import io.lanceidx.spark.read.TableRead;
 import io.lanceidx.spark.read.ValueCountsTable;
 import io.lanceidx.spark.rule.catalyst.Catalyst;
@@ -23,13 +20,14 @@ import io.lanceidx.spark.rule.translate.KeyFinder;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.apache.spark.sql.RowFactory;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.plans.logical.LocalRelation;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Repartition;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
-import org.jspecify.annotations.Nullable;
+import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanRelation;
 
 /**
  * A Lance table as the source of weighted rows. This is where a query is planned, once, and where
@@ -43,9 +41,15 @@ import org.jspecify.annotations.Nullable;
  * </ol>
  */
 record WeightedScan(DataSourceV2Relation relation, LanceTable table) implements WeightedRelation {
-  /** Spark has built the scans of a subquery before the rule sees the query around it. Such a scan is taken back. */
+  /**
+   * Spark has built the scans of a subquery before the rule sees the query around it. Such a scan
+   * is taken back.
+   */
   static Optional<WeightedRelation> of(LogicalPlan leaf) {
-    DataSourceV2Relation relation = leaf instanceof DataSourceV2ScanRelation built ? built.relation() : (DataSourceV2Relation) leaf;
+    DataSourceV2Relation relation =
+        leaf instanceof DataSourceV2ScanRelation built
+            ? built.relation()
+            : (DataSourceV2Relation) leaf;
     if (!(relation.table() instanceof LanceTable table) || table.isDecided()) {
       return Optional.empty();
     }
@@ -56,7 +60,9 @@ record WeightedScan(DataSourceV2Relation relation, LanceTable table) implements 
       return Optional.empty();
     }
     Filter filter = rows.query().filter();
-    return of(PlanCopies.withTable(relation, filter == null ? table : table.where(filter), Catalyst.list(built.output())));
+    return of(
+        PlanCopies.withTable(
+            relation, filter == null ? table : table.where(filter), Catalyst.list(built.output())));
   }
 
   @Override
@@ -84,15 +90,20 @@ record WeightedScan(DataSourceV2Relation relation, LanceTable table) implements 
                     : Sifting.of(this, demand.withConjuncts(inputs.taken()), inputs.left()));
   }
 
-  private Outcome<WeightedRows> rowsFor(Demand demand, TableRead read, Conditions conditions, ScanInputs inputs) {
+  private Outcome<WeightedRows> rowsFor(
+      Demand demand, TableRead read, Conditions conditions, ScanInputs inputs) {
     Filter filter = read.filterWith(inputs.conjuncts());
     Optional<Grouping> plain =
-        inputs.hasLateParts() || !demand.additions().isEmpty() ? Optional.empty() : plainGrouping(demand, conditions);
+        inputs.hasLateParts() || !demand.additions().isEmpty()
+            ? Optional.empty()
+            : plainGrouping(demand, conditions);
     if (filter == null && plain.filter(grouping -> isRowCount(grouping, read)).isPresent()) {
       return Outcome.accepted(rowCount(read, demand));
     }
-    BucketFinder buckets = new BucketFinder(conditions, column -> read.planner().hasFewKeys(column));
-    return ValueCounts.of(new KeyFinder(conditions, buckets, demand.given(), inputs.added()), demand)
+    BucketFinder buckets =
+        new BucketFinder(conditions, column -> read.planner().hasFewKeys(column));
+    return ValueCounts.of(
+            new KeyFinder(conditions, buckets, demand.given(), inputs.added()), demand)
         .flatMap(counts -> plan(read, inputs, counts, plain, demand));
   }
 
@@ -135,7 +146,11 @@ record WeightedScan(DataSourceV2Relation relation, LanceTable table) implements 
 
   /** Both forms use the same columns in the same detail, so one plan serves either. */
   private Outcome<WeightedRows> plan(
-      TableRead read, ScanInputs inputs, ValueCounts counts, Optional<Grouping> plain, Demand demand) {
+      TableRead read,
+      ScanInputs inputs,
+      ValueCounts counts,
+      Optional<Grouping> plain,
+      Demand demand) {
     Filter filter = read.filterWith(inputs.conjuncts());
     AggregateQuery query =
         new AggregateQuery(filter, counts.groupings(), AggregateQuery.OnNoRows.NOTHING);
@@ -172,15 +187,23 @@ record WeightedScan(DataSourceV2Relation relation, LanceTable table) implements 
             : Optional.of(counts).filter(any -> AggregatePushdown.completesInPasses(read, plan));
     if (whole.filter(ValueCounts::hasOneRowAGroup).isPresent()) {
       AggregatePushdown complete =
-          new AggregatePushdown(read, new AggregateQuery(filter, whole.get().groupings()), plan, AggregatePushdown.Output.COMPLETE);
-      return Outcome.accepted(whole.get().over(scanOf(complete, whole.get(), inputs), WeightedRows.State.FINAL));
+          new AggregatePushdown(
+              read,
+              new AggregateQuery(filter, whole.get().groupings()),
+              plan,
+              AggregatePushdown.Output.COMPLETE);
+      return Outcome.accepted(
+          whole.get().over(scanOf(complete, whole.get(), inputs), WeightedRows.State.FINAL));
     }
-    AggregatePushdown partial = new AggregatePushdown(read, query, plan, AggregatePushdown.Output.PARTIAL);
-    return Outcome.accepted(counts.over(gathered(scanOf(partial, counts, inputs), plan), WeightedRows.State.PARTIAL));
+    AggregatePushdown partial =
+        new AggregatePushdown(read, query, plan, AggregatePushdown.Output.PARTIAL);
+    return Outcome.accepted(
+        counts.over(gathered(scanOf(partial, counts, inputs), plan), WeightedRows.State.PARTIAL));
   }
 
   private LogicalPlan scanOf(AggregatePushdown pushdown, ValueCounts counts, ScanInputs inputs) {
-    ValueCountsTable rows = new ValueCountsTable(pushdown, counts.layout(), inputs.hasLateParts() ? inputs : null);
+    ValueCountsTable rows =
+        new ValueCountsTable(pushdown, counts.layout(), inputs.hasLateParts() ? inputs : null);
     return inputs.feeding(PlanCopies.withTable(relation, rows, counts.output()));
   }
 

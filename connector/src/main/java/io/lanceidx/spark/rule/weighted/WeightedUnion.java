@@ -1,26 +1,32 @@
 package io.lanceidx.spark.rule.weighted;
 
-import org.apache.spark.sql.catalyst.plans.logical.Union;
-import java.util.ArrayList;
-import org.apache.spark.sql.catalyst.expressions.Attribute;
+import io.lanceidx.core.Outcome;
 import io.lanceidx.spark.rule.catalyst.Catalyst;
-import org.apache.spark.sql.catalyst.expressions.ExprId;
-import org.apache.spark.sql.catalyst.expressions.Expression;
+import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.stream.IntStream;
 import java.util.List;
-import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import java.util.Map;
 import java.util.Optional;
-import io.lanceidx.core.Outcome;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.ExprId;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.Union;
 
-/** A UNION ALL asks each input for the same values and partial results. An input of another source gives them row by row. */
-record WeightedUnion(Union union, List<Optional<WeightedRelation>> relations) implements WeightedRelation {
+/**
+ * A UNION ALL asks each input for the same values and partial results. An input of another source
+ * gives them row by row.
+ */
+record WeightedUnion(Union union, List<Optional<WeightedRelation>> relations)
+    implements WeightedRelation {
 
   static Optional<WeightedRelation> of(Union union) {
-    WeightedUnion all = new WeightedUnion(union, Catalyst.list(union.children()).stream().map(WeightedRelation::of).toList());
+    WeightedUnion all =
+        new WeightedUnion(
+            union, Catalyst.list(union.children()).stream().map(WeightedRelation::of).toList());
     return all.inputs().findAny().map(any -> all);
   }
 
@@ -37,7 +43,10 @@ record WeightedUnion(Union union, List<Optional<WeightedRelation>> relations) im
     Regrouping regrouping = new Regrouping(demand, SplitCall.Rows.ALL_COUNT);
     // Whole expressions, unless a grouping set may decide which of their parts are worked out.
     Predicate<Expression> isValue =
-        part -> part.references().nonEmpty() && part.references().subsetOf(union.outputSet()) && (demand.given().isEmpty() || part instanceof Attribute);
+        part ->
+            part.references().nonEmpty()
+                && part.references().subsetOf(union.outputSet())
+                && (demand.given().isEmpty() || part instanceof Attribute);
     return Sifting.above(this, demand)
         .orElseGet(
             () ->
@@ -54,18 +63,29 @@ record WeightedUnion(Union union, List<Optional<WeightedRelation>> relations) im
       LogicalPlan child = union.children().apply(position);
       InputRequest own = request.substituting(columnsOf(child));
       Optional<Outcome<WeightedInput>> input =
-          relations.get(position).map(relation -> WeightedInput.of(relation, own, Demand.of(List.of(), List.of(), Demand.Shape.INPUT)));
-      Optional<String> reason = input.flatMap(Outcome::refusal).map(why -> Regrouping.reasonBelow("a union", why));
+          relations
+              .get(position)
+              .map(
+                  relation ->
+                      WeightedInput.of(
+                          relation, own, Demand.of(List.of(), List.of(), Demand.Shape.INPUT)));
+      Optional<String> reason =
+          input.flatMap(Outcome::refusal).map(why -> Regrouping.reasonBelow("a union", why));
       reason.ifPresent(reasons::add);
       plans.add(
           input
               .flatMap(Outcome::toOptional)
-              .orElseGet(() -> WeightedInput.ofPlainRows(reason.map(why -> LanceLeaves.leftToSpark(child, why)).orElse(child), own))
+              .orElseGet(
+                  () ->
+                      WeightedInput.ofPlainRows(
+                          reason.map(why -> LanceLeaves.leftToSpark(child, why)).orElse(child),
+                          own))
               .plan());
     }
     return reasons.size() == inputs().count()
         ? Outcome.declined(reasons.get(0))
-        : Outcome.accepted(WeightedInput.withLayoutOf(request, union.withNewChildren(Catalyst.seq(plans))));
+        : Outcome.accepted(
+            WeightedInput.withLayoutOf(request, union.withNewChildren(Catalyst.seq(plans))));
   }
 
   /** What each of the union's columns is in one of its inputs. */
@@ -73,7 +93,8 @@ record WeightedUnion(Union union, List<Optional<WeightedRelation>> relations) im
     List<Attribute> united = Catalyst.list(union.output());
     List<Attribute> own = Catalyst.list(child.output());
     Map<ExprId, Expression> columns = new HashMap<>();
-    IntStream.range(0, own.size()).forEach(column -> columns.put(united.get(column).exprId(), own.get(column)));
+    IntStream.range(0, own.size())
+        .forEach(column -> columns.put(united.get(column).exprId(), own.get(column)));
     return columns;
   }
 }

@@ -111,13 +111,16 @@ final class ManifestIndexes {
         index.datasetVersion(),
         bytes,
         /* knownToLance= */ true,
-        type.equals(ZONE_MAP) && column.isPresent() && zoneMapRefusal(index, column.get()).isEmpty(),
+        type.equals(ZONE_MAP)
+            && column.isPresent()
+            && zoneMapRefusal(index, column.get()).isEmpty(),
         column
             .map(
                 indexed ->
                     type.equals(ZONE_MAP)
                         ? Outcome.<IndexBinding>declined(
-                            zoneMapRefusal(index, indexed).orElse("a zone map only lets scans skip rows"))
+                            zoneMapRefusal(index, indexed)
+                                .orElse("a zone map only lets scans skip rows"))
                         : kindOf(type).flatMap(kind -> bind(index, indexed, kind)))
             .orElse(Outcome.declined("it is not on one column")));
   }
@@ -131,7 +134,8 @@ final class ManifestIndexes {
       return Optional.of("a zone map is read only on a top-level scalar column");
     }
     return risk == Risk.MAY_BE_STALE || table.remap() != null
-        ? Optional.of("a zone map is not trusted beside stable row ids, in-place updates or a deferred remap")
+        ? Optional.of(
+            "a zone map is not trusted beside stable row ids, in-place updates or a deferred remap")
         : Optional.empty();
   }
 

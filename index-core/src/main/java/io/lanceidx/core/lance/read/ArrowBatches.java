@@ -17,14 +17,12 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.IntConsumer;
-import java.util.function.LongPredicate;
 import java.util.stream.IntStream;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.complex.StructVector;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.types.pojo.ArrowType;
-import org.jspecify.annotations.Nullable;
 
 /** Lance's Arrow stream as batches of the projected columns, less the rows that are not wanted. */
 final class ArrowBatches implements BatchStream {
@@ -34,7 +32,7 @@ final class ArrowBatches implements BatchStream {
   private final AutoCloseable scanner;
   private final ArrowReader reader;
   private final Projection projection;
-  private final @Nullable LongPredicate wanted;
+  private final WantedRows wanted;
 
   /** Sees the size of each of Lance's batches, before it is cut into pieces. */
   private final IntConsumer checkSize;
@@ -49,7 +47,7 @@ final class ArrowBatches implements BatchStream {
       AutoCloseable scanner,
       ArrowReader reader,
       Projection projection,
-      @Nullable LongPredicate wanted,
+      WantedRows wanted,
       IntConsumer checkSize) {
     this.source = source;
     this.scanner = scanner;
@@ -92,11 +90,12 @@ final class ArrowBatches implements BatchStream {
   }
 
   private Batch convert(VectorSchemaRoot root, int first, int size) throws IOException {
-    int[] rows = wantedRows(root, first, size);
+    int[] rows = wanted.among(root, first, size);
     List<ColumnValues> columns = new ArrayList<>();
     for (Column column : projection.columns()) {
       if (column.type() == ColumnType.Scalar.BLOB) {
-        columns.add(blobs(column, root, Arrays.stream(rows).map(row -> first + row).toArray()));
+        IntStream kept = rows == null ? IntStream.range(0, size) : Arrays.stream(rows);
+        columns.add(blobs(column, root, kept.map(row -> first + row).toArray()));
         continue;
       }
       FieldVector vector = projection.vectorOf(column, root);
@@ -104,23 +103,9 @@ final class ArrowBatches implements BatchStream {
           column.equals(Column.ROW_ID) || column.equals(Column.ROW_ADDRESS)
               ? new ColumnValues.Longs(new BitSet(), longs(vector, first, size))
               : projection.descend(column, ArrowValues.of(vector, reader, first, size), size);
-      columns.add(rows.length == size ? all : all.select(rows));
+      columns.add(rows == null || rows.length == size ? all : all.select(rows));
     }
-    return new Batch(rows.length, columns);
-  }
-
-  private int[] wantedRows(VectorSchemaRoot root, int first, int size) {
-    int[] rows = IntStream.range(0, size).toArray();
-    if (wanted == null) {
-      return rows;
-    }
-    long[] addresses = longs(root.getVector(Column.ROW_ADDRESS.root()), first, size);
-    int count = 0;
-    for (int row = 0; row < addresses.length; row++) {
-      rows[count] = row;
-      count += wanted.test(addresses[row]) ? 1 : 0;
-    }
-    return Arrays.copyOf(rows, count);
+    return new Batch(rows == null ? size : rows.length, columns);
   }
 
   /** A blob column scans as descriptors; the bytes are fetched by row id. */
@@ -158,7 +143,7 @@ final class ArrowBatches implements BatchStream {
     return longs(vector, 0, vector.getValueCount());
   }
 
-  private static long[] longs(FieldVector vector, int first, int size) {
+  static long[] longs(FieldVector vector, int first, int size) {
     return ArrowNumbers.integers(
         ArrowNumbers.from(vector.getDataBuffer(), first, Long.BYTES), size, INT64);
   }

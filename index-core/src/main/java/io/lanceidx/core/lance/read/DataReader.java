@@ -4,17 +4,21 @@ import io.lanceidx.core.LanceIdxException;
 import io.lanceidx.core.lance.Datasets;
 import io.lanceidx.core.lance.arrow.HalfFloats;
 import io.lanceidx.core.table.Column;
+import io.lanceidx.core.table.Deletions;
 import io.lanceidx.core.table.Fragment;
 import io.lanceidx.core.table.TableVersion;
 import io.lanceidx.core.value.BatchStream;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.function.LongPredicate;
 import org.apache.arrow.util.AutoCloseables;
+import org.apache.arrow.vector.ipc.ArrowReader;
 import org.jspecify.annotations.Nullable;
 import org.lance.Dataset;
+import org.lance.FragmentMetadata;
 import org.lance.ipc.LanceScanner;
 import org.lance.ipc.ScanOptions;
 
@@ -65,12 +69,44 @@ public final class DataReader implements AutoCloseable {
           scanner,
           call(() -> HalfFloats.enable(scanner.scanBatches())),
           projection,
-          wanted,
+          wanted == null ? WantedRows.ALL : WantedRows.byAddress(wanted),
           rows -> {});
     } catch (RuntimeException error) {
       closeAll(scanner);
       throw error;
     }
+  }
+
+  /**
+   * Rows of a fragment straight from its data file, which has the deleted ones too. Empty unless
+   * one file plainly holds all the columns; a scan is then the way, and words any error.
+   *
+   * @param wanted a bit for each offset; null for all
+   */
+  public Optional<BatchStream> readFile(
+      Fragment fragment, List<Column> columns, int batchRows, long @Nullable [] wanted) {
+    Projection projection = new Projection(table, columns);
+    if (!projection.canBeTaken() || !(fragment.deletions() instanceof Deletions.InFile)) {
+      return Optional.empty();
+    }
+    FragmentMetadata files = call(() -> dataset().getFragment(fragment.id()).metadata());
+    return DataFiles.holding(table, files, columns)
+        .map(
+            file -> {
+              try {
+                ArrowReader reader = call(() -> file.readAll(projection.lanceColumns(), batchRows));
+                return new ArrowBatches(
+                    this,
+                    file,
+                    reader,
+                    projection,
+                    wanted == null ? WantedRows.ALL : WantedRows.byOffset(wanted),
+                    rows -> {});
+              } catch (RuntimeException error) {
+                closeAll(file);
+                throw error;
+              }
+            });
   }
 
   /** Whether {@link #take} can read these columns. */
@@ -94,7 +130,7 @@ public final class DataReader implements AutoCloseable {
         () -> {},
         call(() -> HalfFloats.enable(open.takeRows(rowIds, names))),
         projection,
-        null,
+        WantedRows.ALL,
         rows -> {
           if (rows != rowIds.size()) {
             throw new LanceIdxException(

@@ -30,11 +30,15 @@ import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.apache.arrow.vector.types.pojo.Field;
 import org.lance.file.LanceFileReader;
 import org.lance.util.Range;
 
-/** One open file of an index. Every failure is an {@link UnusableFileException}. */
-public final class IndexFile implements AutoCloseable {
+/**
+ * One open file in Lance's format, such as an index's. Every failure is an {@link
+ * UnusableFileException}.
+ */
+public final class LanceFile implements AutoCloseable {
   private static final ArrowType.Int ROW_ID = new ArrowType.Int(64, false);
 
   /** Rows {@code start} to {@code end}, the latter excluded. */
@@ -88,21 +92,21 @@ public final class IndexFile implements AutoCloseable {
 
   private final OptionalLong bytes;
 
-  private IndexFile(TableLocation location, LanceFileReader reader, OptionalLong bytes) {
+  private LanceFile(TableLocation location, LanceFileReader reader, OptionalLong bytes) {
     this.location = location;
     this.reader = reader;
     this.bytes = bytes;
   }
 
   /** Checks the file first, wherever its bytes can be reached. */
-  public static IndexFile open(TableLocation location, String relativePath) {
+  public static LanceFile open(TableLocation location, String relativePath) {
     OptionalLong bytes =
         TableFiles.of(location).stream()
             .mapToLong(files -> verifyOnce(location, files, relativePath))
             .findAny();
     var allocator = LanceRuntime.allocator();
     try {
-      return new IndexFile(
+      return new LanceFile(
           location,
           LanceFileReader.open(
               location.resolve(relativePath), S3Settings.lanceOptions(location), allocator),
@@ -151,6 +155,16 @@ public final class IndexFile implements AutoCloseable {
 
   public Optional<String> metadata(String key) {
     return Optional.ofNullable(reader.schema().getCustomMetadata().get(key));
+  }
+
+  /** Its top-level columns. */
+  List<Field> fields() {
+    return reader.schema().getFields();
+  }
+
+  /** All its rows. The caller closes the reader, and then this. */
+  ArrowReader readAll(List<String> columns, int batchRows) throws IOException {
+    return HalfFloats.enable(reader.readAll(columns, null, batchRows));
   }
 
   /**
