@@ -1,6 +1,7 @@
 """A PySpark job that compares the connector's answers with Spark's own on Parquet twins."""
 
 import argparse
+import random
 import shutil
 
 from pyspark.sql import SparkSession
@@ -12,6 +13,16 @@ AGGREGATES = [
     "SELECT COUNT(*) FROM t WHERE country RLIKE '^[BU]'",
     "SELECT MEDIAN(status), MODE(status), round(STDDEV(amount), 6), SUM(CAST(amount AS DECIMAL(36, 2)))"
     " FROM t WHERE paid",
+]
+# Each takes a column and a kind of join. The other side is a Parquet file, or the table itself.
+SOURCES = [
+    "SELECT t.device, p.status FROM t {join} JOIN p ON t.{column} = p.{column}",
+    "SELECT t.device, p.status FROM p {join} JOIN t ON t.{column} <=> p.{column} AND t.status < p.status",
+    "SELECT a.device, b.status FROM t a {join} JOIN t b ON a.{column} = b.{column} AND b.paid",
+    "SELECT * FROM t WHERE {column} NOT IN (SELECT {column} FROM p WHERE {column} IS NOT NULL)",
+    "SELECT * FROM t WHERE status > (SELECT AVG(status) FROM t) AND EXISTS (SELECT 1 FROM p WHERE p.{column} = t.{column})",
+    "SELECT device, status FROM t UNION ALL SELECT device, status FROM p",
+    "SELECT device, status FROM t EXCEPT SELECT device, status FROM p",
 ]
 FOLDS = "SELECT floor(id / 100), SUM(id * status), COUNT(note) FROM t GROUP BY 1"
 ROWS = "SELECT * FROM t WHERE status = 200"
@@ -32,6 +43,14 @@ def lance(path, **options):
 def answer(table, sql):
     table.createOrReplaceTempView("t")
     return sorted(map(tuple, spark.sql(sql).collect()), key=repr)
+
+
+def random_joins(seed):
+    pick = random.Random(seed).choice
+    for source in SOURCES:
+        rows = source.format(column=pick(["country", "user_id", "day"]), join=pick(["INNER", "LEFT", "RIGHT"]))
+        aggregate = pick(["SUM(status)", "COUNT(DISTINCT status)", "MEDIAN(status)"])
+        yield f"SELECT device, COUNT(*), {aggregate} FROM ({rows}) GROUP BY 1"
 
 
 def bytes_and_rows_read(sql):
@@ -59,10 +78,16 @@ if not arguments.without_extension:
     shutil.copytree(f"{arguments.tables}/{name}.lance", path, ignore=shutil.ignore_patterns("data"))
     check(name, lance(path, aggregate_pushdown="partial", cost_based="false"), AGGREGATES)
 
+    spark.read.parquet(f"{arguments.tables}/py038_clean.parquet").where("id < 9").createOrReplaceTempView("p")
+    for seed, adaptive in enumerate(["true", "false"]):
+        spark.conf.set("spark.sql.adaptive.enabled", adaptive)
+        check(name, lance(path, aggregate_pushdown="partial"), list(random_joins(seed)))
+
     # Each task goes back to the executor that has its data.
     shutil.copytree(f"{arguments.tables}/{name}.lance", "unread.lance")
     lance("unread.lance", answer_on_driver="false").createOrReplaceTempView("t")
-    reads = [bytes_and_rows_read("SELECT COUNT(note), MAX(id) FROM t WHERE country = 'DE'") for _ in range(9)]
+    grouped = "SELECT device, COUNT(note), MAX(id) FROM t WHERE country = 'DE' GROUP BY 1"
+    reads = [bytes_and_rows_read(grouped) for _ in range(9)]
     assert min(reads[0]) > 0 and set(reads[1:]) == {(0, 0)}, f"index bytes and rows read by each run: {reads}"
     print("ok: a repeated query reads nothing on the executors")
 

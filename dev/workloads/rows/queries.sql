@@ -1,5 +1,5 @@
 -- @title Rows of the corpus
--- @contenders lance-idx, lance-spark
+-- @contenders lance-idx, parquet, lance-spark
 -- @sink noop
 
 -- @query R1
@@ -12,3 +12,6 @@ SELECT id, source, score FROM t WHERE lang = ${lang};
 
 -- @query R3
 SELECT id, score FROM t;
+
+-- @query R4
+SELECT lang, source FROM t;

@@ -129,7 +129,7 @@ class AggregateFamilyTest {
     Twin.of("py038_types")
         .assertQuery("SELECT COUNT(*) FROM t WHERE " + filter)
         .matchesPlainSpark()
-        .leavesAggregateToSpark();
+        .takesRoutes(0, 0, 3);
   }
 
   @Test

@@ -142,6 +142,30 @@ class MeasuresTest {
     twin().assertQuery(sql).matchesPlainSpark().pushesAggregate();
   }
 
+  /**
+   * Long lists whose keys lie close together and far apart, and comparisons that Spark makes in a
+   * wider type.
+   */
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "a IN (-10000, -9000, 0, 1, 2, 3, 4, 5, 64, 128, 10010)",
+        "a NOT IN (1, 2, 3, 4, 5, 6, 7, 8, 9, 10) AND a < 50",
+        "huge IN (SELECT 9223372036854775807 - id * id * id * id FROM range(99))",
+        "id IN (-9223372036854775808, 9223372036854775807, 1, 2, 4, 8, 16, 32, 256, 512)",
+        "huge >= 9223372036854775807D",
+        "huge = 9223372036854774784D",
+        "id < 99.5D",
+        "f > (SELECT AVG(f) FROM t)",
+        "price <= (SELECT AVG(price) FROM t)",
+        "a > (SELECT double('NaN') FROM range(1))"
+      })
+  void filtersStoredNumbersInTheReader(String condition) {
+    QueryAssert query =
+        twin().assertQuery("SELECT COUNT(*), SUM(b) FROM t WHERE " + condition).matchesPlainSpark();
+    assertThat(query.rowsFromReaders()).as(query.plan()).isBetween(1L, 2L);
+  }
+
   @ParameterizedTest
   @ValueSource(
       strings = {

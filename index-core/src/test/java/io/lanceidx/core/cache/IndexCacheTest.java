@@ -27,6 +27,26 @@ class IndexCacheTest {
   }
 
   @Test
+  void keepsAVerdictThroughAPassOverALargeIndex() {
+    IndexCache.Key<String> verdict =
+        new IndexCache.Key<>() {
+          @Override
+          public long heapBytes(String value) {
+            return 100;
+          }
+
+          @Override
+          public boolean isDear() {
+            return true;
+          }
+        };
+    cache.put(verdict, "sound");
+    IntStream.range(0, 300).forEach(this::use);
+
+    assertThat(cache.find(verdict, new ReadMetrics())).isEqualTo("sound");
+  }
+
+  @Test
   void dropsNothingForAnEntryThatCannotFit() {
     use(1);
     cache.put(new Sized(2, 11 << 20), "huge");

@@ -11,6 +11,7 @@ import io.lanceidx.core.cache.ReadMetrics.Counter;
 import io.lanceidx.core.cost.CostModel;
 import io.lanceidx.core.cost.MemoryBudget;
 import io.lanceidx.core.lance.manifest.SnapshotLoader;
+import io.lanceidx.core.plan.FragmentPushdownPlan;
 import io.lanceidx.core.plan.PlanOptions;
 import io.lanceidx.core.plan.Planner;
 import io.lanceidx.core.plan.QueryPlan;
@@ -33,6 +34,7 @@ import io.lanceidx.core.value.Value;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
@@ -101,7 +103,8 @@ class SmallHeapTest {
             "prefix in a btree: 100000 from the index",
             "prefix in a btree, values compared: 100000 from the index",
             "prefix in a bitmap: 100000 by scan",
-            "groups: " + LONG_KEYS);
+            "groups: " + LONG_KEYS,
+            "complete groups: %d of %d rows".formatted(300 * 997, ROWS / 1000 * 300));
   }
 
   private static String key(int row, int length) {
@@ -135,7 +138,32 @@ class SmallHeapTest {
       long[] groups = {0};
       run(wide, new AggregateQuery(null, List.of(byKey)), Verification.AUTO, row -> groups[0]++);
       System.out.println("groups: " + groups[0]);
+      completeGroups(unique);
       System.exit(0);
+    }
+
+    /**
+     * They take three times what the operator may hold. They are reported only if it made several
+     * passes.
+     */
+    private static void completeGroups(Snapshot table) {
+      Grouping pairs =
+          new Grouping(
+              List.of(
+                  new GroupKey.ByValue(named(table, "a")), new GroupKey.ByValue(named(table, "b"))),
+              List.of(Aggregate.COUNT_ROWS));
+      Filter some = new ValueTest.Compare(named(table, "a"), Operator.LESS, Value.of(300));
+      List<FragmentPushdownPlan> plans =
+          table.fragments().stream().map(f -> new FragmentPushdownPlan(f, List.of())).toList();
+      LongSummaryStatistics counts = new LongSummaryStatistics();
+      try (ReadContext context = new ReadContext(table.table())) {
+        new IndexedAggregateExec(new AggregateQuery(some, List.of(pairs)), plans, context)
+            .forEachRemaining(row -> counts.accept(((Value.Int64) row.get(2)).value()));
+        if (context.metrics().get(Counter.SCAN_FRAGMENTS) > plans.size()) {
+          System.out.println(
+              "complete groups: %d of %d rows".formatted(counts.getCount(), counts.getSum()));
+        }
+      }
     }
 
     private static Filter anyOf(Snapshot table, int pairs, Operator onA, Operator onB) {
