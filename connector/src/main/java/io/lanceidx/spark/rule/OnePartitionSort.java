@@ -25,7 +25,7 @@ final class OnePartitionSort {
   }
 
   private static boolean hasOnePartition(LogicalPlan plan) {
-    return plan instanceof Project || plan instanceof Filter
+    return (plan instanceof Project || plan instanceof Filter)
         ? hasOnePartition(plan.children().head())
         : plan instanceof Repartition gathered && gathered.numPartitions() == 1;
   }

@@ -13,7 +13,8 @@ public record SortKey(Column column, Direction direction, Nulls nulls) implement
 
     /** Puts the values that are not NULL in this direction. */
     public Comparator<Value> order() {
-      return this == ASC ? Value::compare : (left, right) -> Value.compare(right, left);
+      Comparator<Value> ascending = Value::compare;
+      return this == ASC ? ascending : ascending.reversed();
     }
   }
 

@@ -56,7 +56,7 @@ public final class PlanCopies {
   }
 
   public static LogicalPlan withinPartitions(Sort sort) {
-    return PlanCopies.<LogicalPlan>withLeading(sort, sort.order(), Boolean.FALSE);
+    return PlanCopies.<LogicalPlan>withLeading(sort, sort.order(), false);
   }
 
   /** It passes on all columns of the new child. */

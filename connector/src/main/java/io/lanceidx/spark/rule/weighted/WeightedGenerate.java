@@ -68,8 +68,7 @@ record WeightedGenerate(Generate generate, WeightedRelation child) implements We
     return regrouping
         .requestOf(
             part ->
-                part instanceof Attribute
-                    && generate.child().outputSet().contains((Attribute) part),
+                part instanceof Attribute column && generate.child().outputSet().contains(column),
             List.of(generator))
         .flatMap(
             request ->
