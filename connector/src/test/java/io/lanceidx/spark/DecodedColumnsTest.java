@@ -7,10 +7,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.lanceidx.core.cache.ReadMetrics.Counter;
 import io.lanceidx.core.testing.TableBuilder;
+import io.lanceidx.core.testing.TestTables;
+import io.lanceidx.core.value.StorageHints;
+import io.lanceidx.spark.testing.TestSpark;
 import io.lanceidx.spark.testing.Twin;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
+import org.apache.spark.sql.types.MetadataBuilder;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A stored column is read once, and stays right as its table changes. */
 class DecodedColumnsTest {
@@ -66,6 +73,29 @@ class DecodedColumnsTest {
 
     table.rename("x", "old").rename("y", "x").rename("old", "y");
     rowsScanned(twin("-id", "id < 1000 AND id % 9 >= 4"));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"2.0", "2.1", "2.2"})
+  void findsAScalarBehindNestedColumnsInAFragmentWithManyDeletions(String format) {
+    String rows =
+        "SELECT id, named_struct('a', id + 1, 'b', array(id + 2)) AS st, id + 3 AS p, array(array(id + 4)) AS l, id + 5 AS q,"
+            + " array(float(id), 1F) AS v, id + 6 AS r, string(id) AS s FROM range(0, 1000, 1, 1)";
+    Path path = TestTables.newPath("nested.lance");
+    TestSpark.spark()
+        .sql(rows)
+        .withMetadata("v", new MetadataBuilder().putLong(StorageHints.FIXED_SIZE, 2).build())
+        .write()
+        .format("lance-idx")
+        .option("file_format_version", format)
+        .save(path.toString());
+    new TableBuilder(path).delete("id % 3 = 0");
+
+    Twin twin = Twin.of(path, rows + " WHERE id % 3 > 0");
+    twin.assertQuery("SELECT s, r, q, p FROM t").matchesPlainSpark();
+    twin.assertQuery("SELECT SUM(p), SUM(q), SUM(r), MAX(s) FROM t")
+        .matchesPlainSpark()
+        .pushesAggregate();
   }
 
   @Test

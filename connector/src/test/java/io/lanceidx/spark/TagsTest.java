@@ -38,6 +38,7 @@ class TagsTest {
         "SELECT k, tag, COUNT(*) FROM t LATERAL VIEW OUTER explode(tags) AS tag GROUP BY 1, 2",
         "SELECT COUNT(*), COUNT(tag), COUNT(DISTINCT tag), MAX(k) FROM t LATERAL VIEW explode(tags) AS tag",
         "SELECT k, COUNT(*) FROM t LATERAL VIEW explode(tags) AS tag WHERE tag > 't1' AND array_contains(tags, 't0') GROUP BY 1",
+        "SELECT 100000 div floor(id / 0.9D), COUNT(tag) FROM t LATERAL VIEW explode(tags) AS tag WHERE id < 9 GROUP BY 1",
         "SELECT array_contains(tags, 't2'), COUNT(*) FROM t GROUP BY 1",
         "SELECT COUNT(*) FROM t WHERE NOT array_contains(tags, 't2')"
       })

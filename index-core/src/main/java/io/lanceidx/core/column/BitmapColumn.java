@@ -13,6 +13,7 @@ import io.lanceidx.core.index.BitmapIndex;
 import io.lanceidx.core.index.IndexPartReader;
 import io.lanceidx.core.mask.FragmentMasks;
 import io.lanceidx.core.mask.RowSelection;
+import io.lanceidx.core.mask.WordScratch;
 import io.lanceidx.core.query.NeededDetail;
 import io.lanceidx.core.query.Probe;
 import io.lanceidx.core.query.SortKey;
@@ -38,6 +39,7 @@ import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
 final class BitmapColumn extends IndexColumn {
   private final BitmapIndex index;
   private final PostingCursor cursor = new PostingCursor();
+  private final WordScratch scratch = new WordScratch();
   private @Nullable DecodedIndex leading;
 
   BitmapColumn(BitmapIndex index, OpenSegment segment, Kernel kernel) {
@@ -68,8 +70,8 @@ final class BitmapColumn extends IndexColumn {
     Optional<List<Posting>> postings = segment.holdPostings(index, listed);
     if (postings.isPresent()) {
       return most
-          ? PostingSelection.outside(postings.get(), segment.fragments(), cursor)
-          : PostingSelection.inside(postings.get(), segment.fragments(), cursor);
+          ? PostingSelection.outside(postings.get(), segment.fragments(), cursor, scratch)
+          : PostingSelection.inside(postings.get(), segment.fragments(), cursor, scratch);
     }
     IntFunction<ImmutableRoaringBitmap> rows = segment.union(index, listed);
     return most ? RowSelection.outside(rows) : RowSelection.inside(rows);

@@ -56,16 +56,12 @@ final class BtreeColumn extends IndexColumn {
   /** Takes pages from one end, until none that is left can change the result. */
   @Override
   public Value nth(FragmentMasks rows, SortKey.Direction direction, int n) {
-    Comparator<Value> order = direction.order();
+
     Function<Bounds, Value> nearEnd =
         direction == SortKey.Direction.ASC ? Bounds::least : Bounds::greatest;
     List<PageSummary> pages = index.summaries();
     IntFunction<Value> start = page -> pages.get(page).bounds().map(nearEnd).orElse(Value.ofNull());
-    Comparator<Value> unknownFirst =
-        (left, right) ->
-            left.isNull() || right.isNull()
-                ? Boolean.compare(right.isNull(), left.isNull())
-                : order.compare(left, right);
+    Comparator<Value> unknownFirst = Value.nullFirst(direction.order());
     int[] walk =
         IntStream.range(0, pages.size())
             .filter(page -> pages.get(page).hasValues())

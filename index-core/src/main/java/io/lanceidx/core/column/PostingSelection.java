@@ -3,6 +3,7 @@ package io.lanceidx.core.column;
 import io.lanceidx.core.format.Posting;
 import io.lanceidx.core.format.PostingCursor;
 import io.lanceidx.core.mask.RowSelection;
+import io.lanceidx.core.mask.WordScratch;
 import io.lanceidx.core.mask.WordSelection;
 import io.lanceidx.core.table.Fragment;
 import java.util.Arrays;
@@ -23,10 +24,16 @@ final class PostingSelection implements WordSelection {
   private final long flip;
 
   private final PostingCursor cursor;
+  private final WordScratch scratch;
   private final RowSelection alone;
 
   private PostingSelection(
-      List<Posting> postings, List<Fragment> fragments, PostingCursor cursor, long flip) {
+      List<Posting> postings,
+      List<Fragment> fragments,
+      PostingCursor cursor,
+      WordScratch scratch,
+      long flip) {
+    this.scratch = scratch;
     this.postings = postings;
     this.fragments = fragments;
     this.cursor = cursor;
@@ -41,13 +48,13 @@ final class PostingSelection implements WordSelection {
   }
 
   static RowSelection inside(
-      List<Posting> postings, List<Fragment> fragments, PostingCursor cursor) {
-    return new PostingSelection(postings, fragments, cursor, 0);
+      List<Posting> postings, List<Fragment> fragments, PostingCursor cursor, WordScratch scratch) {
+    return new PostingSelection(postings, fragments, cursor, scratch, 0);
   }
 
   static RowSelection outside(
-      List<Posting> postings, List<Fragment> fragments, PostingCursor cursor) {
-    return new PostingSelection(postings, fragments, cursor, -1);
+      List<Posting> postings, List<Fragment> fragments, PostingCursor cursor, WordScratch scratch) {
+    return new PostingSelection(postings, fragments, cursor, scratch, -1);
   }
 
   @Override
@@ -56,11 +63,16 @@ final class PostingSelection implements WordSelection {
   }
 
   @Override
-  public void narrow(int slot, long[] rows, long[] scratch) {
-    Arrays.fill(scratch, 0);
-    postings.forEach(posting -> cursor.addTo(posting, fragment(slot), scratch));
+  public WordScratch scratch() {
+    return scratch;
+  }
+
+  @Override
+  public void narrow(int slot, long[] rows, long[] listed) {
+    Arrays.fill(listed, 0);
+    postings.forEach(posting -> cursor.addTo(posting, fragment(slot), listed));
     for (int word = 0; word < rows.length; word++) {
-      rows[word] &= scratch[word] ^ flip;
+      rows[word] &= listed[word] ^ flip;
     }
   }
 

@@ -12,7 +12,6 @@ import io.lanceidx.core.mask.RowSelection;
 import io.lanceidx.core.query.GroupKey;
 import io.lanceidx.core.query.Probe;
 import io.lanceidx.core.query.SortKey;
-import io.lanceidx.core.query.Truth;
 import io.lanceidx.core.query.ValueTest;
 import io.lanceidx.core.rows.StoredRows;
 import io.lanceidx.core.table.Column;
@@ -42,22 +41,32 @@ public final class StoredColumn implements ColumnSource {
   @Override
   public RowSelection rowsWhere(Probe probe) {
     if (probe.filter() instanceof ValueTest.HasLabel test) {
-      return (slot, candidates) -> withLabels(test, probe.wanted(), slot, candidates);
+      return byLists((lists, rows, words) -> lists.mark(test, probe.wanted(), rows, words));
     }
     return column.type().isOrdered()
         ? NumberSelection.of(probe, this).orElseGet(() -> new OrdinalSelection(probe, this))
         : rowByRow(probe);
   }
 
-  private ImmutableRoaringBitmap withLabels(
-      ValueTest.HasLabel test, Truth wanted, int slot, ImmutableRoaringBitmap candidates) {
-    long[] words = BitWords.empty(fragments.get(slot));
-    for (ImmutableRoaringBitmap left = candidates; !left.isEmpty(); ) {
-      CodedLists lists = (CodedLists) decoded.of(slot, left);
-      lists.mark(test, wanted, left, words);
-      left = FragmentMasks.from(lists.end(), left);
-    }
-    return BitWords.toBitmap(words);
+  private interface ListTest {
+    void mark(CodedLists lists, ImmutableRoaringBitmap rows, long[] words);
+  }
+
+  private RowSelection byLists(ListTest test) {
+    return (slot, candidates) -> {
+      long[] words = BitWords.empty(fragments.get(slot));
+      for (ImmutableRoaringBitmap left = candidates; !left.isEmpty(); ) {
+        CodedLists lists = (CodedLists) decoded.of(slot, left);
+        test.mark(lists, left, words);
+        left = FragmentMasks.from(lists.end(), left);
+      }
+      return BitWords.toBitmap(words);
+    };
+  }
+
+  /** Of a column of lists. */
+  public RowSelection rowsWithElements() {
+    return byLists(CodedLists::markFilled);
   }
 
   /** Of a column of lists. */

@@ -19,7 +19,8 @@ public record JoinCosts(MemoryBudget driver, MemoryBudget executor) {
   /** Collecting a row costs as much as Spark's join spends on this many of the table's. */
   private static final int TABLE_ROWS_PER_ROW = 4;
 
-  /** Whether the side fits the heaps, and costs less to collect than Spark's join would.
+  /**
+   * Whether the side fits the heaps, and costs less to collect than Spark's join would.
    *
    * @param mostRows a bound on the other side's rows
    * @param likelyRows a guess at them

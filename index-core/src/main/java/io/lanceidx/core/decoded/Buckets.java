@@ -43,7 +43,7 @@ public final class Buckets implements OrdinalSource {
 
   @Override
   public FragmentOrdinals ordinalsOf(int slot, ImmutableRoaringBitmap rows) {
-    if (!CostModel.isNarrow(keys.size())) {
+    if (!CostModel.isNarrow(Math.max(keys.size(), stretches))) {
       forget(); // Buckets that are this many must not pile up over all fragments.
     }
     NumberReader numbers = column.numbersOf(slot, rows);

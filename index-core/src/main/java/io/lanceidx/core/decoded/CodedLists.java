@@ -60,6 +60,17 @@ public final class CodedLists implements DecodedColumn {
     }
   }
 
+  /** Those of the rows below {@link #end} whose list has an element. */
+  public void markFilled(ImmutableRoaringBitmap rows, long[] words) {
+    for (IntIterator offsets = FragmentMasks.below(end, rows).getIntIterator();
+        offsets.hasNext(); ) {
+      int offset = offsets.next();
+      if (starts[offset] < starts[offset + 1]) {
+        BitWords.set(words, offset);
+      }
+    }
+  }
+
   /** A row with no elements is left out. */
   @Override
   public FragmentOrdinals ordinalsOf(ImmutableRoaringBitmap rows, MemoryBudget memory) {

@@ -18,12 +18,6 @@ import java.util.stream.IntStream;
 final class ValueDictionary {
   private static final int ENTRY_BYTES = 32;
 
-  private static final Comparator<Value> NULL_FIRST =
-      (left, right) ->
-          left.isNull() || right.isNull()
-              ? Boolean.compare(right.isNull(), left.isNull())
-              : Value.compare(left, right);
-
   private final BytesTable strings = new BytesTable();
   private final Map<Value, Integer> others = new HashMap<>();
   private final List<Value> keys = new ArrayList<>();
@@ -70,7 +64,7 @@ final class ValueDictionary {
     int[] order =
         IntStream.range(0, keys.size())
             .boxed()
-            .sorted(Comparator.comparing(keys::get, NULL_FIRST))
+            .sorted(Comparator.comparing(keys::get, Value.nullFirst(Value::compare)))
             .mapToInt(Integer::intValue)
             .toArray();
     int[] renumbered = new int[order.length];

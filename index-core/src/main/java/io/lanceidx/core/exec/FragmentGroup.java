@@ -91,6 +91,21 @@ final class FragmentGroup {
         : source(((GroupKey.ByValue) key).column());
   }
 
+  /**
+   * A bucket is worked out for each row, and may throw. So it must not see those that an explode
+   * drops.
+   */
+  FragmentMasks withoutDropped(FragmentMasks rows, List<GroupKey> keys) {
+    for (GroupKey key : keys) {
+      if (key instanceof GroupKey.ByElement element
+          && element.emptyList() == GroupKey.ByElement.EmptyList.DROPPED
+          && keys.stream().anyMatch(GroupKey.ByBucket.class::isInstance)) {
+        return rows.select(stored(element.column()).rowsWithElements());
+      }
+    }
+    return rows;
+  }
+
   OrdinalSource classesIn(Dimension dimension) {
     ColumnSource key = source(dimension.column());
     return new DimensionClasses(dimension, key, key);

@@ -48,7 +48,8 @@ final class KeyCountCursor implements ValueCountCursor {
     this.pass = pass;
     this.isTruth = new boolean[keys.size() + dimensions.size()];
     this.positions = new int[isTruth.length];
-    List<RowsWithTruths> split = List.of(new RowsWithTruths(List.of(), rows));
+    List<RowsWithTruths> split =
+        List.of(new RowsWithTruths(List.of(), fragments.withoutDropped(rows, keys)));
     for (int key = 0; key < isTruth.length; key++) {
       if (key < keys.size() && keys.get(key) instanceof GroupKey.ByTruth truth) {
         isTruth[key] = true;

@@ -120,6 +120,7 @@ public final class OrdinalCounter implements ValueCountCursor {
       count();
       if (holdsAllKeys && isDone()) {
         slot = masks.size();
+        left = new MutableRoaringBitmap();
       }
     } while (!table.isFull() && findRows() && areEqual(dictionaries(), dictionaries));
   }

@@ -14,8 +14,6 @@ final class AllOf implements RowSelection {
   private final List<WordSelection> byWords = new ArrayList<>();
   private final List<RowSelection> others = new ArrayList<>();
   private boolean ordered;
-  private long[] rows = {};
-  private long[] scratch = {};
 
   AllOf(List<RowSelection> parts) {
     for (RowSelection part : parts) {
@@ -41,17 +39,14 @@ final class AllOf implements RowSelection {
     return kept.isEmpty() ? 0 : others.get(others.size() - 1).countAmong(slot, kept);
   }
 
-  /** The result is good until the next call. */
+  /** The result is good until any selection on the same index runs. */
   private long[] afterWords(int slot, ImmutableRoaringBitmap candidates) {
     order(slot, candidates);
-    int length = BitWords.lengthFor(byWords.get(0).fragment(slot));
-    if (rows.length != length) {
-      rows = new long[length];
-      scratch = new long[length];
-    }
+    WordScratch scratch = byWords.get(0).scratch().fitting(byWords.get(0).fragment(slot));
+    long[] rows = scratch.rows;
     BitWords.fill(rows, candidates);
     for (int part = 0; part < byWords.size() && (part == 0 || !BitWords.isEmpty(rows)); part++) {
-      byWords.get(part).narrow(slot, rows, scratch);
+      byWords.get(part).narrow(slot, rows, scratch.spare);
     }
     return rows;
   }

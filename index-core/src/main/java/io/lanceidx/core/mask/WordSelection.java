@@ -9,6 +9,8 @@ import io.lanceidx.core.table.Fragment;
 public interface WordSelection extends RowSelection {
   Fragment fragment(int slot);
 
+  WordScratch scratch();
+
   /**
    * Clears the bits of the rows that don't meet the condition. {@code scratch} is as long, and has
    * no meaning.

@@ -25,6 +25,11 @@ public final class Numbers {
     return type instanceof ColumnType.Scalar && fitBits(type) && !type.isFloating();
   }
 
+  /** The greatest value of a type whose values are whole numbers. */
+  public static long greatestOf(ColumnType type) {
+    return Long.MAX_VALUE >> (Long.SIZE - Byte.SIZE * type.estimatedWidth());
+  }
+
   /** Not for NULL. */
   public static long toBits(Value value) {
     if (value instanceof Value.Float64 number) {

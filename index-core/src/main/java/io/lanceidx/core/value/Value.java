@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.Serializable;
 import java.math.BigDecimal;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -51,6 +52,14 @@ public sealed interface Value extends Serializable {
       return a.value().compareTo(b.value());
     }
     throw new IllegalArgumentException("Can't compare " + left + " with " + right);
+  }
+
+  /** The order, with NULL before all values. */
+  static Comparator<Value> nullFirst(Comparator<Value> order) {
+    return (left, right) ->
+        left.isNull() || right.isNull()
+            ? Boolean.compare(right.isNull(), left.isNull())
+            : order.compare(left, right);
   }
 
   default boolean isNull() {

@@ -3,6 +3,7 @@ package io.lanceidx.spark.rule.translate;
 import io.lanceidx.core.query.Bounds;
 import io.lanceidx.core.query.Bucketing;
 import io.lanceidx.core.value.ColumnType;
+import io.lanceidx.core.value.Numbers;
 import io.lanceidx.core.value.Value;
 import java.time.Instant;
 import java.time.ZoneId;
@@ -44,7 +45,7 @@ record CatalystBucketing(CatalystFunction bucket, CatalystFunction key, ZoneId z
           : new Bounds(value, value);
     }
     // The least long is left out, as dividing it by -1 wraps.
-    long greatest = Long.MAX_VALUE >> (Long.SIZE - Byte.SIZE * from.estimatedWidth());
+    long greatest = Numbers.greatestOf(from);
     long micros = ((Value.Int64) value).value();
     if (micros < -greatest || zone.getRules().isFixedOffset()) {
       return micros < -greatest

@@ -7,6 +7,7 @@ import io.lanceidx.core.query.Operator;
 import io.lanceidx.core.query.ValueTest;
 import io.lanceidx.core.table.Column;
 import io.lanceidx.core.value.ColumnType;
+import io.lanceidx.core.value.Numbers;
 import io.lanceidx.core.value.Value;
 import io.lanceidx.spark.convert.SparkValues;
 import io.lanceidx.spark.rule.catalyst.Catalyst;
@@ -91,7 +92,7 @@ record WidenedComparison(Conditions conditions) {
 
   /** The values from the first that passes, which is found by bisection. */
   private static Filter from(Column column, LongFunction<Expression> test) {
-    long greatest = Long.MAX_VALUE >> (Long.SIZE - Byte.SIZE * column.type().estimatedWidth());
+    long greatest = Numbers.greatestOf(column.type());
     LongPredicate passes =
         value -> Boolean.TRUE.equals(test.apply(value).eval(InternalRow.empty()));
     if (!passes.test(greatest)) {

@@ -3,6 +3,7 @@ package io.lanceidx.core.lance.read;
 import io.lanceidx.core.io.UnusableFileException;
 import io.lanceidx.core.table.Column;
 import io.lanceidx.core.table.TableVersion;
+import io.lanceidx.core.value.ColumnType;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
@@ -32,15 +33,24 @@ final class DataFiles {
                     && table.fieldIds().containsKey(column.path()))) {
       return Optional.empty();
     }
+    if (table
+        .schema()
+        .flatten()
+        .anyMatch(
+            type -> type == ColumnType.Scalar.BLOB || type instanceof ColumnType.Unreadable)) {
+      return Optional.empty();
+    }
     for (DataFile entry : fragment.getFiles()) {
       List<Integer> ids = Arrays.stream(entry.getFields()).boxed().toList();
       if (entry.getFileMajorVersion() == 2
+          && entry.getFileMinorVersion() <= 2
+          && entry.getFileSizeBytes() != null
           && entry.getBaseId().isEmpty()
           && columns.stream()
               .allMatch(column -> ids.contains(table.fieldIds().get(column.path())))) {
         return open(
             table,
-            entry.getPath(),
+            entry,
             file ->
                 file.rows() == fragment.getPhysicalRows()
                     && columns.stream().allMatch(column -> holds(file, ids, column, table)));
@@ -50,9 +60,15 @@ final class DataFiles {
   }
 
   private static Optional<LanceFile> open(
-      TableVersion table, String name, Predicate<LanceFile> fits) {
+      TableVersion table, DataFile entry, Predicate<LanceFile> fits) {
     try {
-      LanceFile file = LanceFile.open(table.location(), "data/" + name);
+      LanceFile file =
+          LanceFile.openIfWhole(
+                  table.location(), "data/" + entry.getPath(), entry.getFileSizeBytes())
+              .orElse(null);
+      if (file == null) {
+        return Optional.empty();
+      }
       boolean kept = false;
       try {
         kept = fits.test(file);
@@ -78,10 +94,22 @@ final class DataFiles {
     List<Field> before =
         fields.stream().takeWhile(field -> !field.getName().equals(column.root())).toList();
     return file.typeOf(column.root()).equals(Optional.of(column.type()))
-        && fields.get(before.size()).getDictionary() == null
+        && alwaysConverts(fields.get(before.size()))
         && IntStream.of(1, 0)
             .anyMatch(
                 parent -> idsIn(fields, parent) == ids.size() && idsIn(before, parent) == position);
+  }
+
+  /** Seconds and milliseconds can overflow as microseconds, which a deleted row must not cause. */
+  private static boolean alwaysConverts(Field field) {
+    ArrowType type = field.getType();
+    org.apache.arrow.vector.types.TimeUnit unit =
+        type instanceof ArrowType.Timestamp time
+            ? time.getUnit()
+            : type instanceof ArrowType.Duration span ? span.getUnit() : null;
+    return field.getDictionary() == null
+        && (unit == null
+            || unit.compareTo(org.apache.arrow.vector.types.TimeUnit.MICROSECOND) >= 0);
   }
 
   /**

@@ -104,6 +104,21 @@ public final class LanceFile implements AutoCloseable {
         TableFiles.of(location).stream()
             .mapToLong(files -> verifyOnce(location, files, relativePath))
             .findAny();
+    return openUnchecked(location, relativePath, bytes);
+  }
+
+  /**
+   * For a data file, which gets no more checks than a scan gives it. Only its size is compared,
+   * since opening a file that is cut short aborts the JVM. Empty if that differs, or can't be had.
+   */
+  static Optional<LanceFile> openIfWhole(TableLocation location, String relativePath, long bytes) {
+    return TableFiles.of(location)
+        .filter(files -> files.size(relativePath) == bytes)
+        .map(files -> openUnchecked(location, relativePath, OptionalLong.of(bytes)));
+  }
+
+  private static LanceFile openUnchecked(
+      TableLocation location, String relativePath, OptionalLong bytes) {
     var allocator = LanceRuntime.allocator();
     try {
       return new LanceFile(
