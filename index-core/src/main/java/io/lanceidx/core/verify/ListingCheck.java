@@ -4,6 +4,7 @@ import io.lanceidx.core.cache.IndexCache;
 import io.lanceidx.core.format.Posting;
 import io.lanceidx.core.format.PostingCursor;
 import io.lanceidx.core.index.BitmapIndex;
+import io.lanceidx.core.index.IndexPartReader;
 import io.lanceidx.core.io.FileIdentity;
 import io.lanceidx.core.mask.BitWords;
 import io.lanceidx.core.mask.LiveRows;
@@ -16,6 +17,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
@@ -110,18 +112,28 @@ public final class ListingCheck {
     return suspects;
   }
 
-  /** Dense postings are marked 64 rows at a time. */
+  /**
+   * Dense postings are marked 64 rows at a time. Another thread marks each chunk while this one
+   * reads the next.
+   */
   private static void markWords(
       OpenSegment segment, BitmapIndex bitmap, long[][] seen, long[][] twice) {
     PostingCursor cursor = new PostingCursor();
-    segment.forEach(
-        bitmap.postings().all(IntStream.range(0, (int) bitmap.keyCount()).toArray()),
-        chunk -> {
-          for (int slot = 0; slot < seen.length; slot++) {
-            for (Posting posting : chunk.parts()) {
-              cursor.mark(posting, segment.fragments().get(slot), seen[slot], twice[slot]);
-            }
-          }
-        });
+    CompletableFuture<Void> marking = CompletableFuture.completedFuture(null);
+    for (IndexPartReader.Chunk<Posting> chunk :
+        bitmap.postings().all(IntStream.range(0, (int) bitmap.keyCount()).toArray())) {
+      segment.context().checkCancelled().run();
+      marking.join();
+      marking =
+          CompletableFuture.runAsync(
+              () -> {
+                for (int slot = 0; slot < seen.length; slot++) {
+                  for (Posting posting : chunk.parts()) {
+                    cursor.mark(posting, segment.fragments().get(slot), seen[slot], twice[slot]);
+                  }
+                }
+              });
+    }
+    marking.join();
   }
 }
