@@ -29,6 +29,8 @@ class DriverAnswerTest {
   @ValueSource(
       strings = {
         "SELECT COUNT(DISTINCT device) FROM t WHERE country = 'US'",
+        "SELECT COUNT(*) FROM t WHERE user_id > (SELECT AVG(user_id) FROM t)",
+        "SELECT b.device, COUNT(*) FROM t a JOIN t b ON a.user_id = b.user_id GROUP BY 1",
         GROUPED,
         GROUPED + " HAVING n > 10 ORDER BY n DESC, 1",
         GROUPED + " ORDER BY 1 NULLS LAST LIMIT 3 OFFSET 1"

@@ -39,6 +39,7 @@ class JoinTest {
         "SELECT device, COUNT(*) FROM t LEFT SEMI JOIN r ON country = code GROUP BY 1",
         "SELECT device, COUNT(*) FROM t LEFT ANTI JOIN r ON country = code GROUP BY 1",
         "SELECT a.device, b.paid, COUNT(*), SUM(a.amount) FROM t a JOIN t b ON a.user_id = b.user_id WHERE b.status > 200 GROUP BY 1, 2",
+        "SELECT region, COUNT(*), SUM(user_id), AVG(rate) FROM (SELECT * FROM t UNION ALL SELECT * FROM t WHERE paid) LEFT JOIN r ON country = code GROUP BY 1",
         "SELECT COUNT(*) FROM t WHERE country IN (SELECT code FROM r WHERE rate > 1)",
         "SELECT COUNT(*) FROM t WHERE country NOT IN (SELECT code FROM r)",
         "SELECT COUNT(*) FROM t WHERE country NOT IN (SELECT code FROM r WHERE rate < 6)",
@@ -76,8 +77,9 @@ class JoinTest {
         "SELECT COUNT(*) FROM t a WHERE status > (SELECT AVG(status) FROM t b WHERE b.country = a.country)",
         "SELECT country, device FROM t WHERE paid EXCEPT SELECT country, device FROM t WHERE status > 400 AND NOT paid",
         "SELECT k, COUNT(*), SUM(n), AVG(n), COUNT(DISTINCT n) FROM (SELECT country k, status n FROM t UNION ALL SELECT device, user_id FROM t WHERE paid UNION ALL SELECT code, rate FROM r) GROUP BY 1",
-        "SELECT region, SUM(user_id) FROM (SELECT * FROM t UNION ALL SELECT * FROM t WHERE paid) JOIN r ON country = code GROUP BY 1",
+        "SELECT region, SUM(n) FROM (SELECT country, user_id n FROM t UNION ALL SELECT code, rate FROM r) JOIN r ON country = code GROUP BY 1",
         "SELECT device FROM t INTERSECT ALL SELECT device FROM t WHERE paid",
+        "SELECT letter, COUNT(*) FROM (SELECT split(country, '') AS parts FROM t) LATERAL VIEW explode(parts) AS letter GROUP BY 1",
         "SELECT letter, COUNT(*) FROM t LATERAL VIEW explode(split(country, '')) AS letter GROUP BY 1"
       })
   void anyOtherNodeTakesWeightedRows(String sql) {

@@ -145,6 +145,7 @@ class RandomSqlTest {
           "SELECT t.id, t.n, d.s, t.x FROM d ~ JOIN t ON t.# <=> d.#",
           "SELECT t.id, d.n, t.s, t.x FROM t ~ JOIN d ON t.n < d.n AND t.# = d.#",
           "SELECT a.id, b.n, d.s, a.x FROM t a JOIN (SELECT * FROM t WHERE ?) b ON a.# = b.# ~ JOIN d ON a.n = d.n",
+          "SELECT u.id, d.n, u.s, u.x FROM (SELECT * FROM t UNION ALL SELECT * FROM t WHERE ?) u ~ JOIN d ON u.# = d.#",
           "SELECT * FROM t WHERE # IN (SELECT # FROM d)",
           "SELECT * FROM t WHERE # NOT IN (SELECT # FROM t WHERE ?)",
           "SELECT * FROM t WHERE (?) OR # IN (SELECT # FROM d)",

@@ -3,12 +3,14 @@ package io.lanceidx.spark;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.lanceidx.core.cache.ReadMetrics.Counter;
+import io.lanceidx.core.testing.TableBuilder;
 import io.lanceidx.core.testing.TestTables;
 import io.lanceidx.spark.rule.IndexPushdownRule;
 import io.lanceidx.spark.testing.Plans;
 import io.lanceidx.spark.testing.QueryAssert;
 import io.lanceidx.spark.testing.TestSpark;
 import io.lanceidx.spark.testing.Twin;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -287,6 +289,21 @@ class RuleTest {
             .matchesPlainSpark();
     assertThat(Plans.scans(query.result()).get(0).metrics().apply("numOutputRows").value())
         .isLessThan(30);
+  }
+
+  @Test
+  void movesAComparisonInAWiderTypeIntoARowRead() {
+    Path table =
+        TableBuilder.create(TableBuilder.column("n", TableBuilder.LONG))
+            .append(50, 50, row -> new Object[] {row})
+            .bitmap("n")
+            .path();
+
+    Twin.of(table, "SELECT id AS n FROM range(50)")
+        .assertQuery("SELECT n FROM t WHERE n < 9.5D")
+        .matchesPlainSpark()
+        .usesIndex()
+        .explains("NOT (n >= 10)");
   }
 
   @Test

@@ -9,6 +9,7 @@ import io.lanceidx.spark.testing.TestSpark;
 import io.lanceidx.spark.testing.Twin;
 import java.nio.file.Path;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -39,6 +40,7 @@ class TagsTest {
         "SELECT COUNT(*), COUNT(tag), COUNT(DISTINCT tag), MAX(k) FROM t LATERAL VIEW explode(tags) AS tag",
         "SELECT k, COUNT(*) FROM t LATERAL VIEW explode(tags) AS tag WHERE tag > 't1' AND array_contains(tags, 't0') GROUP BY 1",
         "SELECT 100000 div floor(id / 0.9D), COUNT(tag) FROM t LATERAL VIEW explode(tags) AS tag WHERE id < 9 GROUP BY 1",
+        "SELECT tag, COUNT(*) FROM (SELECT tags FROM t UNION ALL SELECT tags FROM t WHERE k = 1) LATERAL VIEW explode(tags) AS tag GROUP BY 1",
         "SELECT array_contains(tags, 't2'), COUNT(*) FROM t GROUP BY 1",
         "SELECT COUNT(*) FROM t WHERE NOT array_contains(tags, 't2')"
       })
@@ -59,6 +61,16 @@ class TagsTest {
         .matchesPlainSpark()
         .usesIndex()
         .readsNoColumns();
+  }
+
+  @Test
+  void blamesTheGeneratorAndNotTheFilterThatSparkPutsBelowIt() {
+    twin()
+        .assertQuery(
+            "SELECT place, COUNT(*) FROM t LATERAL VIEW posexplode(tags) AS place, tag GROUP BY 1")
+        .matchesPlainSpark()
+        .leavesAggregateToSpark()
+        .explains("below posexplode, tags is not a stored scalar column");
   }
 
   private static Twin twin() {

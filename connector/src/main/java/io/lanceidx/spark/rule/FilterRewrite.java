@@ -28,12 +28,14 @@ final class FilterRewrite {
     if (read.options().pushdown() == PushdownMode.OFF) {
       return Optional.empty();
     }
-    return Outcome.all(
-            Catalyst.conjuncts(plan.condition()),
-            new Conditions(relation, read.columns())::translate)
+    Conditions conditions = new Conditions(relation, read.columns());
+    return Outcome.all(Catalyst.conjuncts(plan.condition()), conditions::translate)
         .toOptional()
         .map(read::filterWith)
-        .filter(filter -> read.planner().findsIndexes(filter, Conditions.columnsBeyondV2(filter)))
+        .filter(
+            filter ->
+                read.planner()
+                    .findsIndexes(filter, conditions.columnsBeyondV2(plan.condition(), filter)))
         .map(filter -> PlanCopies.withTable(relation, table.where(filter)));
   }
 }

@@ -3,6 +3,7 @@ package io.lanceidx.spark.rule.driver;
 import io.lanceidx.spark.rule.catalyst.Catalyst;
 import io.lanceidx.spark.rule.catalyst.WrappingExec;
 import java.util.List;
+import java.util.Optional;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Expression;
@@ -25,10 +26,19 @@ public final class DriverAnswerExec extends WrappingExec {
 
   @Override
   public InternalRow[] executeCollect() {
+    return first(Integer.MAX_VALUE).orElseGet(child::executeCollect);
+  }
+
+  /** This is how Spark runs a scalar subquery. */
+  @Override
+  public InternalRow[] executeTake(int rows) {
+    return first(rows).orElseGet(() -> child.executeTake(rows));
+  }
+
+  private Optional<InternalRow[]> first(int most) {
     return DriverSteps.of(child)
         .flatMap(DriverSteps::run)
-        .map(this::asUnsafeRows)
-        .orElseGet(child::executeCollect);
+        .map(rows -> asUnsafeRows(rows.subList(0, Math.min(most, rows.size()))));
   }
 
   /** Spark's own nodes give no other kind. */

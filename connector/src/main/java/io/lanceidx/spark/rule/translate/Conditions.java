@@ -24,6 +24,7 @@ import org.apache.spark.sql.catalyst.expressions.ArrayContains;
 import org.apache.spark.sql.catalyst.expressions.ArraysOverlap;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.BoundReference;
+import org.apache.spark.sql.catalyst.expressions.Cast;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.GetStructField;
 import org.apache.spark.sql.catalyst.expressions.Literal;
@@ -86,8 +87,20 @@ public record Conditions(DataSourceV2Relation relation, TableColumns columns) {
    * The columns with a test that V2 can't express. A row read is faster with such a test left to
    * Spark, unless it has an index.
    */
-  public static Set<Column> columnsBeyondV2(Filter filter) {
-    return columnsWith(filter, test -> test instanceof ValueTest.HasLabel || runsRowByRow(test));
+  public Set<Column> columnsBeyondV2(Expression condition, Filter translated) {
+    Set<Column> beyond =
+        new HashSet<>(
+            columnsWith(
+                translated, test -> test instanceof ValueTest.HasLabel || runsRowByRow(test)));
+    Catalyst.walk(
+        condition,
+        part -> {
+          if (part instanceof Cast cast) {
+            columnOf(cast.child()).ifPresent(beyond::add);
+          }
+          return true;
+        });
+    return beyond;
   }
 
   /** The same for an aggregate, which tests labels on the decoded lists. */

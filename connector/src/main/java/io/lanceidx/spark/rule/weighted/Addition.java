@@ -1,7 +1,11 @@
 package io.lanceidx.spark.rule.weighted;
 
 import io.lanceidx.core.query.GroupKey;
+import io.lanceidx.spark.rule.catalyst.Catalyst;
+import java.util.List;
+import java.util.Map;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.ExprId;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.GreaterThan;
 import org.apache.spark.sql.catalyst.expressions.IsNotNull;
@@ -19,12 +23,24 @@ sealed interface Addition permits Addition.Elements, DimensionJoin {
 
   Addition withKey(Expression key);
 
+  /** What it adds. */
+  List<Attribute> values();
+
+  default Addition substituting(Map<ExprId, Expression> definitions) {
+    return withKey(Catalyst.substitute(key(), definitions));
+  }
+
   /** The {@code explode} of a list. */
   record Elements(Expression key, Attribute element, GroupKey.ByElement.EmptyList emptyList)
       implements Addition {
     @Override
     public Addition withKey(Expression list) {
       return new Elements(list, element, emptyList);
+    }
+
+    @Override
+    public List<Attribute> values() {
+      return List.of(element);
     }
 
     /** Spark puts such conditions below an {@code explode}, which drops those rows anyway. */

@@ -65,6 +65,11 @@ public record Demand(
     return new Demand(groups, calls, List.of(), List.of(), Set.of(), shape);
   }
 
+  /** What a node asks of an input besides its {@link InputRequest}. */
+  static Demand ofInput(List<Expression> conjuncts, List<Addition> additions) {
+    return new Demand(List.of(), List.of(), conjuncts, additions, Set.of(), Shape.INPUT);
+  }
+
   Demand withConjuncts(List<Expression> others) {
     return new Demand(groups, calls, others, additions, given, shape);
   }
@@ -89,9 +94,7 @@ public record Demand(
             groups.stream().map(substitute).toList(),
             calls.stream().map(call -> (AggregateExpression) substitute.apply(call)).toList(),
             conjuncts.stream().map(substitute).toList(),
-            additions.stream()
-                .map(addition -> addition.withKey(substitute.apply(addition.key())))
-                .toList(),
+            additions.stream().map(addition -> addition.substituting(definitions)).toList(),
             given,
             shape);
     return Outcome.accepted(inlined)

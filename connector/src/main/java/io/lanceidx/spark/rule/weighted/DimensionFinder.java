@@ -142,6 +142,10 @@ record DimensionFinder(Join join, JoinSide table, JoinSide other, Demand demand)
     if (rows.exists(node -> node.nodeName().equals("UnionLoopRef"))) {
       return Outcome.declined("its other side is a recursive query's previous step");
     }
+    if (!rows.deterministic()) {
+      return Outcome.declined(
+          "its other side is random, and each input of a union would draw it anew");
+    }
     Optional<RowEstimate> size = RowEstimate.of(rows);
     if (other.isBroadcastByHint()) {
       return Outcome.accepted(size.map(RowEstimate::likely).orElse(Long.MAX_VALUE));

@@ -42,8 +42,12 @@ final class Regrouping {
         .forEach(call -> SplitCall.of(call, rows).ifPresent(parts -> split.put(call, parts)));
   }
 
+  /**
+   * It names only the topmost node. One further down may be Spark's own addition, such as a filter
+   * below an explode.
+   */
   static String reasonBelow(String node, String reason) {
-    return reason.startsWith("below ") ? reason : "below " + node + ", " + reason;
+    return "below " + node + ", " + reason.replaceFirst("^below [^,]+, ", "");
   }
 
   /**

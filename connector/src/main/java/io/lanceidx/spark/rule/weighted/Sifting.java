@@ -3,7 +3,6 @@ package io.lanceidx.spark.rule.weighted;
 import io.lanceidx.core.Outcome;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import org.apache.spark.sql.catalyst.expressions.And;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
@@ -34,14 +33,7 @@ final class Sifting {
       return Outcome.declined("a filter tests a grouping set");
     }
     Regrouping regrouping = new Regrouping(demand, SplitCall.Rows.MAY_BE_DROPPED);
-    Demand below =
-        new Demand(
-            List.of(),
-            List.of(),
-            demand.conjuncts(),
-            demand.additions(),
-            Set.of(),
-            Demand.Shape.INPUT);
+    Demand below = Demand.ofInput(demand.conjuncts(), demand.additions());
     return regrouping
         .requestOf(
             part -> part instanceof Attribute column && !demand.given().contains(column.exprId()),

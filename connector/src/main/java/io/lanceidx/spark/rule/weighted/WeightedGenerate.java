@@ -32,10 +32,19 @@ record WeightedGenerate(Generate generate, WeightedRelation child) implements We
     if (generate.generator() instanceof Explode explode
         && isColumn(explode.child())
         && explode.child().dataType() instanceof ArrayType) {
-      return ofElements(explode.child(), demand);
+      // The column may turn out to be an alias of an expression, such as split(s, ',').
+      Outcome<WeightedRows> counted = ofElements(explode.child(), demand);
+      return counted
+          .refusal()
+          .map(why -> onWeightedRows(demand).mapRefusal(any -> why))
+          .orElse(counted);
     }
+    return onWeightedRows(demand);
+  }
+
+  private Outcome<WeightedRows> onWeightedRows(Demand demand) {
     return demand.additions().isEmpty()
-        ? Sifting.above(this, demand).orElseGet(() -> onWeightedRows(demand))
+        ? Sifting.above(this, demand).orElseGet(() -> regrouped(demand))
         : Outcome.declined("a list is exploded above a generator");
   }
 
@@ -57,7 +66,7 @@ record WeightedGenerate(Generate generate, WeightedRelation child) implements We
     return child.rowsFor(exploded);
   }
 
-  private Outcome<WeightedRows> onWeightedRows(Demand demand) {
+  private Outcome<WeightedRows> regrouped(Demand demand) {
     Expression generator = (Expression) generate.generator();
     // A user's table function may keep a state from row to row.
     if (!Catalyst.isPure(generator)
@@ -70,10 +79,7 @@ record WeightedGenerate(Generate generate, WeightedRelation child) implements We
             part ->
                 part instanceof Attribute column && generate.child().outputSet().contains(column),
             List.of(generator))
-        .flatMap(
-            request ->
-                WeightedInput.of(
-                    child, request, Demand.of(List.of(), List.of(), Demand.Shape.INPUT)))
+        .flatMap(request -> WeightedInput.of(child, request, Demand.ofInput(List.of(), List.of())))
         .mapRefusal(why -> Regrouping.reasonBelow(generator.prettyName(), why))
         .flatMap(
             input ->

@@ -45,8 +45,9 @@ record WeightedJoin(Join join, JoinSide left, JoinSide right) implements Weighte
   @Override
   public Outcome<WeightedRows> rowsFor(Demand demand) {
     Outcome<WeightedRows> lookedUp = withDimension(demand);
-    return lookedUp.refusal().isEmpty() || !demand.additions().isEmpty()
-        ? lookedUp
+    return (lookedUp.refusal().isEmpty() || !demand.additions().isEmpty())
+        ? lookedUp.mapRefusal(
+            any -> "a list is exploded above a join that the scan can't do itself")
         : Sifting.above(this, demand).orElseGet(() -> joiningGroups(demand));
   }
 
@@ -106,9 +107,7 @@ record WeightedJoin(Join join, JoinSide left, JoinSide right) implements Weighte
         .flatMap(
             asked ->
                 WeightedInput.of(
-                    side.relation().orElseThrow(),
-                    asked,
-                    Demand.of(List.of(), List.of(), Demand.Shape.INPUT)))
+                    side.relation().orElseThrow(), asked, Demand.ofInput(List.of(), List.of())))
         .map(input -> side.isPadded() ? input.padded() : input);
   }
 

@@ -11,6 +11,7 @@ import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.AttributeSet;
 import org.apache.spark.sql.catalyst.expressions.ExprId;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
@@ -37,40 +38,52 @@ record WeightedUnion(Union union, List<Optional<WeightedRelation>> relations)
 
   @Override
   public Outcome<WeightedRows> rowsFor(Demand demand) {
-    if (!demand.additions().isEmpty()) {
-      return Outcome.declined("a list is exploded above a union");
+    if (!demand.additions().isEmpty() && inputs().count() < relations.size()) {
+      return Outcome.declined("a list is exploded above a union with another source");
     }
+    AttributeSet columns =
+        AttributeSet.apply(
+            Catalyst.seq(
+                Stream.<Expression>concat(
+                        Catalyst.list(union.output()).stream(),
+                        demand.additions().stream().flatMap(each -> each.values().stream()))
+                    .toList()));
     Regrouping regrouping = new Regrouping(demand, SplitCall.Rows.ALL_COUNT);
     // Whole expressions, unless a grouping set may decide which of their parts are worked out.
     Predicate<Expression> isValue =
         part ->
             part.references().nonEmpty()
-                && part.references().subsetOf(union.outputSet())
+                && part.references().subsetOf(columns)
                 && (demand.given().isEmpty() || part instanceof Attribute);
     return Sifting.above(this, demand)
         .orElseGet(
             () ->
                 regrouping
                     .requestOf(isValue, List.of())
-                    .flatMap(this::unite)
+                    .flatMap(request -> unite(request, demand.additions()))
                     .flatMap(united -> regrouping.over(united.plan(), List.of(united))));
   }
 
-  private Outcome<WeightedInput> unite(InputRequest request) {
+  /**
+   * Only a Lance table's readers can take the additions, so with any, every input must be weighted.
+   */
+  private Outcome<WeightedInput> unite(InputRequest request, List<Addition> additions) {
     List<LogicalPlan> plans = new ArrayList<>();
     List<String> reasons = new ArrayList<>();
     for (int position = 0; position < relations.size(); position++) {
       LogicalPlan child = union.children().apply(position);
-      InputRequest own = request.substituting(columnsOf(child));
+      Map<ExprId, Expression> columns = columnsOf(child);
+      InputRequest own = request.substituting(columns);
+      Demand rest =
+          Demand.ofInput(
+              List.of(), additions.stream().map(each -> each.substituting(columns)).toList());
       Optional<Outcome<WeightedInput>> input =
-          relations
-              .get(position)
-              .map(
-                  relation ->
-                      WeightedInput.of(
-                          relation, own, Demand.of(List.of(), List.of(), Demand.Shape.INPUT)));
+          relations.get(position).map(relation -> WeightedInput.of(relation, own, rest));
       Optional<String> reason =
           input.flatMap(Outcome::refusal).map(why -> Regrouping.reasonBelow("a union", why));
+      if (reason.isPresent() && !additions.isEmpty()) {
+        return Outcome.declined(reason.get());
+      }
       reason.ifPresent(reasons::add);
       plans.add(
           input
