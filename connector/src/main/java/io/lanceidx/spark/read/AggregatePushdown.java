@@ -70,6 +70,11 @@ public record AggregatePushdown(
     return mayComplete(read, plan) && plan.shape() == AggregatePlan.Shape.LIKELY_ONE_TASK;
   }
 
+  /** The same, where nearly all rows are groups of their own, which are not wanted. */
+  public static boolean completesRepeats(TableRead read, AggregatePlan plan) {
+    return mayComplete(read, plan) && plan.findsRepeats();
+  }
+
   private static boolean mayComplete(TableRead read, AggregatePlan plan) {
     return read.options().pushdown() == PushdownMode.AUTO && plan.rows() < MOST_COMPLETE_ROWS;
   }

@@ -3,6 +3,7 @@ package io.lanceidx.spark.read;
 import io.lanceidx.core.cache.ReadMetrics;
 import io.lanceidx.core.cost.TaskCosts;
 import io.lanceidx.core.plan.AggregatePlan;
+import io.lanceidx.core.query.AggregateQuery;
 import io.lanceidx.core.query.Grouping;
 import java.util.ArrayList;
 import java.util.List;
@@ -110,6 +111,9 @@ public final class AggregateScan extends LanceScan {
     for (Grouping grouping : groupings.stream().limit(MOST_GROUPINGS_SHOWN).toList()) {
       entries.add(entry("PushedAggregates", grouping.aggregates()));
       entries.add(entry("PushedGroupBy", grouping.keys()));
+    }
+    if (pushdown.query().wanted() == AggregateQuery.Wanted.REPEATED_GROUPS) {
+      entries.add("Groups: repeated");
     }
     if (groupings.size() > MOST_GROUPINGS_SHOWN) {
       entries.add("and " + (groupings.size() - MOST_GROUPINGS_SHOWN) + " more groupings");

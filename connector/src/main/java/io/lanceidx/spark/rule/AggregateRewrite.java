@@ -35,9 +35,11 @@ import org.apache.spark.sql.catalyst.plans.logical.Repartition;
  * values, and only those that a selected row holds, so its results and its errors stay the same.
  */
 final class AggregateRewrite {
-  /** What the plan that is being optimized is. */
+  /** Where the aggregate stands. */
   enum Place {
     QUERY,
+    /** The aggregate lies below a filter that drops its groups of one row. */
+    BELOW_REPEATS_FILTER,
     /**
      * Spark groups it by its correlated columns, and later reads the result for no rows off its
      * aggregate functions. V2 pushdown replaces those functions, which turns a count of 0 into
@@ -86,8 +88,10 @@ final class AggregateRewrite {
     if (aggregate.groupingExpressions().nonEmpty()) {
       boolean plain =
           aggregate.groupingExpressions().forall(key -> key instanceof Attribute)
-              && (place == Place.QUERY || calls.isEmpty());
-      shape = plain ? Demand.Shape.GROUPED : Demand.Shape.OTHER;
+              && (place != Place.CORRELATED_SUBQUERY || calls.isEmpty());
+      Demand.Shape grouped =
+          place == Place.BELOW_REPEATS_FILTER ? Demand.Shape.REPEATED : Demand.Shape.GROUPED;
+      shape = plain ? grouped : Demand.Shape.OTHER;
     }
     return Demand.of(List.copyOf(groups), calls, shape);
   }

@@ -29,10 +29,24 @@ public final class IndexPushdownRule extends Rule<LogicalPlan> {
 
   /** From the bottom up, since one side of a join may be an aggregate itself. */
   private static LogicalPlan withAggregates(LogicalPlan plan, AggregateRewrite.Place place) {
+    if (place == AggregateRewrite.Place.QUERY
+        && plan instanceof Filter having
+        && having.child() instanceof Aggregate groups
+        && RepeatedGroups.areAllThatPass(having, groups)) {
+      return plan.mapChildren(
+          child ->
+              rewritten(belowRewritten(child, place), AggregateRewrite.Place.BELOW_REPEATS_FILTER));
+    }
     Optional<LogicalPlan> pivot =
         plan instanceof Project project ? PivotValuesRewrite.of(project, place) : Optional.empty();
-    LogicalPlan node =
-        pivot.orElseGet(() -> plan.mapChildren(child -> withAggregates(child, place)));
+    return rewritten(pivot.orElseGet(() -> belowRewritten(plan, place)), place);
+  }
+
+  private static LogicalPlan belowRewritten(LogicalPlan plan, AggregateRewrite.Place place) {
+    return plan.mapChildren(child -> withAggregates(child, place));
+  }
+
+  private static LogicalPlan rewritten(LogicalPlan node, AggregateRewrite.Place place) {
     if (!(node instanceof Aggregate aggregate)) {
       return node;
     }

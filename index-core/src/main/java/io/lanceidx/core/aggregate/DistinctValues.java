@@ -1,17 +1,20 @@
 package io.lanceidx.core.aggregate;
 
 import io.lanceidx.core.value.Value;
-import java.util.Collections;
-import java.util.HashSet;
+import io.lanceidx.core.value.ValueIndex;
 import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** The state of a distinct count. It is a set, never a number: fragments share values. */
 public final class DistinctValues implements PartialState {
-  private final Set<Value> values = new HashSet<>();
+  private final ValueIndex values = new ValueIndex();
 
   /** Without NULL, and with one value for all that Spark holds equal. */
   public Set<Value> values() {
-    return Collections.unmodifiableSet(values);
+    return IntStream.rangeClosed(1, values.size())
+        .mapToObj(values::get)
+        .collect(Collectors.toSet());
   }
 
   @Override

@@ -3,7 +3,7 @@ package io.lanceidx.core.cache;
 import java.util.EnumMap;
 import java.util.Map;
 
-/** What one reader did. Not thread-safe. */
+/** What one reader did. */
 public final class ReadMetrics {
   public enum Counter {
     METADATA_FRAGMENTS("metadataFragments", "fragments answered from metadata"),
@@ -33,11 +33,11 @@ public final class ReadMetrics {
 
   private final Map<Counter, Long> counts = new EnumMap<>(Counter.class);
 
-  public void add(Counter counter, long amount) {
+  public synchronized void add(Counter counter, long amount) {
     counts.merge(counter, amount, Long::sum);
   }
 
-  public long get(Counter counter) {
+  public synchronized long get(Counter counter) {
     return counts.getOrDefault(counter, 0L);
   }
 }

@@ -42,6 +42,9 @@ public record MemoryBudget(long heapBytes, long cacheBytes) {
   /** Fewer rows than this are not worth reading an index again for. */
   public static final long FEWEST_ROWS_TOGETHER = 8 << 20;
 
+  /** Leaves room to grow by half within Java's largest array. */
+  private static final long MOST_ARRAY_BYTES = 1 << 30;
+
   private static final long MOST_ROWS_TOGETHER = 64 << 20;
 
   /** A row takes a few bits of masks, and up to four bytes in each of a few decoded columns. */
@@ -61,6 +64,11 @@ public record MemoryBudget(long heapBytes, long cacheBytes) {
   /** How many rows of small fragments are decoded from one scan, and then held together. */
   public long rowsPerSharedScan(long rowBytes) {
     return Math.min(ROWS_PER_SCAN, mostScratchBytes() / rowBytes);
+  }
+
+  /** Whether two fragments may be decoded at once, if the column takes this much in each. */
+  public boolean decodesSideBySide(long bytes) {
+    return 2 * bytes <= mostScratchBytes();
   }
 
   /** How many rows a task compares with an index together, at four bytes each. */
@@ -94,7 +102,7 @@ public record MemoryBudget(long heapBytes, long cacheBytes) {
    * dictionary.
    */
   public long mostScratchBytes() {
-    return heapBytes / 16;
+    return Math.min(heapBytes / 16, MOST_ARRAY_BYTES);
   }
 
   /** The groups of a task that gives the final answer, and so can't emit any early. */

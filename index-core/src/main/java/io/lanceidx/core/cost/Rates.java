@@ -79,6 +79,12 @@ final class Rates {
   /** Chosen, not measured: one task merges a million partial rows in the time of a shuffle. */
   static final double MERGE_PER_ROW = 100;
 
+  /** Spark grouped 2 million different hashes in 2 s on two cores. */
+  static final double SPARK_GROUP_PER_ROW = 2_000;
+
+  /** Two passes over them, to find those that repeat, took 300 ms. */
+  static final double SIFTING_PER_ROW = 150;
+
   /** A query of one task took 27 ms, and each of 100 more tasks 2 ms. Rounded up. */
   static final double TASK = 10e6;
 

@@ -1,70 +1,89 @@
 package io.lanceidx.core.decoded;
 
 import io.lanceidx.core.value.Hashes;
+import io.lanceidx.core.value.Value;
 import java.util.Arrays;
-import org.jspecify.annotations.Nullable;
+import java.util.function.IntFunction;
 
 /**
- * A hash table from strings to ordinals that is asked with a slice of an array, and so makes no
- * object a row.
+ * A hash table from strings to ordinals. It is asked with a slice of an array, and keeps its
+ * strings in one array, so a million different ones make no work for the garbage collector.
  */
 final class BytesTable {
+  private byte[] bytes = new byte[1024];
 
-  private byte[] @Nullable [] keys = new byte[64][];
+  /** The string of an ordinal lies between this entry and the next. */
+  private int[] starts = new int[64];
+
   private long[] hashes = new long[64];
-  private int[] ordinals = new int[64];
-  private byte[] newest = {};
-  private int size;
 
-  /** The string's ordinal. A new string gets {@code next}. */
+  /** An ordinal plus one, or 0 for a free place. */
+  private int[] ordinals = new int[64];
+
+  private int size;
+  private int used;
+
+  /** The string's ordinal. A new string gets {@code next}, which is greater than all before it. */
   int ordinalOf(byte[] data, int start, int end, int next) {
     long hash = Hashes.of(data, start, end);
-    int mask = keys.length - 1;
-    int at = (int) (hash >>> 33) & mask;
-    for (byte[] key = keys[at]; key != null; key = keys[at]) {
+    int mask = ordinals.length - 1;
+    for (int at = (int) (hash >>> 33) & mask; ordinals[at] != 0; at = (at + 1) & mask) {
+      int ordinal = ordinals[at] - 1;
       // The hash of a string of under eight bytes loses nothing of it.
       if (hashes[at] == hash
-          && key.length == end - start
-          && (key.length < Long.BYTES || Arrays.equals(key, 0, key.length, data, start, end))) {
-        return ordinals[at];
+          && starts[ordinal + 1] - starts[ordinal] == end - start
+          && (end - start < Long.BYTES
+              || Arrays.equals(bytes, starts[ordinal], starts[ordinal + 1], data, start, end))) {
+        return ordinal;
       }
-      at = (at + 1) & mask;
     }
-    newest = Arrays.copyOfRange(data, start, end);
-    put(newest, hash, next);
-    if (2 * ++size > keys.length) {
+    append(data, start, end - start, next);
+    put(hash, next + 1);
+    if (2 * ++size > ordinals.length) {
       grow();
     }
     return next;
   }
 
-  /** The string that was added last. */
-  byte[] newest() {
-    return newest;
+  /** The strings by ordinal, without the table that finds them. */
+  IntFunction<Value> strings() {
+    byte[] all = Arrays.copyOf(bytes, used);
+    int[] bounds = starts;
+    return ordinal ->
+        new Value.Bytes(Arrays.copyOfRange(all, bounds[ordinal], bounds[ordinal + 1]));
   }
 
-  private void put(byte[] key, long hash, int ordinal) {
-    int mask = keys.length - 1;
+  private void append(byte[] data, int start, int length, int ordinal) {
+    if (length > bytes.length - used) {
+      bytes = Arrays.copyOf(bytes, Math.max(Math.addExact(used, length), used + used / 2));
+    }
+    if (ordinal + 1 >= starts.length) {
+      starts = Arrays.copyOf(starts, 2 * ordinal);
+    }
+    System.arraycopy(data, start, bytes, used, length);
+    starts[ordinal] = used;
+    used += length;
+    starts[ordinal + 1] = used;
+  }
+
+  private void put(long hash, int entry) {
+    int mask = ordinals.length - 1;
     int at = (int) (hash >>> 33) & mask;
-    while (keys[at] != null) {
+    while (ordinals[at] != 0) {
       at = (at + 1) & mask;
     }
-    keys[at] = key;
     hashes[at] = hash;
-    ordinals[at] = ordinal;
+    ordinals[at] = entry;
   }
 
   private void grow() {
-    byte[] @Nullable [] oldKeys = keys;
     long[] oldHashes = hashes;
     int[] oldOrdinals = ordinals;
-    keys = new byte[2 * oldKeys.length][];
-    hashes = new long[keys.length];
-    ordinals = new int[keys.length];
-    for (int at = 0; at < oldKeys.length; at++) {
-      byte[] key = oldKeys[at];
-      if (key != null) {
-        put(key, oldHashes[at], oldOrdinals[at]);
+    hashes = new long[2 * oldHashes.length];
+    ordinals = new int[hashes.length];
+    for (int at = 0; at < oldOrdinals.length; at++) {
+      if (oldOrdinals[at] != 0) {
+        put(oldHashes[at], oldOrdinals[at]);
       }
     }
   }

@@ -7,6 +7,7 @@ import io.lanceidx.core.cache.ReadMetrics;
 import io.lanceidx.core.cache.ReadMetrics.Counter;
 import io.lanceidx.core.cost.CostModel;
 import io.lanceidx.core.format.Posting;
+import io.lanceidx.core.io.SideBySide;
 import io.lanceidx.core.mask.FragmentMasks;
 import io.lanceidx.core.rows.StoredRows;
 import io.lanceidx.core.table.Column;
@@ -110,21 +111,49 @@ public final class DecodedFragments {
     }
     recent.clear();
     FragmentMasks wanted = new FragmentMasks(fragments.subList(slot, slot + 1), any -> rows);
-    decode(slot, wanted, stored.read(wanted));
+    recent.putAll(decode(slot, wanted, stored.read(wanted)));
     return requireNonNull(recent.get(slot));
   }
 
-  /** Decodes all live rows of a fragment, and of the small ones after it that are not cached. */
+  /** Decodes all live rows of a fragment, and of some after it that are not cached. */
   private Decoded decodeFrom(int slot) {
+    int end = endOfScan(slot);
+    recent.clear();
+    if (caches
+        && isMissing(end)
+        && context
+            .memory()
+            .decodesSideBySide(
+                Math.max(fragments.get(slot).physicalRows(), fragments.get(end).physicalRows())
+                    * stored.rowBytes())) {
+      SideBySide.of(() -> decodeWhole(slot, end), () -> decodeWhole(end, endOfScan(end)))
+          .forEach(recent::putAll);
+    } else {
+      recent.putAll(decodeWhole(slot, end));
+    }
+    if (caches) {
+      cacheRecent();
+    }
+    return requireNonNull(recent.get(slot));
+  }
+
+  /** The slot after the last fragment that shares a scan with this one. */
+  private int endOfScan(int slot) {
     int end = slot + 1;
     long rows = fragments.get(slot).physicalRows();
-    while (end < fragments.size()
+    while (isMissing(end)
         && (rows += fragments.get(end).physicalRows())
-            <= context.memory().rowsPerSharedScan(stored.rowBytes())
-        && context.cache().find(keyOf(end), new ReadMetrics()) == null) {
+            <= context.memory().rowsPerSharedScan(stored.rowBytes())) {
       end++;
     }
-    recent.clear();
+    return end;
+  }
+
+  private boolean isMissing(int slot) {
+    return slot < fragments.size() && context.cache().find(keyOf(slot), new ReadMetrics()) == null;
+  }
+
+  private Map<Integer, Decoded> decodeWhole(int slot, int end) {
     List<Fragment> together = fragments.subList(slot, end);
     Optional<BatchStream> whole =
         together.size() == 1 ? stored.readWithDeleted(together.get(0)) : Optional.empty();
@@ -132,11 +161,7 @@ public final class DecodedFragments {
         whole.isPresent()
             ? new FragmentMasks(together, any -> Posting.everyOffsetIn(together.get(0)))
             : FragmentMasks.live(together, context);
-    decode(slot, masks, whole.orElseGet(() -> stored.read(masks)));
-    if (caches) {
-      cacheRecent();
-    }
-    return requireNonNull(recent.get(slot));
+    return decode(slot, masks, whole.orElseGet(() -> stored.read(masks)));
   }
 
   /** The size of the first fragments tells whether all would fit. */
@@ -158,9 +183,10 @@ public final class DecodedFragments {
 
   /**
    * Decodes the batches, and closes them. They have the rows of the masks, whose first is that of
-   * the fragment in {@code firstSlot}. The results go to {@link #recent}.
+   * the fragment in {@code firstSlot}. The results are by slot.
    */
-  private void decode(int firstSlot, FragmentMasks masks, BatchStream batches) {
+  private Map<Integer, Decoded> decode(int firstSlot, FragmentMasks masks, BatchStream batches) {
+    Map<Integer, Decoded> decoded = new HashMap<>();
     int[] offsets = new int[OrdinalSource.BATCH_ROWS];
     try (batches) {
       Batch batch = new Batch(0, List.of());
@@ -183,9 +209,10 @@ public final class DecodedFragments {
             System.arraycopy(offsets, count, offsets, 0, left);
           }
         }
-        recent.put(firstSlot + slot, new Decoded(masks.get(slot), builder.build()));
+        decoded.put(firstSlot + slot, new Decoded(masks.get(slot), builder.build()));
       }
     }
+    return decoded;
   }
 
   private Key keyOf(int slot) {

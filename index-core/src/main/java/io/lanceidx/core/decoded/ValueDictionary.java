@@ -3,24 +3,31 @@ package io.lanceidx.core.decoded;
 import io.lanceidx.core.cost.CostModel;
 import io.lanceidx.core.value.ColumnValues;
 import io.lanceidx.core.value.Value;
+import java.util.AbstractList;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.RandomAccess;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
-/**
- * Gives ordinals to the values of a fragment as they are read. It makes an object only for a new
- * value.
- */
+/** Gives ordinals to the values of a fragment as they are read. */
 final class ValueDictionary {
   private static final int ENTRY_BYTES = 32;
 
+  /** What a string takes besides its bytes, once it is an object. */
+  private static final int STRING_BYTES = 48;
+
   private final BytesTable strings = new BytesTable();
   private final Map<Value, Integer> others = new HashMap<>();
-  private final List<Value> keys = new ArrayList<>();
+
+  /** By ordinal; null for a string. */
+  private final List<@Nullable Value> keys = new ArrayList<>();
+
   private long heapBytes;
 
   int ordinalOf(ColumnValues values, int row) {
@@ -30,7 +37,7 @@ final class ValueDictionary {
     int ordinal =
         strings.ordinalOf(slices.data(), slices.starts()[row], slices.ends()[row], keys.size());
     if (ordinal == keys.size()) {
-      add(new Value.Bytes(strings.newest()));
+      add(null, STRING_BYTES + slices.ends()[row] - slices.starts()[row]);
     }
     return ordinal;
   }
@@ -39,14 +46,14 @@ final class ValueDictionary {
   int ordinalOf(Value value) {
     int ordinal = others.computeIfAbsent(value, any -> keys.size());
     if (ordinal == keys.size()) {
-      add(value);
+      add(value, value.heapBytes());
     }
     return ordinal;
   }
 
-  private void add(Value key) {
+  private void add(@Nullable Value key, long bytes) {
     keys.add(key);
-    heapBytes += key.heapBytes() + ENTRY_BYTES;
+    heapBytes += bytes + ENTRY_BYTES;
   }
 
   long heapBytes() {
@@ -58,18 +65,40 @@ final class ValueDictionary {
    * renumbered to match. Fragments with the same values then have equal dictionaries.
    */
   List<Value> finish(Ordinals ordinals) {
+    List<Value> values = new Keys(keys, strings.strings());
     if (!CostModel.isNarrow(keys.size())) {
-      return keys;
+      return values;
     }
     int[] order =
         IntStream.range(0, keys.size())
             .boxed()
-            .sorted(Comparator.comparing(keys::get, Value.nullFirst(Value::compare)))
+            .sorted(Comparator.comparing(List.copyOf(values)::get, Value.nullFirst(Value::compare)))
             .mapToInt(Integer::intValue)
             .toArray();
     int[] renumbered = new int[order.length];
     IntStream.range(0, order.length).forEach(place -> renumbered[order[place]] = place);
     ordinals.renumber(renumbered);
-    return Arrays.stream(order).mapToObj(keys::get).toList();
+    return Arrays.stream(order).mapToObj(values::get).toList();
+  }
+
+  private static final class Keys extends AbstractList<Value> implements RandomAccess {
+    private final List<@Nullable Value> others;
+    private final IntFunction<Value> strings;
+
+    Keys(List<@Nullable Value> others, IntFunction<Value> strings) {
+      this.others = others;
+      this.strings = strings;
+    }
+
+    @Override
+    public Value get(int ordinal) {
+      Value other = others.get(ordinal);
+      return other == null ? strings.apply(ordinal) : other;
+    }
+
+    @Override
+    public int size() {
+      return others.size();
+    }
   }
 }

@@ -120,8 +120,7 @@ final class FragmentGrouper implements Iterator<FragmentGroup> {
         Set<Fragment> stale =
             switch (index.check()) {
               case NONE -> Set.of();
-              case LISTING ->
-                  source instanceof IndexColumn values ? values.staleFragments() : Set.of();
+              case LISTING -> ((IndexColumn) source).staleFragments();
               case VALUES -> ValueCheck.staleFragments(segment);
             };
         if (!stale.isEmpty()) {

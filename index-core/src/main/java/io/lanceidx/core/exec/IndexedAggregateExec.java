@@ -10,6 +10,8 @@ import io.lanceidx.core.group.ValueCountCursor;
 import io.lanceidx.core.mask.FragmentMasks;
 import io.lanceidx.core.plan.FragmentPushdownPlan;
 import io.lanceidx.core.query.AggregateQuery;
+import io.lanceidx.core.query.GroupKey;
+import io.lanceidx.core.query.NeededDetail;
 import io.lanceidx.core.table.Column;
 import io.lanceidx.core.table.Fragment;
 import io.lanceidx.core.task.ReadContext;
@@ -60,6 +62,8 @@ public final class IndexedAggregateExec implements Iterator<PartialRow> {
   private final Supplier<FragmentGrouper> allFragments;
   private final long mostBytes;
   private final Deque<GroupShare> shares = new ArrayDeque<>(List.of(GroupShare.ALL));
+  private final long liveRows;
+  private @Nullable RepeatedKeys repeated;
   private FragmentGrouper groups;
   private List<GroupTable> tables;
   private final Deque<Step> steps = new ArrayDeque<>();
@@ -84,6 +88,7 @@ public final class IndexedAggregateExec implements Iterator<PartialRow> {
     Set<Column> columns = uses.stream().map(ColumnUse::column).collect(Collectors.toSet());
     this.query = query;
     this.merge = merge;
+    this.liveRows = plans.stream().mapToLong(plan -> plan.fragment().liveRows()).sum();
     this.context = context;
     this.allFragments =
         () -> new FragmentGrouper(plans, uses, columns, DecodedFragments.Reuse.LIKELY, context);
@@ -120,6 +125,9 @@ public final class IndexedAggregateExec implements Iterator<PartialRow> {
 
   @Override
   public boolean hasNext() {
+    if (repeated == null && query.wanted() == AggregateQuery.Wanted.REPEATED_GROUPS) {
+      repeated = findRepeatedKeys();
+    }
     while (!ready.hasNext() && !shares.isEmpty()) {
       context.checkCancelled().run();
       if (!steps.isEmpty()) {
@@ -140,6 +148,25 @@ public final class IndexedAggregateExec implements Iterator<PartialRow> {
       throw new NoSuchElementException();
     }
     return ready.next();
+  }
+
+  /** A pass of its own, which makes no group. */
+  private RepeatedKeys findRepeatedKeys() {
+    List<GroupKey> keys = query.groupings().get(0).keys();
+    GroupingPass pass =
+        new GroupingPass(keys, NeededDetail.COUNTS, List.of(), List.of(), List.of());
+    RepeatedKeys found = new RepeatedKeys(liveRows, context.memory());
+    allFragments
+        .get()
+        .forEachRemaining(
+            fragments -> {
+              ValueCountCursor combination =
+                  counts(fragments, fragments.rowsWhere(query.filter()), pass);
+              while (combination.next()) {
+                found.add(combination, keys.size());
+              }
+            });
+    return found;
   }
 
   private void start(FragmentGroup fragments) {
@@ -170,7 +197,9 @@ public final class IndexedAggregateExec implements Iterator<PartialRow> {
         steps.remove();
         return;
       }
-      step.table().add(step.pass(), open);
+      if (repeated == null || repeated.mayHold(open, step.table().grouping().keys().size())) {
+        step.table().add(step.pass(), open);
+      }
       if (step.table().heapBytes() < mostBytes) {
         continue;
       }

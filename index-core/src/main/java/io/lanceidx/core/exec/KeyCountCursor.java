@@ -71,13 +71,12 @@ final class KeyCountCursor implements ValueCountCursor {
     Filter condition = key.condition();
     RowSelection isTrue = fragments.selection(condition, Truth.TRUE);
     boolean twoValued = key.unknown() == GroupKey.ByTruth.Unknown.FALSE;
-    RowSelection isFalse =
-        twoValued ? (slot, rest) -> rest : fragments.selection(condition, Truth.FALSE);
+    RowSelection isFalse = twoValued ? null : fragments.selection(condition, Truth.FALSE);
     List<RowsWithTruths> split = new ArrayList<>();
     for (RowsWithTruths part : parts) {
       FragmentMasks trueRows = part.rows().select(isTrue);
       FragmentMasks rest = part.rows().minus(trueRows);
-      FragmentMasks falseRows = rest.select(isFalse);
+      FragmentMasks falseRows = isFalse == null ? rest : rest.select(isFalse);
       split.add(with(part, Value.of(true), trueRows));
       split.add(with(part, Value.of(false), falseRows));
       if (!twoValued) {

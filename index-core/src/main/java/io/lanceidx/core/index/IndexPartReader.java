@@ -6,13 +6,16 @@ import io.lanceidx.core.cache.ReadMetrics.Counter;
 import io.lanceidx.core.cost.MemoryBudget;
 import io.lanceidx.core.format.IndexPart;
 import io.lanceidx.core.io.FileIdentity;
+import io.lanceidx.core.io.SideBySide;
 import io.lanceidx.core.lance.read.LanceFile;
 import io.lanceidx.core.table.TableLocation;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Iterator;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
@@ -92,8 +95,7 @@ public final class IndexPartReader<T extends IndexPart> {
     private final int[] numbers;
     private final MemoryBudget room;
     private final Map<Integer, T> loaded = new HashMap<>();
-    private long readBytesSoFar;
-    private int readParts;
+
     private int done;
     private int size;
 
@@ -145,36 +147,58 @@ public final class IndexPartReader<T extends IndexPart> {
       return missing.build().sorted().toArray();
     }
 
-    /** Reads the parts in order, up to twice the bytes that were expected. Returns how many. */
+    /**
+     * Reads the parts, or as many as fit in twice the bytes that were expected. Returns how many.
+     */
     private int read(int[] missing) {
-      readParts = 0;
-      readBytesSoFar = 0;
-      while (readParts < missing.length && hasRoom()) {
-        int end = (int) Math.min(missing.length, readParts + Math.max(1, readBytes / partBytes));
-        reader.read(
-            Arrays.copyOfRange(missing, readParts, end), part -> take(missing[readParts++], part));
-      }
-      metrics.add(Counter.CACHE_MISSES, readParts);
-      if (!hasRoom()) {
-        partBytes = Math.max(partBytes, readBytesSoFar / readParts);
-      }
-      return readParts;
-    }
-
-    private boolean take(int number, T part) {
-      loaded.put(number, part);
-      readBytesSoFar += part.heapBytes();
+      boolean halves = missing.length > 1 && missing.length * partBytes > readBytes;
+      int middle = missing.length / 2;
+      List<Map<Integer, T>> read =
+          halves
+              ? SideBySide.of(
+                  () -> readUpTo(MemoryBudget.CHUNK_BYTES, Arrays.copyOfRange(missing, 0, middle)),
+                  () ->
+                      readUpTo(
+                          MemoryBudget.CHUNK_BYTES,
+                          Arrays.copyOfRange(missing, middle, missing.length)))
+              : List.of(readUpTo(2 * MemoryBudget.CHUNK_BYTES, missing));
+      LongSummaryStatistics sizes = new LongSummaryStatistics();
       // A read so large that it would flush the cache is not cached. The small first chunks of a
       // walk that may stop early are judged by their own size.
-      if (room.mayCache(
-          (double) (size < chunkSize() ? size : numbers.length) * (double) partBytes)) {
-        cache.put(new PartKey<>(file, number), part);
+      boolean caches =
+          room.mayCache((double) (size < chunkSize() ? size : numbers.length) * (double) partBytes);
+      for (Map<Integer, T> parts : read) {
+        loaded.putAll(parts);
+        parts.forEach(
+            (number, part) -> {
+              sizes.accept(part.heapBytes());
+              if (caches) {
+                cache.put(new PartKey<>(file, number), part);
+              }
+            });
       }
-      return hasRoom();
+      metrics.add(Counter.CACHE_MISSES, sizes.getCount());
+      if (sizes.getCount() < missing.length) {
+        partBytes = Math.max(partBytes, (long) sizes.getAverage());
+      }
+      return (int) sizes.getCount();
     }
 
-    private boolean hasRoom() {
-      return readBytesSoFar < 2 * MemoryBudget.CHUNK_BYTES;
+    /** The first parts, up to the one that brings them to this many bytes. */
+    private Map<Integer, T> readUpTo(long mostBytes, int[] wanted) {
+      Map<Integer, T> parts = new LinkedHashMap<>();
+      long[] bytes = {0};
+      while (parts.size() < wanted.length && bytes[0] < mostBytes) {
+        int end = (int) Math.min(wanted.length, parts.size() + Math.max(1, readBytes / partBytes));
+        reader.read(
+            Arrays.copyOfRange(wanted, parts.size(), end),
+            part -> {
+              parts.put(wanted[parts.size()], part);
+              bytes[0] += part.heapBytes();
+              return bytes[0] < mostBytes;
+            });
+      }
+      return parts;
     }
   }
 

@@ -29,7 +29,7 @@ record LocalFiles(Path root) implements TableFiles {
 
   @Override
   public int cheapReadBytes() {
-    return 32 << 10;
+    return 8 << 10;
   }
 
   @Override

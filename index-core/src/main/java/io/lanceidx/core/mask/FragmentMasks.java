@@ -3,6 +3,7 @@ package io.lanceidx.core.mask;
 import io.lanceidx.core.table.Fragment;
 import io.lanceidx.core.task.ReadContext;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.IntFunction;
 import java.util.function.IntToLongFunction;
@@ -26,6 +27,9 @@ public final class FragmentMasks {
   private final @Nullable ImmutableRoaringBitmap[] masks;
   private final long[] @Nullable [] words;
 
+  /** By slot; negative until it is known. */
+  private final long[] counts;
+
   public FragmentMasks(List<Fragment> fragments, IntFunction<ImmutableRoaringBitmap> compute) {
     this(fragments, compute, null);
   }
@@ -39,6 +43,8 @@ public final class FragmentMasks {
     this.compute = compute;
     this.masks = new ImmutableRoaringBitmap[fragments.size()];
     this.words = new long[fragments.size()][];
+    this.counts = new long[fragments.size()];
+    Arrays.fill(counts, -1);
   }
 
   /** The rows that are not deleted. */
@@ -82,9 +88,13 @@ public final class FragmentMasks {
   }
 
   private long count(int slot) {
-    return counter == null || masks[slot] != null
-        ? get(slot).getLongCardinality()
-        : counter.applyAsLong(slot);
+    if (counts[slot] < 0) {
+      counts[slot] =
+          counter == null || masks[slot] != null
+              ? get(slot).getLongCardinality()
+              : counter.applyAsLong(slot);
+    }
+    return counts[slot];
   }
 
   /** Those of these rows that the selection picks. */
@@ -95,8 +105,15 @@ public final class FragmentMasks {
         slot -> get(slot).isEmpty() ? 0 : selection.countAmong(slot, get(slot)));
   }
 
-  public FragmentMasks minus(FragmentMasks others) {
-    return select((slot, rows) -> ImmutableRoaringBitmap.andNot(rows, others.get(slot)));
+  /** These rows without some of them. */
+  public FragmentMasks minus(FragmentMasks subset) {
+    return new FragmentMasks(
+        fragments,
+        slot -> ImmutableRoaringBitmap.andNot(get(slot), subset.get(slot)),
+        slot -> {
+          long fewer = subset.count(slot); // This builds our mask, which is then counted for free.
+          return count(slot) - fewer;
+        });
   }
 
   public FragmentMasks plus(FragmentMasks others) {

@@ -10,6 +10,8 @@ import java.util.Optional;
  * @param rows the table's live rows
  * @param saves whether the readers give far fewer rows than the filter selects, or read no column
  * @param whyRowsAreBetter present if Spark would aggregate the rows faster than the readers can
+ * @param findsRepeats whether one task would then still be the fastest, were only the groups of
+ *     several rows wanted
  * @param fitsDriver whether it is one task with few groups, and small enough for the driver to do
  *     without a job
  */
@@ -21,6 +23,7 @@ public record AggregatePlan(
     long rows,
     boolean saves,
     Optional<String> whyRowsAreBetter,
+    boolean findsRepeats,
     boolean fitsDriver) {
   /** How the readers' rows are best merged. */
   public enum Shape {

@@ -103,7 +103,8 @@ public final class Planner {
         rowsAreBetter
             ? Optional.of("it may have about as many groups as rows (see cost_based)")
             : Optional.empty(),
-        shape.compareTo(AggregatePlan.Shape.LIKELY_ONE_TASK) <= 0
+        costs.findsRepeats(likelyRows, likely, reading),
+        (shape == AggregatePlan.Shape.ONE_TASK || shape == AggregatePlan.Shape.LIKELY_ONE_TASK)
             && TaskCosts.fitsDriver(reading, storedFiles, MemoryBudget.of(IndexCache.shared())));
   }
 

@@ -15,8 +15,19 @@ public record AggregateQuery(
     @Nullable Filter filter,
     List<Grouping> groupings,
     OnNoRows onNoRows,
-    List<Dimension> dimensions)
+    List<Dimension> dimensions,
+    Wanted wanted)
     implements Serializable {
+
+  /** Which groups the answer must have. */
+  public enum Wanted {
+    ALL_GROUPS,
+    /**
+     * Those of more than one row; it may have others. Only for one grouping, answered by one task.
+     */
+    REPEATED_GROUPS
+  }
+
   /** What a grouping without keys gives if no row is selected. */
   public enum OnNoRows {
     /** One row, as in SQL. Spark sums partial counts without a coalesce, so it needs the zeros. */
@@ -30,6 +41,14 @@ public record AggregateQuery(
     dimensions = List.copyOf(dimensions);
   }
 
+  public AggregateQuery(
+      @Nullable Filter filter,
+      List<Grouping> groupings,
+      OnNoRows onNoRows,
+      List<Dimension> dimensions) {
+    this(filter, groupings, onNoRows, dimensions, Wanted.ALL_GROUPS);
+  }
+
   public AggregateQuery(@Nullable Filter filter, List<Grouping> groupings, OnNoRows onNoRows) {
     this(filter, groupings, onNoRows, List.of());
   }
@@ -41,5 +60,9 @@ public record AggregateQuery(
   /** Aggregates with no GROUP BY. */
   public static AggregateQuery of(Optional<Filter> filter, List<Aggregate> aggregates) {
     return new AggregateQuery(filter.orElse(null), List.of(new Grouping(List.of(), aggregates)));
+  }
+
+  public AggregateQuery ofRepeatedGroups() {
+    return new AggregateQuery(filter, groupings, onNoRows, dimensions, Wanted.REPEATED_GROUPS);
   }
 }

@@ -10,7 +10,7 @@ import io.lanceidx.core.table.TableVersion;
 import java.util.function.Supplier;
 
 /**
- * What the readers of one task share. Not thread-safe.
+ * What the readers of one task share.
  *
  * @param checkCancelled throws once the task should stop; called between units of work
  */

@@ -41,6 +41,8 @@ public record Demand(
     UNGROUPED,
     /** It groups by exactly the {@code groups}, and sees each row once. */
     GROUPED,
+    /** The same, and its groups of one row are dropped, as by {@code HAVING COUNT(*) > 1}. */
+    REPEATED,
     /** Nothing. Spark's own V2 pushdown must not be left to take it. */
     OTHER,
 
@@ -52,7 +54,7 @@ public record Demand(
 
     /** Whether a scan could give the aggregate's final rows. */
     boolean isWhole() {
-      return this == UNGROUPED || this == GROUPED;
+      return this == UNGROUPED || this == GROUPED || this == REPEATED;
     }
 
     /** For a node that adds groups of its own. */

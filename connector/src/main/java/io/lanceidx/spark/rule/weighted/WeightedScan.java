@@ -176,7 +176,12 @@ record WeightedScan(DataSourceV2Relation relation, LanceTable table) implements 
               state));
     }
     if (plan.whyRowsAreBetter().isPresent()) {
-      return Outcome.declined(plan.whyRowsAreBetter().get());
+      return demand.shape() == Demand.Shape.REPEATED
+              && !inputs.hasLateParts()
+              && counts.hasOneRowAGroup()
+              && AggregatePushdown.completesRepeats(read, plan)
+          ? Outcome.accepted(finalRows(read, query.ofRepeatedGroups(), plan, counts, inputs))
+          : Outcome.declined(plan.whyRowsAreBetter().get());
     }
     if (demand.shape() == Demand.Shape.INPUT && !plan.saves()) {
       return Outcome.declined("grouping the rows would hardly make them fewer");
@@ -186,19 +191,29 @@ record WeightedScan(DataSourceV2Relation relation, LanceTable table) implements 
             ? counts.withDistinctCounts().toOptional()
             : Optional.of(counts).filter(any -> AggregatePushdown.completesInPasses(read, plan));
     if (whole.filter(ValueCounts::hasOneRowAGroup).isPresent()) {
-      AggregatePushdown complete =
-          new AggregatePushdown(
+      return Outcome.accepted(
+          finalRows(
               read,
               new AggregateQuery(filter, whole.get().groupings()),
               plan,
-              AggregatePushdown.Output.COMPLETE);
-      return Outcome.accepted(
-          whole.get().over(scanOf(complete, whole.get(), inputs), WeightedRows.State.FINAL));
+              whole.get(),
+              inputs));
     }
     AggregatePushdown partial =
         new AggregatePushdown(read, query, plan, AggregatePushdown.Output.PARTIAL);
     return Outcome.accepted(
         counts.over(gathered(scanOf(partial, counts, inputs), plan), WeightedRows.State.PARTIAL));
+  }
+
+  private WeightedRows finalRows(
+      TableRead read,
+      AggregateQuery query,
+      AggregatePlan plan,
+      ValueCounts counts,
+      ScanInputs inputs) {
+    AggregatePushdown complete =
+        new AggregatePushdown(read, query, plan, AggregatePushdown.Output.COMPLETE);
+    return counts.over(scanOf(complete, counts, inputs), WeightedRows.State.FINAL);
   }
 
   private LogicalPlan scanOf(AggregatePushdown pushdown, ValueCounts counts, ScanInputs inputs) {

@@ -184,7 +184,7 @@ public final class DataReader implements AutoCloseable {
     }
   }
 
-  private Dataset dataset() {
+  private synchronized Dataset dataset() {
     if (dataset == null) {
       dataset = Datasets.open(table);
     }
@@ -192,7 +192,7 @@ public final class DataReader implements AutoCloseable {
   }
 
   @Override
-  public void close() {
+  public synchronized void close() {
     if (dataset != null) {
       dataset.close();
       dataset = null;
