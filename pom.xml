@@ -33,6 +33,7 @@
 
     <!-- The oldest Spark 4: what compiles against it runs on 4.0 to 4.3. -->
     <spark.version>4.0.1</spark.version>
+    <spark.line>4</spark.line>
     <scala.binary.version>2.13</scala.binary.version>
     <arrow.version>18.3.0</arrow.version>
     <lance.version>7.0.0</lance.version>
@@ -177,6 +178,9 @@
         <version>3.5.1</version>
         <configuration>
           <java>
+            <includes>
+              <include>src/**/*.java</include>
+            </includes>
             <googleJavaFormat>
               <version>1.28.0</version>
             </googleJavaFormat>
@@ -273,6 +277,7 @@
       <properties>
         <changelist>-spark3.5</changelist>
         <spark.version>3.5.5</spark.version>
+        <spark.line>3.5</spark.line>
         <scala.binary.version>2.12</scala.binary.version>
         <arrow.version>12.0.1</arrow.version>
       </properties>

@@ -76,6 +76,24 @@
   <build>
     <plugins>
       <plugin>
+        <!-- One interface differs between the two lines of Spark. -->
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>build-helper-maven-plugin</artifactId>
+        <version>3.6.0</version>
+        <executions>
+          <execution>
+            <goals>
+              <goal>add-source</goal>
+            </goals>
+            <configuration>
+              <sources>
+                <source>src/main/spark-${spark.line}</source>
+              </sources>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
         <!-- The S3 server of the tests runs in a JVM of its own: its libraries clash with Spark's. -->
         <artifactId>maven-dependency-plugin</artifactId>
         <executions>

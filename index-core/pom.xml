@@ -36,6 +36,18 @@
         </exclusion>
       </exclusions>
     </dependency>
+    <!-- The requests and replies of Lance's namespaces. Its HTTP client is not used, and Spark brings Jackson. -->
+    <dependency>
+      <groupId>org.lance</groupId>
+      <artifactId>lance-namespace-apache-client</artifactId>
+      <version>0.7.7</version>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
     <dependency>
       <groupId>org.apache.arrow</groupId>
       <artifactId>arrow-vector</artifactId>

@@ -1,107 +1,171 @@
 package io.lanceidx.spark;
 
-import io.lanceidx.core.lance.manifest.SnapshotLoader;
+import io.lanceidx.spark.catalog.AlterTable;
+import io.lanceidx.spark.catalog.FolderNames;
+import io.lanceidx.spark.catalog.NamedTable;
+import io.lanceidx.spark.catalog.NamespaceCatalog;
+import io.lanceidx.spark.catalog.PathNames;
+import io.lanceidx.spark.catalog.PendingTable;
+import io.lanceidx.spark.catalog.TableNames;
 import io.lanceidx.spark.options.Options;
-import io.lanceidx.spark.read.LanceTable;
+import io.lanceidx.spark.write.NewTables;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import org.apache.spark.sql.catalyst.analysis.NoSuchNamespaceException;
+import org.apache.spark.sql.catalyst.analysis.NoSuchTableException;
+import org.apache.spark.sql.catalyst.analysis.TableAlreadyExistsException;
 import org.apache.spark.sql.connector.catalog.Identifier;
+import org.apache.spark.sql.connector.catalog.StagedTable;
+import org.apache.spark.sql.connector.catalog.StagingTableCatalog;
 import org.apache.spark.sql.connector.catalog.Table;
 import org.apache.spark.sql.connector.catalog.TableCatalog;
 import org.apache.spark.sql.connector.catalog.TableChange;
 import org.apache.spark.sql.connector.expressions.Transform;
 import org.apache.spark.sql.types.StructType;
-import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 
 /**
- * The catalog behind {@code `lance-idx`.`/path/t.lance`}, in which a table's name is its path. Its
- * own settings, {@code spark.sql.catalog.<name>.<option>}, are options for each of its tables.
+ * A Spark catalog of Lance tables. With the setting {@code spark.sql.catalog.<name>.root}, they are
+ * the tables of that folder. Without it a table's name is its path, as in {@code
+ * `lance-idx`.`/path/t.lance`}. The catalog's other settings are options for each of its tables. On
+ * Spark 4 it also has the procedures.
  */
-public class LanceIdxCatalog implements TableCatalog {
-  private String name = LanceIdxDataSource.NAME;
-  private Map<String, String> options = Map.of();
-
+@SuppressWarnings("deprecation") // Spark 3.5 requires the forms that take a StructType.
+public class LanceIdxCatalog extends NamespaceCatalog implements StagingTableCatalog, Procedures {
   @Override
-  public void initialize(String name, CaseInsensitiveStringMap options) {
-    this.name = name;
-    this.options = options;
-  }
-
-  @Override
-  public String name() {
-    return name;
-  }
-
-  /** The catalog's own settings. */
-  protected final Map<String, String> options() {
-    return options;
-  }
-
-  @Override
-  public Table loadTable(Identifier table) {
-    return LanceTable.open(optionsOf(table));
-  }
-
-  /** {@code VERSION AS OF}: a number, or the name of a tag. */
-  @Override
-  public Table loadTable(Identifier table, String version) {
-    String option = version.matches("-?\\d+") ? Options.VERSION : Options.TAG;
-    return LanceTable.open(optionsOf(table).with(Map.of(option, version)));
-  }
-
-  /** {@code TIMESTAMP AS OF}. */
-  @Override
-  public Table loadTable(Identifier table, long micros) {
-    // Lance records nanoseconds, and a version's own time in microseconds must find it.
-    Instant time = Instant.EPOCH.plus(micros, ChronoUnit.MICROS).plusNanos(999);
-    return LanceTable.open(optionsOf(table).asOf(time));
+  public Identifier[] listTables(String[] namespace) throws NoSuchNamespaceException {
+    List<String> tables =
+        names() instanceof FolderNames folder ? folder.tables(namespace) : List.of();
+    return tables.stream().map(table -> Identifier.of(namespace, table)).toArray(Identifier[]::new);
   }
 
   @Override
   public boolean tableExists(Identifier table) {
-    return SnapshotLoader.exists(optionsOf(table).location());
-  }
-
-  private Options optionsOf(Identifier table) {
-    if (table.namespace().length > 0) {
-      throw new IllegalArgumentException(
-          "A Lance table is named by its path in backticks, as in `%s`.`/data/t.lance`, not %s."
-              .formatted(name, table));
-    }
-    return Options.of(options).with(Map.of(Options.PATH, table.name()));
+    return names().find(table).isPresent();
   }
 
   @Override
-  public Identifier[] listTables(String[] namespace) {
-    return new Identifier[0];
+  public Table loadTable(Identifier table) throws NoSuchTableException {
+    return open(optionsOf(table));
+  }
+
+  /** {@code VERSION AS OF}: a number, or the name of a tag. */
+  @Override
+  public Table loadTable(Identifier table, String version) throws NoSuchTableException {
+    String option = version.matches("-?\\d+") ? Options.VERSION : Options.TAG;
+    return open(optionsOf(table).with(Map.of(option, version)));
+  }
+
+  /** {@code TIMESTAMP AS OF}. */
+  @Override
+  public Table loadTable(Identifier table, long micros) throws NoSuchTableException {
+    // Lance records nanoseconds, and a version's own time in microseconds must find it.
+    return open(
+        optionsOf(table).asOf(Instant.EPOCH.plus(micros, ChronoUnit.MICROS).plusNanos(999)));
+  }
+
+  private static NamedTable open(Options options) {
+    return new NamedTable(options, options.selector());
+  }
+
+  /** A path is opened unseen, since that gives the better error. */
+  private Options optionsOf(Identifier table) throws NoSuchTableException {
+    return names()
+        .options()
+        .at(
+            names() instanceof PathNames paths
+                ? paths.reserve(table)
+                : names().find(table).orElseThrow(() -> new NoSuchTableException(table)));
   }
 
   @Override
-  @SuppressWarnings("deprecation") // Spark 3.5 requires this form.
   public Table createTable(
-      Identifier table, StructType schema, Transform[] partitions, Map<String, String> properties) {
-    throw onlyReads("CREATE TABLE");
+      Identifier table, StructType columns, Transform[] partitions, Map<String, String> properties)
+      throws TableAlreadyExistsException, NoSuchNamespaceException {
+    StagedTable created = stageCreate(table, columns, partitions, properties);
+    created.commitStagedChanges();
+    return open(names().options().at(created.name()));
   }
 
   @Override
-  public Table alterTable(Identifier table, TableChange... changes) {
-    throw onlyReads("ALTER TABLE");
+  public StagedTable stageCreate(
+      Identifier table, StructType columns, Transform[] partitions, Map<String, String> properties)
+      throws TableAlreadyExistsException, NoSuchNamespaceException {
+    if (tableExists(table)) {
+      throw new TableAlreadyExistsException(table);
+    }
+    return new PendingTable(
+        optionsOfNew(table, partitions, properties), columns, PendingTable.IfPresent.FAIL);
   }
 
+  @Override
+  public StagedTable stageReplace(
+      Identifier table, StructType columns, Transform[] partitions, Map<String, String> properties)
+      throws NoSuchTableException, NoSuchNamespaceException {
+    if (!tableExists(table)) {
+      throw new NoSuchTableException(table);
+    }
+    return stageCreateOrReplace(table, columns, partitions, properties);
+  }
+
+  @Override
+  public StagedTable stageCreateOrReplace(
+      Identifier table, StructType columns, Transform[] partitions, Map<String, String> properties)
+      throws NoSuchNamespaceException {
+    return new PendingTable(
+        optionsOfNew(table, partitions, properties), columns, PendingTable.IfPresent.REPLACE);
+  }
+
+  /** The statement's properties and options hold for this write. Lance keeps none of them. */
+  private Options optionsOfNew(
+      Identifier table, Transform[] partitions, Map<String, String> properties)
+      throws NoSuchNamespaceException {
+    NewTables.requireUnpartitioned(partitions);
+    if (properties.containsKey(TableCatalog.PROP_LOCATION)) {
+      throw new UnsupportedOperationException(
+          "In catalog %s, a table's name says where it lies. Leave out LOCATION."
+              .formatted(name()));
+    }
+    Map<String, String> settings = new HashMap<>();
+    properties.forEach((key, value) -> settings.put(key.replaceFirst("^option\\.", ""), value));
+    Optional<String> present = names().find(table);
+    return names()
+        .options()
+        .with(settings)
+        .at(present.isPresent() ? present.get() : names().reserve(table));
+  }
+
+  @Override
+  public Table alterTable(Identifier table, TableChange... changes) throws NoSuchTableException {
+    if (changes.length > 0) {
+      AlterTable.run(open(optionsOf(table)), List.of(changes));
+    }
+    return loadTable(table);
+  }
+
+  /** Deletes the table's files, so only a catalog with a root does it. */
   @Override
   public boolean dropTable(Identifier table) {
-    throw onlyReads("DROP TABLE");
+    return names().folderFor("DROP TABLE").drop(table);
+  }
+
+  @Override
+  public boolean purgeTable(Identifier table) {
+    return dropTable(table);
   }
 
   @Override
   public void renameTable(Identifier from, Identifier to) {
-    throw onlyReads("RENAME");
+    throw new UnsupportedOperationException(
+        "Lance can't rename a table. Copy it with CREATE TABLE ... AS SELECT, or move its folder.");
   }
 
-  private UnsupportedOperationException onlyReads(String statement) {
-    return new UnsupportedOperationException(
-        "Catalog %s does not support %s. Write a table with df.write.format(\"lance-idx\").save(path)."
-            .formatted(name, statement));
+  /** Internal: what the procedures work on. */
+  @Override
+  public final TableNames tableNames() {
+    return names();
   }
 }

@@ -1,7 +1,10 @@
 package io.lanceidx.spark;
 
+import io.lanceidx.spark.catalog.SparkCatalogTables;
+import io.lanceidx.spark.catalog.WritableTable;
 import io.lanceidx.spark.options.Options;
 import io.lanceidx.spark.read.LanceTable;
+import io.lanceidx.spark.write.NewTables;
 import io.lanceidx.spark.write.TableWrite;
 import java.util.HashMap;
 import java.util.Map;
@@ -22,16 +25,21 @@ import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 /** {@code format("lance-idx")}. */
 public final class LanceIdxDataSource
     implements TableProvider, CreatableRelationProvider, DataSourceRegister {
-  static final String NAME = "lance-idx";
+  /**
+   * Spark makes a source for each use, and asks it for the columns unless the user or a save has
+   * given them.
+   */
+  private boolean inferredSchema;
 
   @Override
   public String shortName() {
-    return NAME;
+    return Options.SOURCE;
   }
 
   @Override
   public StructType inferSchema(CaseInsensitiveStringMap options) {
     LanceIdxExtensions.warnIfNotLoaded();
+    inferredSchema = true;
     return LanceTable.open(Options.of(options)).schema();
   }
 
@@ -43,11 +51,16 @@ public final class LanceIdxDataSource
 
   @Override
   public Table getTable(StructType schema, Transform[] partitioning, Map<String, String> options) {
-    if (partitioning.length > 0) {
-      throw new IllegalArgumentException(
-          "A Lance table has no partition columns or buckets. Leave out partitionBy and the like, and index those columns with create_index.");
-    }
-    return LanceTable.withSchema(schema, Options.of(options));
+    NewTables.requireUnpartitioned(partitioning);
+    Options all = Options.of(options);
+    // Spark would give a save to a table that takes V2 writes, and then refuse two of the save
+    // modes.
+    return SparkCatalogTables.of(schema, all)
+        .orElseGet(
+            () ->
+                inferredSchema
+                    ? new WritableTable(all, all.selector())
+                    : LanceTable.withSchema(schema, all));
   }
 
   /** Spark's V2 writers know only two of the four save modes, so every {@code save} comes here. */

@@ -1,6 +1,8 @@
 package io.lanceidx.spark;
 
+import io.lanceidx.spark.options.Options;
 import io.lanceidx.spark.rule.IndexPushdownRule;
+import io.lanceidx.spark.rule.SparkCatalogCheck;
 import io.lanceidx.spark.rule.driver.DriverAnswerRule;
 import io.lanceidx.spark.rule.driver.LateInputsStrategy;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -18,9 +20,7 @@ import scala.runtime.BoxedUnit;
  * does no harm.
  */
 public final class LanceIdxExtensions implements SparkSessionExtensionsProvider {
-  private static final String CATALOG_SETTING = "spark.sql.catalog." + LanceIdxDataSource.NAME;
-  private static final String PROCEDURE_CATALOG =
-      "io.lanceidx.spark.procedure.LanceIdxProcedureCatalog";
+  private static final String CATALOG_SETTING = "spark.sql.catalog." + Options.SOURCE;
   private static final AtomicBoolean LOADED_OR_WARNED = new AtomicBoolean();
 
   @Override
@@ -29,6 +29,7 @@ public final class LanceIdxExtensions implements SparkSessionExtensionsProvider 
     extensions.injectPreCBORule(session -> new IndexPushdownRule());
     extensions.injectPlannerStrategy(session -> new LateInputsStrategy());
     extensions.injectColumnar(session -> new DriverAnswerRule());
+    extensions.injectCheckRule(session -> new SparkCatalogCheck());
     extensions.injectResolutionRule(LanceIdxExtensions::registerCatalog);
     return BoxedUnit.UNIT;
   }
@@ -36,18 +37,9 @@ public final class LanceIdxExtensions implements SparkSessionExtensionsProvider 
   /** Spark has no hook for a catalog, but it builds a session's analyzer before it looks one up. */
   private static Rule<LogicalPlan> registerCatalog(SparkSession session) {
     if (session.conf().getOption(CATALOG_SETTING).isEmpty()) {
-      session.conf().set(CATALOG_SETTING, catalogClass().getName());
+      session.conf().set(CATALOG_SETTING, LanceIdxCatalog.class.getName());
     }
     return new NoChange();
-  }
-
-  /** The build for Spark 3.5, which has no {@code CALL}, lacks the catalog with procedures. */
-  private static Class<?> catalogClass() {
-    try {
-      return Class.forName(PROCEDURE_CATALOG);
-    } catch (ClassNotFoundException absent) {
-      return LanceIdxCatalog.class;
-    }
   }
 
   static void warnIfNotLoaded() {

@@ -2,19 +2,21 @@ package io.lanceidx.spark;
 
 import static java.util.Objects.requireNonNull;
 
-import io.lanceidx.core.LanceIdxException;
-import io.lanceidx.core.lance.manifest.SnapshotLoader;
-import io.lanceidx.core.table.Snapshot;
-import io.lanceidx.core.table.TableLocation;
-import io.lanceidx.core.table.VersionSelector;
+import io.lanceidx.spark.catalog.TableNames;
 import io.lanceidx.spark.options.Options;
+import io.lanceidx.spark.read.LanceTable;
+import io.lanceidx.spark.rule.TableLookup;
+import io.lanceidx.spark.upkeep.Compact;
 import io.lanceidx.spark.upkeep.CreateIndex;
 import io.lanceidx.spark.upkeep.DescribeIndexes;
 import io.lanceidx.spark.upkeep.DropIndex;
 import io.lanceidx.spark.upkeep.History;
 import io.lanceidx.spark.upkeep.RefreshIndexes;
+import io.lanceidx.spark.upkeep.Upkeep;
 import io.lanceidx.spark.upkeep.VerifyIndexes;
+import java.time.Instant;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -23,8 +25,9 @@ import org.jspecify.annotations.Nullable;
 import scala.Option;
 
 /**
- * Looks after the indexes of Lance tables, which are named by their paths. Each call works on the
- * table's latest version, is done when it returns, and reports in a small DataFrame.
+ * Looks after Lance tables: their indexes, fragments and versions. A table is given by its path, or
+ * by a name that Spark knows it by. Each call works on its latest version, is done when it returns,
+ * and reports in a small DataFrame.
  *
  * <pre>{@code
  * new LanceIndexes(spark).createIndex("/data/t.lance", "country").show();
@@ -38,7 +41,7 @@ public final class LanceIndexes {
     this(spark, Map.of());
   }
 
-  /** With storage options, which override the session's. */
+  /** With options, which override the session's. */
   public LanceIndexes(SparkSession spark, Map<String, String> options) {
     this.spark = spark;
     this.options = Map.copyOf(options);
@@ -52,72 +55,81 @@ public final class LanceIndexes {
   /**
    * Builds an index, in place of any of these three types that the column has.
    *
+   * @param column or several, with commas between them
    * @param type {@code bitmap}, {@code btree} or {@code label_list}; null to have one chosen
    */
   public Dataset<Row> createIndex(String table, String column, @Nullable String type) {
     requireNonNull(column, "Name the column to index.");
-    return changing(
-        table, snapshot -> CreateIndex.run(rowsOf(table, snapshot), snapshot, column, type));
+    return at(table, upkeep -> CreateIndex.run(upkeep, column, type));
   }
 
   /** Covers the rows that indexes lack, and rebuilds those that are stale or damaged. */
   public Dataset<Row> refreshIndexes(String table) {
-    return changing(table, snapshot -> RefreshIndexes.run(spark, snapshot));
+    return at(table, RefreshIndexes::run);
   }
 
   public Dataset<Row> dropIndex(String table, String name) {
-    return changing(table, snapshot -> DropIndex.run(spark, snapshot, name));
+    return at(table, upkeep -> DropIndex.run(upkeep, name));
   }
 
   /** One row an index: its size, what it covers and whether it is used. Reads no column. */
   public Dataset<Row> describeIndexes(String table) {
-    return onLatest(table, snapshot -> DescribeIndexes.run(spark, snapshot));
+    return at(table, DescribeIndexes::run);
   }
 
   /** One row an index, from a full check of its postings against the stored column. */
   public Dataset<Row> verifyIndexes(String table) {
-    return onLatest(table, snapshot -> VerifyIndexes.run(spark, snapshot));
+    return at(table, VerifyIndexes::run);
+  }
+
+  /** Merges small fragments, rewrites those with many deleted rows, and refreshes the indexes. */
+  public Dataset<Row> compact(String table) {
+    return at(table, Compact::run);
   }
 
   /** One row a version, oldest first: {@code version}, {@code timestamp} and {@code rows}. */
   public Dataset<Row> history(String table) {
-    return at(table, all -> History.run(spark, all.refusingTimeTravel().location()));
+    return at(table, History::versions);
   }
 
-  private Dataset<Row> rowsOf(String table, Snapshot snapshot) {
-    return spark
-        .read()
-        .format(LanceIdxDataSource.class.getName())
-        .options(options)
-        .option(Options.VERSION, snapshot.table().version())
-        .load(table);
+  /**
+   * Removes the versions that are over a week old, except the latest and the tagged ones, and frees
+   * their files.
+   */
+  public Dataset<Row> expireVersions(String table) {
+    return expireVersions(table, null);
   }
 
-  private Dataset<Row> onLatest(String table, Function<Snapshot, Dataset<Row>> operation) {
-    return at(table, all -> operation.apply(latest(all.refusingTimeTravel().location())));
+  /** The same for the versions before a time; null for a week ago. */
+  public Dataset<Row> expireVersions(String table, @Nullable Instant olderThan) {
+    return at(table, upkeep -> History.expire(upkeep, olderThan));
   }
 
-  private Dataset<Row> changing(String table, Function<Snapshot, Dataset<Row>> operation) {
-    return at(table, all -> operation.apply(latest(all.locationToChange())));
+  /** One row a tag: {@code name}, {@code version} and {@code branch}. */
+  public Dataset<Row> listTags(String table) {
+    return at(table, History::tags);
   }
 
-  /** A query can scan where the indexes can't be listed. Upkeep must not take that for "none". */
-  private static Snapshot latest(TableLocation table) {
-    Snapshot snapshot = SnapshotLoader.load(table, VersionSelector.LATEST);
-    if (snapshot.failedRead().isPresent()) {
-      throw new LanceIdxException(
-          "Can't look after Lance table %s: %s.".formatted(table, snapshot.failedRead().get()));
-    }
-    return snapshot;
+  /** Names the latest version. A tagged version does not expire. */
+  public Dataset<Row> createTag(String table, String name) {
+    return at(table, upkeep -> History.createTag(upkeep, name, null));
+  }
+
+  public Dataset<Row> createTag(String table, String name, long version) {
+    return at(table, upkeep -> History.createTag(upkeep, name, version));
+  }
+
+  public Dataset<Row> dropTag(String table, String name) {
+    return at(table, upkeep -> History.dropTag(upkeep, name));
   }
 
   /** Settings are read from the thread's active session, which need not be ours. */
-  private Dataset<Row> at(String table, Function<Options, Dataset<Row>> operation) {
-    requireNonNull(table, "Name the Lance table by its path.");
+  private Dataset<Row> at(String table, Function<Upkeep, Dataset<Row>> operation) {
+    requireNonNull(table, "Give the path or the name of a Lance table.");
     Option<SparkSession> outer = SparkSession.getActiveSession();
     SparkSession.setActiveSession(spark);
     try {
-      return operation.apply(Options.of(options).with(Map.of(Options.PATH, table)));
+      return operation.apply(new Upkeep(spark, optionsOf(table)));
     } finally {
       if (outer.isDefined()) {
         SparkSession.setActiveSession(outer.get());
@@ -125,5 +137,13 @@ public final class LanceIndexes {
         SparkSession.clearActiveSession();
       }
     }
+  }
+
+  private Options optionsOf(String table) {
+    Optional<LanceTable> named =
+        TableNames.isPath(table) ? Optional.empty() : TableLookup.find(spark, table);
+    return named
+        .map(found -> found.options().with(options).at(found.name()))
+        .orElseGet(() -> Options.of(options).at(table));
   }
 }

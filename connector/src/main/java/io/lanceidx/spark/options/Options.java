@@ -8,6 +8,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.regex.Pattern;
 import org.apache.spark.sql.SaveMode;
@@ -19,6 +20,9 @@ import org.jspecify.annotations.Nullable;
  * to the session setting {@code spark.lance_idx.<option>}.
  */
 public final class Options {
+  /** The name of the data source, and of its catalog of paths. */
+  public static final String SOURCE = "lance-idx";
+
   public static final String PATH = "path";
   public static final String VERSION = "version";
   public static final String TAG = "tag";
@@ -31,6 +35,7 @@ public final class Options {
   static final String BATCH_SIZE = "batch_size";
   static final String CACHE_SIZE = "cache_size";
   static final String MAX_ROWS_PER_FILE = "max_rows_per_file";
+  static final String MAX_ROWS_PER_SEGMENT = "max_rows_per_segment";
   static final String FILE_FORMAT_VERSION = "file_format_version";
   private static final String WRITE_MODE = "write_mode";
 
@@ -49,6 +54,7 @@ public final class Options {
           BATCH_SIZE,
           CACHE_SIZE,
           MAX_ROWS_PER_FILE,
+          MAX_ROWS_PER_SEGMENT,
           FILE_FORMAT_VERSION,
           WRITE_MODE);
 
@@ -83,6 +89,15 @@ public final class Options {
           }
         });
     return new Options(merged, asOf);
+  }
+
+  public Options at(String path) {
+    return with(Map.of(PATH, path));
+  }
+
+  /** Without the session's settings. */
+  public Map<String, String> given() {
+    return given;
   }
 
   /** The session's settings, overridden by what was given. */
@@ -225,5 +240,17 @@ public final class Options {
               .formatted(mode));
     }
     return this;
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof Options options
+        && given.equals(options.given)
+        && Objects.equals(asOf, options.asOf);
+  }
+
+  @Override
+  public int hashCode() {
+    return given.hashCode();
   }
 }

@@ -5,11 +5,15 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * How one save writes.
+ * How rows and indexes are written.
  *
  * @param format for a new or overwritten table; empty to choose by its columns
  */
-public record WriteOptions(int mostRowsPerFile, Optional<FileFormat> format) {
+public record WriteOptions(
+    int mostRowsPerFile, int mostRowsPerSegment, Optional<FileFormat> format) {
+  /** A query answers a segment of this size in one go, in a heap of 2 GB. */
+  private static final String DEFAULT_ROWS_PER_SEGMENT = String.valueOf(32 << 20);
+
   /** Lance's own default. */
   private static final String DEFAULT_ROWS_PER_FILE = String.valueOf(1 << 20);
 
@@ -20,6 +24,11 @@ public record WriteOptions(int mostRowsPerFile, Optional<FileFormat> format) {
         OptionValues.parse(
             Options.MAX_ROWS_PER_FILE,
             options.getOrDefault(Options.MAX_ROWS_PER_FILE, DEFAULT_ROWS_PER_FILE),
+            "a positive number of rows",
+            OptionValues::positive),
+        OptionValues.parse(
+            Options.MAX_ROWS_PER_SEGMENT,
+            options.getOrDefault(Options.MAX_ROWS_PER_SEGMENT, DEFAULT_ROWS_PER_SEGMENT),
             "a positive number of rows",
             OptionValues::positive),
         Optional.ofNullable(options.get(Options.FILE_FORMAT_VERSION)).map(WriteOptions::format));

@@ -14,6 +14,7 @@ import io.lanceidx.spark.convert.TableColumns;
 import io.lanceidx.spark.options.Options;
 import io.lanceidx.spark.options.ReadOptions;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -35,7 +36,7 @@ import org.jspecify.annotations.Nullable;
  * <p>The optimizer rule tells the scan what it has decided by putting a copy of the table in the
  * plan.
  */
-public final class LanceTable implements SupportsRead, SupportsMetadataColumns {
+public class LanceTable implements SupportsRead, SupportsMetadataColumns {
   private record Metadata(String name, String comment) implements MetadataColumn {
     @Override
     public DataType dataType() {
@@ -50,14 +51,15 @@ public final class LanceTable implements SupportsRead, SupportsMetadataColumns {
 
   /**
    * What {@code load()} has settled. {@code pinned} is null where the selector follows the latest
-   * version.
+   * version. A column that is dropped and added again has another of the {@code fieldIds}.
    */
   private record Loaded(
       StructType schema,
       Options options,
       TableLocation location,
       VersionSelector selector,
-      @Nullable TableVersion pinned) {
+      @Nullable TableVersion pinned,
+      Map<List<String>, Integer> fieldIds) {
     Loaded {
       ReadOptions.of(options); // A bad value is reported at load().
     }
@@ -74,6 +76,10 @@ public final class LanceTable implements SupportsRead, SupportsMetadataColumns {
     this.aggregate = aggregate;
   }
 
+  protected LanceTable(LanceTable table) {
+    this(table.loaded, table.filters, table.aggregate);
+  }
+
   public static LanceTable open(Options options) {
     return open(options, options.selector());
   }
@@ -87,7 +93,8 @@ public final class LanceTable implements SupportsRead, SupportsMetadataColumns {
             options,
             location,
             selector,
-            VersionSelector.follows(selector) ? null : table),
+            VersionSelector.follows(selector) ? null : table,
+            table.fieldIds()),
         List.of(),
         null);
   }
@@ -100,7 +107,23 @@ public final class LanceTable implements SupportsRead, SupportsMetadataColumns {
         VersionSelector.follows(selector) ? null : SnapshotLoader.load(location, selector).table();
     // Whatever schema a user or a catalog gives, a Lance column may hold NULL.
     return new LanceTable(
-        new Loaded(schema.asNullable(), options, location, selector, pinned), List.of(), null);
+        new Loaded(schema.asNullable(), options, location, selector, pinned, Map.of()),
+        List.of(),
+        null);
+  }
+
+  /** Those that it was loaded with, its path among them. */
+  public final Options options() {
+    return loaded.options();
+  }
+
+  protected final boolean followsLatest() {
+    return loaded.selector() instanceof VersionSelector.Latest;
+  }
+
+  /** Whether both were loaded from the same table with the same columns, in the same way. */
+  protected final boolean wasLoadedLike(LanceTable other) {
+    return loaded.equals(other.loaded);
   }
 
   /** The rows of this table on which the filter is true. */

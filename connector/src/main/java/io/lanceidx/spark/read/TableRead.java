@@ -8,6 +8,7 @@ import io.lanceidx.spark.convert.TableColumns;
 import io.lanceidx.spark.options.ReadOptions;
 import java.util.List;
 import java.util.stream.Stream;
+import org.apache.spark.sql.connector.read.ScanBuilder;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,6 +18,11 @@ import org.jspecify.annotations.Nullable;
  */
 public record TableRead(
     Snapshot snapshot, TableColumns columns, ReadOptions options, List<Filter> filters) {
+
+  /** For a scan that the optimizer rule does not see. */
+  public ScanBuilder newScanBuilder() {
+    return new LanceScanBuilder(this, null);
+  }
 
   public Planner planner() {
     return new Planner(snapshot, options.planOptions());

@@ -6,21 +6,42 @@ import io.lanceidx.core.table.TableVersion;
 import io.lanceidx.core.value.ColumnType;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
 
 /** Finds the column that a user names. */
 final class ColumnNames {
+  private static final Pattern LISTED_NAME = Pattern.compile("(?:`[^`]*+`|[^,`]++)++");
+
   private ColumnNames() {}
+
+  /** Takes one column's name, or several with commas between them. */
+  static List<Column> resolveAll(SparkSession spark, TableVersion table, String names) {
+    boolean one =
+        !names.contains(",")
+            || columnsOf(table).stream()
+                .flatMap(ColumnNames::spellings)
+                .anyMatch(names::equalsIgnoreCase);
+    List<String> listed =
+        LISTED_NAME.matcher(names).results().map(name -> name.group().strip()).toList();
+    return (one || listed.isEmpty() ? List.of(names) : listed)
+        .stream().map(name -> resolve(spark, table, name)).distinct().toList();
+  }
+
+  private static List<Column> columnsOf(TableVersion table) {
+    List<Column> columns = new ArrayList<>();
+    collect(table.schema(), List.of(), columns);
+    return columns;
+  }
 
   /**
    * Takes a column's name as it is, or a path with dots and backticks. An exact match wins over one
    * in another letter case, which counts only where Spark ignores case.
    */
   static Column resolve(SparkSession spark, TableVersion table, String name) {
-    List<Column> columns = new ArrayList<>();
-    collect(table.schema(), List.of(), columns);
+    List<Column> columns = columnsOf(table);
     List<Column> found =
         columns.stream().filter(column -> spellings(column).anyMatch(name::equals)).toList();
     if (found.isEmpty() && !spark.sessionState().conf().caseSensitiveAnalysis()) {

@@ -4,9 +4,9 @@ import io.lanceidx.core.cache.IndexCache;
 import io.lanceidx.core.cache.ReadMetrics;
 import io.lanceidx.core.cost.CostModel;
 import io.lanceidx.core.index.Index;
+import io.lanceidx.core.index.KeyCount;
 import io.lanceidx.core.io.TableFiles;
 import io.lanceidx.core.io.UnusableFileException;
-import io.lanceidx.core.table.IndexBinding;
 import io.lanceidx.core.table.IndexKind;
 import io.lanceidx.core.table.IndexSegment;
 import io.lanceidx.core.table.Snapshot;
@@ -14,6 +14,7 @@ import io.lanceidx.core.table.TableLocation;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.UUID;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -26,6 +27,17 @@ public final class DescribeIndexes {
   /** What the footers say. {@code bytes} and {@code keys} are null where they can't be had. */
   private record Outline(
       TableIndex index, @Nullable Long bytes, @Nullable Long keys, @Nullable String problem) {
+    @Nullable String hint() {
+      IndexKind kind = index.kind().filter(IndexKind::holdsValues).orElse(null);
+      long rows = index.snapshot().liveRows() - index.uncoveredRows();
+      if (keys == null || kind == null || rows == 0 || KindChoice.bestFor(keys, rows) == kind) {
+        return null;
+      }
+      return kind == IndexKind.BTREE
+          ? "with so few keys, a bitmap is smaller and counts faster; create_index makes one"
+          : "with so many keys, a btree is smaller; create_index makes one";
+    }
+
     /** Queries check a small index before they use it, so a description does too. */
     boolean isChecked() {
       return problem == null
@@ -37,21 +49,26 @@ public final class DescribeIndexes {
 
   private DescribeIndexes() {}
 
-  public static Dataset<Row> run(SparkSession spark, Snapshot snapshot) {
+  public static Dataset<Row> run(Upkeep upkeep) {
+    SparkSession spark = upkeep.spark();
+    Snapshot snapshot = upkeep.latest();
     List<Outline> outlines =
         TableIndex.of(snapshot).stream().map(DescribeIndexes::outline).toList();
-    Map<String, Findings> findings =
+    Map<UUID, Findings> findings =
         SegmentCheck.run(
             spark,
-            "Describe the indexes of " + snapshot.table(),
-            outlines.stream().filter(Outline::isChecked).map(Outline::index).toList(),
+            snapshot,
+            outlines.stream()
+                .filter(Outline::isChecked)
+                .flatMap(outline -> outline.index().segments().stream())
+                .toList(),
             SegmentCheck::againstItself);
     Report report =
         Report.ofIndexes(
-            "size_bytes BIGINT, keys BIGINT, coverage DOUBLE, usable BOOLEAN, reason STRING");
+            "size_bytes BIGINT, keys BIGINT, coverage DOUBLE, usable BOOLEAN, reason STRING, segments INT, hint STRING");
     for (Outline outline : outlines) {
       TableIndex index = outline.index();
-      Findings found = findings.getOrDefault(index.name(), Findings.NONE);
+      Findings found = index.findingsIn(findings);
       String problem = found.problem().orElse(outline.problem());
       report.add(
           index.name(),
@@ -61,7 +78,9 @@ public final class DescribeIndexes {
           outline.keys(),
           index.coverage(),
           problem == null,
-          problem);
+          problem,
+          index.segments().size(),
+          outline.hint());
     }
     return report.in(spark);
   }
@@ -73,15 +92,21 @@ public final class DescribeIndexes {
       boolean prunes = index.segments().stream().allMatch(IndexSegment::prunesScans);
       return new Outline(index, onDisk.orElse(null), null, prunes ? null : index.refusal().get());
     }
-    long bytes = 0;
-    long keys = 0;
+    long bytes;
+    long keys;
     try {
-      for (IndexSegment segment : index.segments()) {
-        IndexBinding binding = segment.binding().toOptional().orElseThrow();
-        Index opened = Index.open(table, binding, IndexCache.shared(), new ReadMetrics());
-        bytes += opened.bytes();
-        keys += opened.keyCount();
-      }
+      List<Index> opened =
+          index.segments().stream()
+              .map(
+                  segment ->
+                      Index.open(
+                          table,
+                          segment.binding().toOptional().orElseThrow(),
+                          IndexCache.shared(),
+                          new ReadMetrics()))
+              .toList();
+      bytes = opened.stream().mapToLong(Index::bytes).sum();
+      keys = KeyCount.of(opened, index.snapshot().liveRows() - index.uncoveredRows());
     } catch (UnusableFileException problem) {
       Findings found = Findings.of(problem, index.name(), index.snapshot().table());
       return new Outline(index, onDisk.orElse(null), null, found.problem().orElseThrow());

@@ -7,13 +7,13 @@ import io.lanceidx.core.table.TableLocation;
 import java.util.List;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
-import org.apache.spark.sql.SparkSession;
 
 /** Removes an index of any type from the latest version. */
 public final class DropIndex {
   private DropIndex() {}
 
-  public static Dataset<Row> run(SparkSession spark, Snapshot snapshot, String name) {
+  public static Dataset<Row> run(Upkeep upkeep, String name) {
+    Snapshot snapshot = upkeep.latestToChange();
     TableLocation table = snapshot.table().location();
     List<TableIndex> indexes = TableIndex.of(snapshot);
     TableIndex index =
@@ -29,6 +29,6 @@ public final class DropIndex {
     IndexChanges.drop(table, name);
     return Report.ofIndexes("action STRING")
         .add(name, index.columnName(), index.type(), "dropped")
-        .in(spark);
+        .in(upkeep.spark());
   }
 }

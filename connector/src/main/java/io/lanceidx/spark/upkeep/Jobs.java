@@ -1,5 +1,6 @@
 package io.lanceidx.spark.upkeep;
 
+import io.lanceidx.spark.convert.Parcel;
 import java.util.List;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.api.java.function.Function;
@@ -21,7 +22,13 @@ final class Jobs {
     String outer = context.getLocalProperty(DESCRIPTION);
     context.setLocalProperty(DESCRIPTION, description);
     try {
-      return context.parallelize(items, items.size()).map(work).collect();
+      return context
+          .parallelize(items, items.size())
+          .map(item -> new Parcel<>(work.call(item)))
+          .collect()
+          .stream()
+          .map(Parcel::open)
+          .toList();
     } finally {
       context.setLocalProperty(DESCRIPTION, outer);
     }

@@ -1,92 +1,138 @@
 package io.lanceidx.spark.upkeep;
 
+import io.lanceidx.core.lance.write.IndexBuilder;
 import io.lanceidx.core.lance.write.IndexChanges;
+import io.lanceidx.core.table.IndexSegment;
 import io.lanceidx.core.table.Snapshot;
 import io.lanceidx.core.table.TableLocation;
+import io.lanceidx.spark.options.WriteOptions;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.spark.TaskContext;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
-import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Brings every index up to the latest version. Lance's own way, to merge new rows into the old
- * postings, is what makes indexes stale, so the types that queries use are built anew.
+ * Brings every index up to the latest version. New rows get a segment of their own. Lance's way, to
+ * merge them into the old postings, is what makes indexes stale, so it is used only for the types
+ * that are not built here.
  */
 public final class RefreshIndexes {
-  private RefreshIndexes() {}
+  private final Upkeep upkeep;
+  private final Snapshot snapshot;
+  private final List<IndexBuild> builds = new ArrayList<>();
+  private final List<String> toExtend = new ArrayList<>();
+  private final Report report = Report.ofIndexes("action STRING, reason STRING");
 
-  public static Dataset<Row> run(SparkSession spark, Snapshot snapshot) {
+  private RefreshIndexes(Upkeep upkeep, Snapshot snapshot) {
+    this.upkeep = upkeep;
+    this.snapshot = snapshot;
+  }
+
+  public static Dataset<Row> run(Upkeep upkeep) {
+    return upkeep.building(snapshot -> new RefreshIndexes(upkeep, snapshot).run());
+  }
+
+  private Dataset<Row> run() {
+    Map<TableIndex, Optional<IndexBuilder>> builders = new LinkedHashMap<>();
+    TableIndex.of(snapshot).forEach(index -> builders.put(index, builderOf(index)));
+    SegmentFlaws flaws =
+        SegmentFlaws.of(
+            upkeep.spark(),
+            snapshot,
+            builders.entrySet().stream()
+                .filter(
+                    entry ->
+                        entry
+                            .getValue()
+                            .filter(builder -> !isRebuiltAnyway(entry.getKey(), builder))
+                            .isPresent())
+                .map(Map.Entry::getKey)
+                .toList());
+    builders.forEach(
+        (index, builder) ->
+            builder.ifPresentOrElse(known -> plan(index, known, flaws), () -> leaveToLance(index)));
+    IndexBuild.runAll(upkeep, snapshot, builds);
     TableLocation table = snapshot.table().location();
-    List<TableIndex> indexes = TableIndex.of(snapshot);
-    Map<String, Findings> findings =
-        SegmentCheck.run(
-            spark,
-            "Verify the indexes of " + snapshot.table(),
-            indexes.stream().filter(index -> index.uncoveredRows() == 0).toList(),
-            SegmentCheck::againstColumn);
-    Report report = Report.ofIndexes("action STRING, reason STRING");
-    List<IndexBuild> builds = new ArrayList<>();
-    List<String> toExtend = new ArrayList<>();
-    for (TableIndex index : indexes) {
-      Optional<IndexBuild> build = rebuildOf(index);
-      String reason =
-          index.uncoveredRows() == 0 ? null : index.uncoveredRows() + " rows were not covered";
-      if (reason == null && build.isPresent()) {
-        reason = flaw(index, findings.getOrDefault(index.name(), Findings.NONE));
-      }
-      String action;
-      if (reason == null) {
-        action = "unchanged";
-      } else if (!index.isKnownToLance()) {
-        action = "skipped";
-        reason = "a newer Lance wrote it; refresh it with that tool";
-      } else if (build.isPresent()) {
-        action = "rebuilt";
-        builds.add(build.get());
-      } else if (IndexChanges.extendingIsUnsafe(snapshot)) {
-        action = "skipped";
-        reason = "extending it could leave it stale; rebuild it with the tool that made it";
-      } else {
-        action = "extended";
-        toExtend.add(index.name());
-      }
-      report.add(index.name(), index.columnName(), index.type(), action, reason);
-    }
-    IndexBuild.run(spark, table, builds);
     Jobs.run(
-        spark,
+        upkeep.spark(),
         "Extend the indexes of " + table,
         toExtend,
         name -> {
           IndexChanges.extend(table, name, TaskContext.get()::killTaskIfInterrupted);
           return name;
         });
-    return report.in(spark);
+    return report.in(upkeep.spark());
   }
 
-  private static Optional<IndexBuild> rebuildOf(TableIndex index) {
+  private Optional<IndexBuilder> builderOf(TableIndex index) {
     return index
         .kind()
-        .flatMap(kind -> index.column().map(column -> new IndexBuild(index.name(), column, kind)))
+        .filter(kind -> index.isKnownToLance())
+        .flatMap(kind -> index.column().map(column -> new IndexBuilder(index.name(), column, kind)))
         .filter(
-            build ->
-                IndexChanges.kindsFor(index.snapshot().table(), build.column())
-                    .refusal()
-                    .isEmpty());
+            builder ->
+                IndexChanges.kindsFor(snapshot.table(), builder.column()).refusal().isEmpty());
   }
 
-  private static @Nullable String flaw(TableIndex index, Findings found) {
-    if (found.damage() != null) {
-      return "it was damaged: " + found.damage();
+  private boolean isRebuiltAnyway(TableIndex index, IndexBuilder builder) {
+    return !builder.buildsSegments(snapshot) && index.uncoveredRows() > 0;
+  }
+
+  private void plan(TableIndex index, IndexBuilder builder, SegmentFlaws flaws) {
+    Optional<String> flaw =
+        index.segments().stream().flatMap(segment -> flaws.of(segment).stream()).findFirst();
+    if (flaw.isEmpty() && index.uncoveredRows() == 0) {
+      add(index, "unchanged", null);
+      return;
     }
-    if (found.wrongRows() > 0) {
-      return "it was stale in " + found.wrongRows() + " rows";
+    List<IndexSegment> sound =
+        index.segments().stream()
+            .filter(
+                segment ->
+                    builder.buildsSegments(snapshot)
+                        && flaws.of(segment).isEmpty()
+                        && flaws.canBeExtended(segment))
+            .toList();
+    List<IndexSegment> kept =
+        SegmentMerges.keptOf(
+            snapshot, sound, WriteOptions.of(upkeep.options()).mostRowsPerSegment());
+    builds.add(
+        new IndexBuild(
+            builder,
+            kept,
+            index.segments().stream().filter(segment -> !kept.contains(segment)).toList()));
+    add(
+        index,
+        flaw.isPresent() || kept.isEmpty() ? "rebuilt" : "extended",
+        flaw.orElse(gapIn(index)));
+  }
+
+  private void leaveToLance(TableIndex index) {
+    if (index.uncoveredRows() == 0) {
+      add(index, "unchanged", null);
+    } else if (!index.isKnownToLance()) {
+      add(index, "skipped", "a newer Lance wrote it; refresh it with that tool");
+    } else if (IndexChanges.extendingIsUnsafe(snapshot)) {
+      add(
+          index,
+          "skipped",
+          "extending it could leave it stale; rebuild it with the tool that made it");
+    } else {
+      toExtend.add(index.name());
+      add(index, "extended", gapIn(index));
     }
-    return index.refusal().map(refusal -> "it could not be checked: " + refusal).orElse(null);
+  }
+
+  private static String gapIn(TableIndex index) {
+    return index.uncoveredRows() + " rows were not covered";
+  }
+
+  private void add(TableIndex index, String action, @Nullable String reason) {
+    report.add(index.name(), index.columnName(), index.type(), action, reason);
   }
 }

@@ -7,6 +7,7 @@ import io.lanceidx.core.rows.OpenSegment;
 import io.lanceidx.core.table.Fragment;
 import io.lanceidx.core.table.IndexBinding;
 import io.lanceidx.core.table.IndexSegment;
+import io.lanceidx.core.table.Snapshot;
 import io.lanceidx.core.table.TableVersion;
 import io.lanceidx.core.task.ReadContext;
 import io.lanceidx.core.verify.ListingCheck;
@@ -16,6 +17,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import java.util.function.ToLongFunction;
 import org.apache.spark.TaskContext;
 import org.apache.spark.api.java.function.Function;
@@ -25,30 +27,31 @@ import org.apache.spark.sql.SparkSession;
 record SegmentCheck(TableVersion table, IndexBinding binding, List<Fragment> fragments)
     implements Serializable {
 
-  /** By index name. Segments that queries can't use are left out. */
-  static Map<String, Findings> run(
+  /** By segment. Those that queries can't use are left out. */
+  static Map<UUID, Findings> run(
       SparkSession spark,
-      String description,
-      List<TableIndex> indexes,
+      Snapshot snapshot,
+      List<IndexSegment> segments,
       Function<SegmentCheck, Findings> check) {
     List<SegmentCheck> tasks = new ArrayList<>();
-    indexes.forEach(index -> index.segments().forEach(segment -> cut(index, segment, tasks)));
-    List<Findings> results = Jobs.run(spark, description, tasks, check);
-    Map<String, Findings> byName = new HashMap<>();
+    for (IndexSegment segment : segments) {
+      segment
+          .binding()
+          .toOptional()
+          .ifPresent(
+              binding ->
+                  Fragment.inGroupsOf(
+                          MemoryBudget.FEWEST_ROWS_TOGETHER, snapshot.fragmentsOf(segment))
+                      .forEach(
+                          group -> tasks.add(new SegmentCheck(snapshot.table(), binding, group))));
+    }
+    List<Findings> results =
+        Jobs.run(spark, "Check the indexes of " + snapshot.table(), tasks, check);
+    Map<UUID, Findings> bySegment = new HashMap<>();
     for (int i = 0; i < tasks.size(); i++) {
-      byName.merge(tasks.get(i).binding().name(), results.get(i), Findings::plus);
+      bySegment.merge(tasks.get(i).binding().uuid(), results.get(i), Findings::plus);
     }
-    return byName;
-  }
-
-  private static void cut(TableIndex index, IndexSegment segment, List<SegmentCheck> tasks) {
-    IndexBinding binding = segment.binding().toOptional().orElse(null);
-    if (binding == null) {
-      return;
-    }
-    List<Fragment> covered = index.snapshot().fragments().stream().filter(segment::covers).toList();
-    Fragment.inGroupsOf(MemoryBudget.FEWEST_ROWS_TOGETHER, covered)
-        .forEach(group -> tasks.add(new SegmentCheck(index.snapshot().table(), binding, group)));
+    return bySegment;
   }
 
   /** Compares every live row's postings with its stored value. */

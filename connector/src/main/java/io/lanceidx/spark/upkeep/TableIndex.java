@@ -9,8 +9,10 @@ import io.lanceidx.core.table.IndexKind;
 import io.lanceidx.core.table.IndexSegment;
 import io.lanceidx.core.table.Snapshot;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** An index as users know it: all the segments of one name. */
@@ -62,5 +64,12 @@ record TableIndex(Snapshot snapshot, String name, List<IndexSegment> segments) {
   double coverage() {
     long rows = snapshot.liveRows();
     return rows == 0 ? 1 : (double) (rows - uncoveredRows()) / rows;
+  }
+
+  /** Those of all its segments together. */
+  Findings findingsIn(Map<UUID, Findings> bySegment) {
+    return segments.stream()
+        .map(segment -> bySegment.getOrDefault(segment.uuid(), Findings.NONE))
+        .reduce(Findings.NONE, Findings::plus);
   }
 }

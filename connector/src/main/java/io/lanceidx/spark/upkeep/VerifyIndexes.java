@@ -3,6 +3,7 @@ package io.lanceidx.spark.upkeep;
 import io.lanceidx.core.table.Snapshot;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
@@ -11,18 +12,16 @@ import org.apache.spark.sql.SparkSession;
 public final class VerifyIndexes {
   private VerifyIndexes() {}
 
-  public static Dataset<Row> run(SparkSession spark, Snapshot snapshot) {
+  public static Dataset<Row> run(Upkeep upkeep) {
+    SparkSession spark = upkeep.spark();
+    Snapshot snapshot = upkeep.latest();
     List<TableIndex> indexes = TableIndex.of(snapshot);
-    Map<String, Findings> findings =
-        SegmentCheck.run(
-            spark,
-            "Verify the indexes of " + snapshot.table(),
-            indexes,
-            SegmentCheck::againstColumn);
+    Map<UUID, Findings> findings =
+        SegmentCheck.run(spark, snapshot, snapshot.segments(), SegmentCheck::againstColumn);
     Report report =
         Report.ofIndexes("status STRING, rows_checked BIGINT, wrong_rows BIGINT, detail STRING");
     for (TableIndex index : indexes) {
-      Findings found = findings.getOrDefault(index.name(), Findings.NONE);
+      Findings found = index.findingsIn(findings);
       String detail = index.refusal().orElse(found.unsupported());
       String status = detail == null ? "ok" : "unchecked";
       if (found.damage() != null) {

@@ -1,4 +1,4 @@
-/** Builds, checks and describes a table's indexes, in Spark jobs. */
+/** Looks after a table's indexes, fragments and versions, in Spark jobs. */
 @NullMarked
 package io.lanceidx.spark.upkeep;
 

@@ -2,6 +2,7 @@ package io.lanceidx.spark.write;
 
 import io.lanceidx.core.LanceIdxException;
 import io.lanceidx.core.table.TableLocation;
+import java.util.function.Supplier;
 
 /** A column, or one of its values, can't be written. Whoever knows the table adds its name. */
 final class ColumnRefusal extends RuntimeException {
@@ -15,5 +16,14 @@ final class ColumnRefusal extends RuntimeException {
   LanceIdxException in(TableLocation table) {
     return new LanceIdxException(
         "Can't write to Lance table %s: %s".formatted(table, getMessage()));
+  }
+
+  /** Runs work on the driver that may refuse a column. */
+  static <T> T naming(TableLocation table, Supplier<T> work) {
+    try {
+      return work.get();
+    } catch (ColumnRefusal refusal) {
+      throw refusal.in(table);
+    }
   }
 }

@@ -196,7 +196,10 @@ final class NewSchema {
     return new Field(name, FieldType.nullable(type), children);
   }
 
-  private static Field required(Field field) {
-    return new Field(field.getName(), FieldType.notNullable(field.getType()), field.getChildren());
+  static Field required(Field field) {
+    return new Field(
+        field.getName(),
+        new FieldType(false, field.getType(), null, field.getMetadata()),
+        field.getChildren());
   }
 }

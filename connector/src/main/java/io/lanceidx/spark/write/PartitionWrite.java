@@ -2,55 +2,113 @@ package io.lanceidx.spark.write;
 
 import io.lanceidx.core.lance.LanceRuntime;
 import io.lanceidx.core.lance.write.FragmentWriter;
-import io.lanceidx.core.lance.write.StagedFragments;
 import io.lanceidx.core.lance.write.WriteTarget;
+import io.lanceidx.spark.convert.Parcel;
+import io.lanceidx.spark.options.WriteOptions;
 import java.util.Iterator;
 import java.util.List;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.apache.spark.TaskContext;
-import org.apache.spark.api.java.function.FlatMapFunction;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.connector.write.DataWriter;
+import org.apache.spark.sql.connector.write.DataWriterFactory;
+import org.apache.spark.sql.connector.write.WriterCommitMessage;
 import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
 
 /**
- * One task of a save. Each attempt writes files of its own, and Spark hands the driver the result
+ * The tasks of a write. Each attempt writes files of its own, and Spark hands the driver the result
  * of one attempt a partition, so retries and speculation double nothing.
  */
 record PartitionWrite(WriteTarget target, StructType given, NameRule names, int mostRowsPerFile)
-    implements FlatMapFunction<Iterator<InternalRow>, StagedFragments> {
+    implements DataWriterFactory {
   private static final long BATCH_BYTES = 8 << 20;
 
-  /** Throws a {@link ColumnRefusal} if the DataFrame's columns don't fit the table. */
-  RowEncoder encoder() {
+  /** Refuses columns that don't fit the table, before any task runs. */
+  static PartitionWrite of(
+      SparkSession spark, WriteTarget target, StructType given, WriteOptions options) {
+    PartitionWrite write =
+        new PartitionWrite(target, given, NameRule.of(spark), options.mostRowsPerFile());
+    ColumnRefusal.naming(target.location(), write::encoder);
+    return write;
+  }
+
+  private RowEncoder encoder() {
     return new RowEncoder(given, target.schema(), names, target.format());
   }
 
   @Override
-  public Iterator<StagedFragments> call(Iterator<InternalRow> rows) {
-    return List.of(rows.hasNext() ? write(rows) : StagedFragments.NONE).iterator();
+  public DataWriter<InternalRow> createWriter(int partition, long task) {
+    return new Writer();
   }
 
-  private StagedFragments write(Iterator<InternalRow> rows) {
-    RowEncoder encoder = encoder();
-    Schema schema = target.schema();
-    int mostRows = target.mostRowsPerBatch();
-    try (FragmentWriter writer = new FragmentWriter(target, mostRowsPerFile)) {
-      while (rows.hasNext()) {
+  /** One task, outside a V2 write. */
+  Iterator<WriterCommitMessage> writeAll(Iterator<InternalRow> rows) {
+    try (Writer writer = new Writer()) {
+      rows.forEachRemaining(writer::write);
+      return List.of(writer.commit()).iterator();
+    }
+  }
+
+  private final class Writer implements DataWriter<InternalRow> {
+    private final RowEncoder encoder = encoder();
+    private final Schema schema = target.schema();
+    private final int mostRows = target.mostRowsPerBatch();
+    private final FragmentWriter files = new FragmentWriter(target, mostRowsPerFile);
+    private @Nullable VectorSchemaRoot batch;
+    private int rows;
+    private long bytes;
+
+    @Override
+    public void write(InternalRow row) {
+      if (batch == null) {
         TaskContext.get().killTaskIfInterrupted();
-        try (VectorSchemaRoot batch = VectorSchemaRoot.create(schema, LanceRuntime.allocator())) {
-          batch.allocateNew();
-          int size = 0;
-          for (long bytes = 0; size < mostRows && bytes < BATCH_BYTES && rows.hasNext(); size++) {
-            bytes += encoder.write(rows.next(), batch, size);
-          }
-          batch.setRowCount(size);
-          writer.write(batch);
+        batch = VectorSchemaRoot.create(schema, LanceRuntime.allocator());
+        batch.allocateNew();
+      }
+      try {
+        bytes += encoder.write(row, batch, rows++);
+      } catch (ColumnRefusal refusal) {
+        throw refusal.in(target.location());
+      }
+      if (rows == mostRows || bytes >= BATCH_BYTES) {
+        flush();
+      }
+    }
+
+    private void flush() {
+      try (VectorSchemaRoot full = batch) {
+        batch = null;
+        if (full != null) {
+          full.setRowCount(rows);
+          files.write(full);
         }
       }
-      return writer.finish();
-    } catch (ColumnRefusal refusal) {
-      throw refusal.in(target.location());
+      rows = 0;
+      bytes = 0;
+    }
+
+    @Override
+    public WriterCommitMessage commit() {
+      flush();
+      return new Parcel<>(files.finish());
+    }
+
+    /** Lance tells the names of its files only when they are complete. */
+    @Override
+    public void abort() {
+      files.finish().discard(target.location());
+    }
+
+    @Override
+    public void close() {
+      try (files) {
+        if (batch != null) {
+          batch.close();
+        }
+      }
     }
   }
 }

@@ -3,7 +3,6 @@ package io.lanceidx.spark.write;
 import io.lanceidx.core.LanceIdxException;
 import io.lanceidx.core.lance.manifest.SnapshotLoader;
 import io.lanceidx.core.lance.write.Commits;
-import io.lanceidx.core.lance.write.FileFormat;
 import io.lanceidx.core.lance.write.StagedFragments;
 import io.lanceidx.core.lance.write.WriteTarget;
 import io.lanceidx.core.table.TableLocation;
@@ -14,30 +13,32 @@ import io.lanceidx.spark.options.WriteOptions;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SaveMode;
+import org.apache.spark.sql.connector.write.WriterCommitMessage;
 import org.slf4j.LoggerFactory;
 
-/** One {@code save} of a DataFrame, on the driver. Readers see all of its rows or none. */
+/**
+ * One {@code save} of a DataFrame, on the driver. Readers see all of its rows or none.
+ *
+ * <p>It runs the tasks of a V2 write itself. That way it has all four save modes, and can compute
+ * the rows again.
+ */
 public final class TableWrite {
   private final Dataset<Row> data;
   private final TableLocation location;
-  private final WriteOptions options;
+  private final Options options;
 
   public TableWrite(Dataset<Row> data, Options options) {
     this.data = data;
     this.location = options.locationToChange();
-    this.options = WriteOptions.of(options);
+    this.options = options;
   }
 
   public void save(SaveMode mode) {
-    try {
-      if (mode == SaveMode.Overwrite) {
-        WriteTarget target = newTarget();
-        Commits.overwrite(target, stage(target));
-      } else if (SnapshotLoader.exists(location) || !create()) {
-        saveToExisting(mode);
-      }
-    } catch (ColumnRefusal refusal) {
-      throw refusal.in(location);
+    if (mode == SaveMode.Overwrite) {
+      WriteTarget target = newTarget();
+      Commits.overwrite(target, stage(target));
+    } else if (SnapshotLoader.exists(location) || !create()) {
+      saveToExisting(mode);
     }
   }
 
@@ -60,23 +61,21 @@ public final class TableWrite {
   }
 
   private WriteTarget newTarget() {
-    if (data.schema().fields().length == 0) {
-      throw new LanceIdxException(
-          "Can't write to Lance table %s: the DataFrame has no columns.".formatted(location));
-    }
-    FileFormat format = options.format().orElseGet(() -> NewSchema.formatFor(data.schema()));
-    return WriteTarget.replacing(location, NewSchema.of(data.schema(), format), format);
+    return NewTables.targetOf(options, data.schema().asNullable());
   }
 
   /** Computes the DataFrame again if Lance has spoiled a column that another layout may keep. */
   private StagedFragments stage(WriteTarget target) {
-    PartitionWrite task =
-        new PartitionWrite(
-            target, data.schema(), NameRule.of(data.sparkSession()), options.mostRowsPerFile());
-    task.encoder(); // Refuses a mismatch before any task runs.
+    PartitionWrite tasks =
+        PartitionWrite.of(data.sparkSession(), target, data.schema(), WriteOptions.of(options));
     StagedFragments staged =
-        StagedFragments.concat(
-            data.queryExecution().toRdd().toJavaRDD().mapPartitions(task).collect());
+        FragmentsWrite.stagedBy(
+            data.queryExecution()
+                .toRdd()
+                .toJavaRDD()
+                .mapPartitions(tasks::writeAll)
+                .collect()
+                .toArray(WriterCommitMessage[]::new));
     if (staged.spoiledColumns().isEmpty()) {
       return staged;
     }

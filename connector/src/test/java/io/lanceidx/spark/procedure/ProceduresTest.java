@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.lanceidx.core.testing.TestTables;
+import io.lanceidx.spark.testing.Lake;
 import java.util.List;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -27,7 +28,7 @@ class ProceduresTest {
     assertThat(call("describe_indexes('%s')"))
         .singleElement()
         .asString()
-        .matches("c_idx c bitmap \\d+ 3 0.25 true null");
+        .matches("c_idx c bitmap \\d+ 3 0.25 true null 1 null");
     assertThat(call("REFRESH_INDEXES('%s')"))
         .containsExactly("c_idx c bitmap rebuilt 30 rows were not covered");
     assertThat(call("verify_indexes('%s')")).containsExactly("c_idx c bitmap ok 40 0 null");
@@ -46,6 +47,27 @@ class ProceduresTest {
         "SELECT * FROM `lance-idx`.`%s` TIMESTAMP AS OF '%s'"
             .formatted(table, versions.get(0).getString(0));
     assertThat(spark().sql(first).count()).isEqualTo(10);
+  }
+
+  @Test
+  void takeTheNamesOfACatalogsTables() {
+    Lake lake =
+        Lake.create().run("CREATE TABLE `my-t` AS SELECT id, id % 2 AS c FROM range(0, 8, 1, 4)");
+    assertThat(lake.rows("CALL lake.system.create_index('my-t', 'id, c')")).hasSize(2);
+    assertThat(
+            lake.rows("CALL lake.system.create_tag('lake.default.`my-t`', 'first', version => 1)"))
+        .containsExactly("first 1 main");
+    assertThat(lake.rows("CALL lake.system.compact('%s')".formatted(lake.path("my-t"))))
+        .containsExactly("4 1 8 null");
+    assertThat(lake.rows("CALL `lance-idx`.system.list_tags('lake.`my-t`')"))
+        .containsExactly("first 1 main");
+    assertThat(lake.rows("CALL lake.system.expire_versions('my-t')")).containsExactly("0 0 null");
+    assertThat(
+            lake.rows("CALL lake.system.expire_versions('my-t', older_than => current_timestamp())")
+                .get(0))
+        .startsWith("2 ");
+    assertThat(lake.rows("CALL lake.system.drop_tag('my-t', 'first')")).hasSize(1);
+    lake.refuses("CALL lake.system.history('other')", "Catalog lake has no table 'other'");
   }
 
   @Test

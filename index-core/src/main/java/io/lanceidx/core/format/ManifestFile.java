@@ -6,6 +6,7 @@ import com.google.protobuf.InvalidProtocolBufferException;
 import io.lanceidx.core.io.DamagedFileException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -74,6 +75,11 @@ public final class ManifestFile {
     return manifest.getWriterFlags();
   }
 
+  /** The greatest fragment id that was ever given out or reserved. */
+  public int lastFragmentId() {
+    return manifest.getLastFragmentId();
+  }
+
   /** Every column and every part of one, depth first. */
   public List<Proto.SchemaField> fields() {
     return manifest.getFieldsList();
@@ -114,6 +120,16 @@ public final class ManifestFile {
     return Collections.unmodifiableMap(fragments);
   }
 
+  /** All data files of a fragment; none if it is not in this version. */
+  public List<String> filesOf(int fragmentId) {
+    return fragments
+        .getOrDefault(fragmentId, Proto.FragmentEntry.getDefaultInstance())
+        .getFilesList()
+        .stream()
+        .map(Proto.DataFileEntry::getPath)
+        .toList();
+  }
+
   /**
    * The data files in which a fragment stores any of the fields; none if it is not in this version.
    */
@@ -128,6 +144,15 @@ public final class ManifestFile {
       }
     }
     return paths;
+  }
+
+  /** Whether a later version still has a field, and has it in the same files of these fragments. */
+  public boolean keepsValuesIn(ManifestFile later, int fieldId, Collection<Integer> fragmentIds) {
+    Set<Integer> ids = idsWithin(fieldId);
+    return later.fields().stream().filter(field -> ids.contains(field.getId())).count()
+            == ids.size()
+        && fragmentIds.stream()
+            .allMatch(id -> filesHolding(id, ids).equals(later.filesHolding(id, ids)));
   }
 
   /** Every index segment, those that lance-core hides included. */

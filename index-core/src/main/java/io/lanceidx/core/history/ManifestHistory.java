@@ -94,6 +94,23 @@ public final class ManifestHistory {
    * to} and not at {@code from}. Empty if the version before that commit was cleaned up.
    */
   public Optional<Arrival> arrival(long from, long to, Predicate<ManifestFile> condition) {
+    long with = firstWhere(from, to, condition);
+    long without = Math.max(from, with - 1);
+    Optional<ManifestFile> after = at(with);
+    return without < 1
+        ? Optional.empty()
+        : at(without).flatMap(before -> after.map(manifest -> new Arrival(before, manifest)));
+  }
+
+  /**
+   * An early version after one that was cleaned up. It is the earliest, unless tags have kept
+   * others.
+   */
+  public ManifestFile survivorAfter(long gone, long newest) {
+    return existing(firstWhere(gone, newest, any -> true));
+  }
+
+  private long firstWhere(long from, long to, Predicate<ManifestFile> condition) {
     long without = from;
     long with = to;
     while (with - without > 1) {
@@ -104,10 +121,7 @@ public final class ManifestHistory {
         without = middle;
       }
     }
-    Optional<ManifestFile> after = at(with);
-    return without < 1
-        ? Optional.empty()
-        : at(without).flatMap(before -> after.map(manifest -> new Arrival(before, manifest)));
+    return with;
   }
 
   /** The change that made a version. Empty if its record is gone. */

@@ -32,6 +32,15 @@ public record PageSummary(int rows, int nullRows, Optional<Bounds> bounds) {
     return nullRows < rows;
   }
 
+  /** The value of all its rows, if the lookup shows that they have the same. */
+  Optional<Value> onlyValue() {
+    return hasValues()
+        ? bounds
+            .filter(range -> nullRows == 0 && range.least().equals(range.greatest()))
+            .map(Bounds::least)
+        : Optional.of(Value.ofNull());
+  }
+
   /** The results that a filter, which must not throw, may have on the page's rows. */
   Set<Truth> results(Filter filter) {
     Set<Truth> results = EnumSet.noneOf(Truth.class);

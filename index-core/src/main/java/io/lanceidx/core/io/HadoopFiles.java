@@ -56,6 +56,16 @@ record HadoopFiles(TableLocation table, Configuration settings) implements Table
     }
   }
 
+  @Override
+  public void delete(String path) {
+    Path file = resolve(path);
+    try {
+      file.getFileSystem(settings).delete(file, /* recursive= */ false);
+    } catch (IOException | RuntimeException error) {
+      throw failure(error);
+    }
+  }
+
   /** Hadoop takes a path literally. */
   private Path resolve(String path) {
     return new Path(UriEscapes.decode(table.uri()) + "/" + path);

@@ -28,6 +28,17 @@ record LocalFiles(Path root) implements TableFiles {
   }
 
   @Override
+  public void delete(String path) {
+    Path next = root.resolve(path);
+    while (next != null
+        && next.startsWith(root)
+        && !Files.isSymbolicLink(next)
+        && next.toFile().delete()) {
+      next = next.getParent();
+    }
+  }
+
+  @Override
   public int cheapReadBytes() {
     return 8 << 10;
   }

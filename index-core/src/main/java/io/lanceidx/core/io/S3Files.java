@@ -7,6 +7,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.core.exception.SdkServiceException;
 import software.amazon.awssdk.services.s3.S3Client;
+import software.amazon.awssdk.services.s3.model.DeleteObjectRequest;
 import software.amazon.awssdk.services.s3.model.GetObjectRequest;
 import software.amazon.awssdk.services.s3.model.HeadObjectRequest;
 import software.amazon.awssdk.utils.BinaryUtils;
@@ -69,6 +70,19 @@ final class S3Files implements TableFiles {
   @Override
   public byte[] readAll(String path) {
     return get(path, null);
+  }
+
+  @Override
+  public void delete(String path) {
+    request(
+        path,
+        (client, target) ->
+            client.deleteObject(
+                DeleteObjectRequest.builder()
+                    .bucket(target.bucket())
+                    .key(target.key())
+                    .requestPayer(target.payer())
+                    .build()));
   }
 
   private byte[] get(String path, @Nullable String range) {

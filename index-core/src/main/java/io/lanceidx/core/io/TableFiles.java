@@ -30,6 +30,9 @@ public interface TableFiles {
     return read(path, 0, Math.toIntExact(size(path)));
   }
 
+  /** Also removes the folders that this leaves empty, up to and including the root. */
+  void delete(String path);
+
   /** A read of fewer bytes than this takes about as long as a read of this many. */
   default int cheapReadBytes() {
     return 4 << 20;

@@ -12,7 +12,13 @@ public sealed interface Deletions extends Serializable {
    * A file under the table's root: a portable Roaring bitmap ({@code .bin}) or an Arrow IPC file
    * ({@code .arrow}) of deleted offsets.
    */
-  record InFile(String path) implements Deletions {}
+  record InFile(String path) implements Deletions {
+    public static InFile named(int fragment, long readVersion, long id, String suffix) {
+      return new InFile(
+          "_deletions/%s-%s-%s.%s"
+              .formatted(fragment, readVersion, Long.toUnsignedString(id), suffix));
+    }
+  }
 
   /**
    * Only Lance can read it: it lies under another table's root, or the manifest is too old to say.

@@ -32,4 +32,9 @@ public record Snapshot(
         .filter(segment -> segment.column().equals(Optional.of(column)))
         .toList();
   }
+
+  /** Those that it covers and that are still in the table. */
+  public List<Fragment> fragmentsOf(IndexSegment segment) {
+    return fragments.stream().filter(segment::covers).toList();
+  }
 }

@@ -91,7 +91,10 @@ public final class Provenance {
             ? history.at(segment.builtFrom()).orElse(null)
             : null;
     if (builtFrom == null) {
-      return showsRisk;
+      // The changes since the oldest version that is left can still be seen.
+      ManifestFile oldest = history.survivorAfter(segment.builtFrom(), table.version());
+      Provenance since = new Provenance(history, oldest, fieldIds, isOnStructField(segment));
+      return showsRisk.or(fragment -> !since.isSound(fragment.id(), now).orElse(true));
     }
     Provenance provenance = new Provenance(history, builtFrom, fieldIds, isOnStructField(segment));
     return fragment ->

@@ -64,14 +64,13 @@ final class ManifestFragments {
     if (file == null) {
       return Deletions.NONE;
     }
-    String path =
-        "_deletions/%s-%s-%s.%s"
-            .formatted(
-                fragment.getId(),
-                file.getReadVersion(),
-                Long.toUnsignedString(file.getId()),
-                file.getFileType() == DeletionFileType.BITMAP ? "bin" : "arrow");
-    return file.getBaseId().isPresent() ? new Deletions.Opaque(path) : new Deletions.InFile(path);
+    Deletions.InFile named =
+        Deletions.InFile.named(
+            fragment.getId(),
+            file.getReadVersion(),
+            file.getId(),
+            file.getFileType() == DeletionFileType.BITMAP ? "bin" : "arrow");
+    return file.getBaseId().isPresent() ? new Deletions.Opaque(named.path()) : named;
   }
 
   private static List<Fragment> countByScan(Dataset dataset, Version version) {

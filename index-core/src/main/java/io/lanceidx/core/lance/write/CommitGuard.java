@@ -7,13 +7,17 @@ import io.lanceidx.core.history.ManifestHistory;
 import io.lanceidx.core.io.FailedReadException;
 import io.lanceidx.core.lance.Datasets;
 import io.lanceidx.core.table.TableLocation;
+import io.lanceidx.core.table.TableVersion;
 import java.util.List;
+import java.util.NoSuchElementException;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.lance.Dataset;
 import org.lance.index.Index;
+import org.slf4j.LoggerFactory;
 
 /**
  * Refuses a commit that would harm a table from a newer Lance. lance-core ignores the table's
@@ -64,6 +68,39 @@ final class CommitGuard {
     return manifest;
   }
 
+  /** Throws unless the rows and columns of this version can be changed. Returns its file format. */
+  static FileFormat requireChangeable(TableLocation table, Dataset version) {
+    requireSafe(table, version, index -> false);
+    String format = version.getLanceFileFormatVersion();
+    return FileFormat.named(format)
+        .orElseThrow(
+            () ->
+                refusal(
+                    table,
+                    "its file format, %s, is not written. Overwrite the table to move it to a current format"
+                        .formatted(format)));
+  }
+
+  static ManifestFile manifestOf(TableVersion table) {
+    try (Dataset version = Datasets.open(table)) {
+      return manifestOf(table.location(), version);
+    }
+  }
+
+  /**
+   * The version that a commit has made. Empty if it can't be read: to fail then would invite a
+   * second commit.
+   */
+  static Optional<ManifestFile> landedManifest(TableLocation table, long version) {
+    try (Dataset dataset = Datasets.find(table, version).orElseThrow()) {
+      return Optional.of(manifestOf(table, dataset));
+    } catch (LanceIdxException | NoSuchElementException unreadable) {
+      LoggerFactory.getLogger(CommitGuard.class)
+          .warn("Version {} of {} could not be checked.", version, table, unreadable);
+      return Optional.empty();
+    }
+  }
+
   static ManifestFile manifestOf(TableLocation table, Dataset version) {
     try {
       return historyOf(table, version).existing(version.version());
@@ -81,7 +118,7 @@ final class CommitGuard {
                     "its manifest can't be checked for what a commit would erase. Install Hadoop's file system for this store"));
   }
 
-  private static LanceIdxException refusal(TableLocation table, String reason) {
+  static LanceIdxException refusal(TableLocation table, String reason) {
     return new LanceIdxException("Can't change Lance table %s: %s.".formatted(table, reason));
   }
 }

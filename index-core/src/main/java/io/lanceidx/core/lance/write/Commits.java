@@ -10,14 +10,13 @@ import io.lanceidx.core.lance.manifest.SnapshotLoader;
 import io.lanceidx.core.table.TableLocation;
 import io.lanceidx.core.table.TableVersion;
 import java.util.List;
-import java.util.NoSuchElementException;
 import java.util.Set;
 import org.lance.CommitBuilder;
 import org.lance.Dataset;
 import org.lance.operation.Append;
 import org.lance.operation.Delete;
 import org.lance.operation.Overwrite;
-import org.slf4j.LoggerFactory;
+import org.lance.operation.Update;
 
 /** Makes staged fragments part of a table: all of them in one new version, or none. */
 public final class Commits {
@@ -64,15 +63,7 @@ public final class Commits {
    */
   private static void takeBackIfLate(
       TableLocation table, long version, ManifestFile planned, StagedFragments staged) {
-    ManifestFile landed;
-    try (Dataset dataset = Datasets.find(table, version).orElseThrow()) {
-      landed = CommitGuard.manifestOf(table, dataset);
-    } catch (LanceIdxException | NoSuchElementException unreadable) {
-      // The rows are in. To fail now would invite a second append of them.
-      LoggerFactory.getLogger(Commits.class)
-          .warn("Version {} of {} could not be checked.", version, table, unreadable);
-      return;
-    }
+    ManifestFile landed = CommitGuard.landedManifest(table, version).orElse(planned);
     if (landed.hasFieldsOf(planned)) {
       return;
     }
@@ -98,6 +89,37 @@ public final class Commits {
     return new LanceIdxException(
         "Can't append to Lance table %s: its schema was changed while the rows were written. %s. Run the append again."
             .formatted(table, outcome));
+  }
+
+  /**
+   * Replaces all rows, those that others have added since {@code base} too. The columns stay, and
+   * so do the indexes, which then cover nothing.
+   */
+  public static void replaceRows(TableVersion base, StagedFragments staged) {
+    TableLocation table = base.location();
+    try (Dataset planned = Datasets.open(base)) {
+      ManifestFile schema = CommitGuard.manifestOf(table, planned);
+      FileFormat format = CommitGuard.requireChangeable(table, planned);
+      new Committer(table)
+          .commit(
+              latest -> {
+                ManifestFile now = CommitGuard.manifestOf(table, latest);
+                if (CommitGuard.requireChangeable(table, latest) != format
+                    || !now.hasFieldsOf(schema)) {
+                  throw CommitGuard.refusal(
+                      table,
+                      "its schema was changed while the rows were written. Nothing was replaced. Run the statement again");
+                }
+                List<Long> all = now.fragments().keySet().stream().map(Integer::longValue).toList();
+                return new Committer.Attempt(
+                    new CommitBuilder(latest),
+                    latest.version(),
+                    Update.builder()
+                        .removedFragmentIds(all)
+                        .newFragments(staged.fragments())
+                        .build());
+              });
+    }
   }
 
   /** Replaces the table's rows, columns and indexes, or makes the table. */

@@ -7,11 +7,16 @@ import io.lanceidx.core.history.ManifestHistory;
 import io.lanceidx.core.lance.Datasets;
 import io.lanceidx.core.table.Column;
 import io.lanceidx.core.table.IndexKind;
+import io.lanceidx.core.table.Snapshot;
 import io.lanceidx.core.table.TableLocation;
+import io.lanceidx.core.table.TableVersion;
+import java.io.Serializable;
+import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.Callable;
+import java.util.stream.LongStream;
 import org.lance.Dataset;
 import org.lance.index.Index;
 import org.lance.index.IndexOptions;
@@ -19,80 +24,88 @@ import org.lance.index.IndexParams;
 import org.lance.index.IndexType;
 import org.lance.index.scalar.ScalarIndexParams;
 
-/**
- * Builds one index and commits it, and starts over if another writer has meanwhile rewritten or
- * compacted the rows that it read. Lance would commit an index of old values after such a rewrite.
- */
-record IndexBuilder(TableLocation table, String name, Column column, IndexKind kind) {
-  /** The rows have changed under the build. */
-  private static final class Overtaken extends RuntimeException {
-    private static final long serialVersionUID = 1L;
+/** Has Lance build an index from its stored column. */
+public record IndexBuilder(String name, Column column, IndexKind kind) implements Serializable {
+  /**
+   * Lance builds a label list, or any index of no rows, only for the whole table, and commits it
+   * itself.
+   */
+  public boolean buildsSegments(Snapshot table) {
+    return kind != IndexKind.LABEL_LIST && !table.fragments().isEmpty();
   }
 
-  void run() {
-    for (int attempt = 1; attempt <= IndexChanges.MOST_BUILDS; attempt++) {
-      try {
-        buildAndCommit();
-        return;
-      } catch (Overtaken overtaken) {
-        Committer.pause(attempt);
-      }
-    }
-    throw new LanceIdxException(
-        "%s: other writers changed its rows during each of %d builds. Try again when they pause."
-            .formatted(failed(), IndexChanges.MOST_BUILDS));
-  }
+  /**
+   * Builds a segment for some fragments, and commits nothing. Each call writes files of its own.
+   *
+   * @param sound the segments that the index keeps beside it
+   */
+  public StagedSegment buildSegment(
+      TableVersion table, List<Integer> fragments, Collection<UUID> sound) {
 
-  private void buildAndCommit() {
-    UUID id = UUID.randomUUID();
-    try (Dataset source = Datasets.openLatest(table)) {
-      ManifestFile read = CommitGuard.requireSafe(table, source, name::equals);
-      // Given fragments, Lance builds and leaves the commit to us. It takes none for a label list.
-      if (kind == IndexKind.LABEL_LIST || read.fragments().isEmpty()) {
-        buildWithLancesCommit(source, id);
-      } else {
-        Index index = build(source, id, List.copyOf(read.fragments().keySet()));
-        new Committer(table)
-            .commit(
-                latest -> {
-                  if (!hasSameData(read, CommitGuard.manifestOf(table, latest), index.fields())) {
-                    throw new Overtaken();
-                  }
-                  return IndexChanges.replacing(table, latest, name, List.of(index));
-                });
-      }
-      takeBackIfLate(read, id);
+    IndexOptions options =
+        options(SegmentIds.beside(sound), kind == IndexKind.BITMAP ? "{\"shard_id\": 0}" : "{}")
+            .withFragmentIds(fragments)
+            .build();
+    try (Dataset source = Datasets.open(table)) {
+      return build(
+          table.location(),
+          () -> {
+            Index segment = source.createIndex(options);
+            source.mergeIndexMetadata(
+                segment.uuid().toString(), options.getIndexType(), Optional.empty());
+            return StagedSegment.of(segment);
+          });
     }
   }
 
-  /** If the store's reply is lost, Lance takes its own commit for a rival's. */
-  private void buildWithLancesCommit(Dataset source, UUID id) {
-    try {
-      build(source, id, List.of());
-    } catch (Overtaken | LanceIdxException failure) {
-      try (Dataset latest = Datasets.openLatest(table)) {
-        if (entryOf(id, CommitGuard.manifestOf(table, latest)).isEmpty()) {
-          throw failure;
-        }
-      }
+  /**
+   * Builds and commits the whole index, in place of any of its name. Doing it twice does no harm.
+   */
+  public void buildWhole(TableLocation table) {
+    OvertakenException.startingOver(
+        failed(table),
+        () -> {
+          UUID id = SegmentIds.beside(List.of());
+          try (Dataset source = Datasets.openLatest(table)) {
+            ManifestFile read = CommitGuard.requireSafe(table, source, name::equals);
+            try {
+              build(table, () -> source.createIndex(options(id, "{}").build()));
+            } catch (OvertakenException | LanceIdxException failure) {
+              // If the store's reply is lost, Lance takes its own commit for a rival's.
+              if (firstHolding(id, table, read).isEmpty()) {
+                throw failure;
+              }
+            }
+            takeBackIfLate(id, table, read);
+            return id;
+          }
+        });
+  }
+
+  /**
+   * Lance moves a commit past any that it finds, and so would land an index of old values after a
+   * rewrite.
+   */
+  private void takeBackIfLate(UUID id, TableLocation table, ManifestFile read) {
+    ManifestFile landed = firstHolding(id, table, read).orElse(read);
+    if (entryOf(id, landed)
+        .filter(
+            entry -> !read.keepsValuesIn(landed, entry.getFieldIds(0), read.fragments().keySet()))
+        .isPresent()) {
+      IndexChanges.drop(table, name);
+      throw new OvertakenException();
     }
   }
 
-  /** Lance moves a commit past any that it finds, so the version that it landed in is checked. */
-  private void takeBackIfLate(ManifestFile read, UUID id) {
+  private static Optional<ManifestFile> firstHolding(
+      UUID id, TableLocation table, ManifestFile read) {
     try (Dataset latest = Datasets.openLatest(table)) {
       ManifestHistory history = CommitGuard.historyOf(table, latest);
-      for (long version = read.version() + 1; version <= latest.version(); version++) {
-        ManifestFile landed = history.at(version).orElse(read);
-        Proto.IndexEntry entry = entryOf(id, landed).orElse(null);
-        if (entry != null) {
-          if (hasSameData(read, landed, entry.getFieldIdsList())) {
-            return;
-          }
-          IndexChanges.drop(table, name);
-          throw new Overtaken();
-        }
-      }
+      return LongStream.rangeClosed(read.version() + 1, latest.version())
+          .mapToObj(history::at)
+          .flatMap(Optional::stream)
+          .filter(manifest -> entryOf(id, manifest).isPresent())
+          .findFirst();
     }
   }
 
@@ -102,55 +115,36 @@ record IndexBuilder(TableLocation table, String name, Column column, IndexKind k
         .findAny();
   }
 
-  /** Whether the later version still has the indexed field, in the files that the build read. */
-  private static boolean hasSameData(ManifestFile read, ManifestFile later, List<Integer> indexed) {
-    Set<Integer> ids = read.idsWithin(indexed.get(0));
-    return later.fields().stream().filter(field -> ids.contains(field.getId())).count()
-            == ids.size()
-        && read.fragments().keySet().stream()
-            .allMatch(id -> read.filesHolding(id, ids).equals(later.filesHolding(id, ids)));
-  }
-
-  private Index build(Dataset source, UUID id, List<Integer> fragments) {
-    IndexType type = IndexType.valueOf(kind.name());
-    String settings = kind == IndexKind.BITMAP && !fragments.isEmpty() ? "{\"shard_id\": 0}" : "{}";
+  private IndexOptions.Builder options(UUID id, String settings) {
     IndexParams params =
         IndexParams.builder()
             .setScalarIndexParams(
                 ScalarIndexParams.create(kind.toString().replace("_", ""), settings))
             .build();
-    IndexOptions.Builder options =
-        IndexOptions.builder(List.of(column.toString()), type, params)
-            .withIndexName(name)
-            .withIndexUUID(id.toString())
-            .replace(true);
+    return IndexOptions.builder(List.of(column.toString()), IndexType.valueOf(kind.name()), params)
+        .withIndexName(name)
+        .withIndexUUID(id.toString())
+        .replace(true);
+  }
+
+  private <T> T build(TableLocation table, Callable<T> work) {
     try {
-      return Datasets.call(
-          failed(),
-          table,
-          () -> {
-            if (fragments.isEmpty()) {
-              return source.createIndex(options.build());
-            }
-            Index index = source.createIndex(options.withFragmentIds(fragments).build());
-            source.mergeIndexMetadata(index.uuid().toString(), type, Optional.empty());
-            return index;
-          });
+      return Datasets.call(failed(table), table, work);
     } catch (LanceIdxException failure) {
-      throw Committer.isLostRace(failure) ? new Overtaken() : inUsersTerms(failure);
+      throw Committer.isLostRace(failure) ? new OvertakenException() : inUsersTerms(table, failure);
     }
   }
 
   /** Lance's own advice names settings of a library inside it, which nobody can reach. */
-  private LanceIdxException inUsersTerms(LanceIdxException failure) {
+  private LanceIdxException inUsersTerms(TableLocation table, LanceIdxException failure) {
     return String.valueOf(failure.getMessage()).contains("Resources exhausted")
         ? new LanceIdxException(
-            failed()
+            failed(table)
                 + ": its values are too long for Lance to sort in the memory that it allows itself, which is enough for values of about 2 KB. Index a hash or a prefix of the column instead. Or set the environment variable LANCE_MEM_POOL_SIZE, in bytes, to 100,000 times the length of the longest value: with spark.executorEnv.LANCE_MEM_POOL_SIZE on a cluster, or before starting a local Spark.")
         : failure;
   }
 
-  private String failed() {
+  private String failed(TableLocation table) {
     return "Can't build index '%s' on column %s of Lance table %s".formatted(name, column, table);
   }
 }

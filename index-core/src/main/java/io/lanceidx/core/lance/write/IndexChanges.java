@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Executors;
+import java.util.function.Predicate;
 import org.lance.CommitBuilder;
 import org.lance.Dataset;
 import org.lance.index.Index;
@@ -23,8 +24,7 @@ import org.lance.operation.CreateIndex;
 
 /** Has Lance change the indexes of a table's latest version. Each call is one commit. */
 public final class IndexChanges {
-  /** How often a build starts over because another writer has changed its rows. */
-  static final int MOST_BUILDS = 10;
+  private static final int MOST_BUILDS = 10;
 
   /** Longer than Lance waits for a store that does not answer. */
   private static final Duration MOST_IDLE = Duration.ofMinutes(5);
@@ -45,14 +45,6 @@ public final class IndexChanges {
         ? Outcome.declined(
             "its values have no order. Index a scalar, a field of a struct or a list of scalars")
         : Outcome.accepted(kinds);
-  }
-
-  /**
-   * Builds an index from the stored column, in place of any that has this name. Doing it twice does
-   * no harm.
-   */
-  public static void build(TableLocation table, String name, Column column, IndexKind kind) {
-    new IndexBuilder(table, name, column, kind).run();
   }
 
   /** Whether the table's history is one in which {@link #extend} leaves an index stale. */
@@ -108,17 +100,21 @@ public final class IndexChanges {
 
   /** Removes an index, even one that lance-core does not know. */
   public static void drop(TableLocation table, String name) {
-    new Committer(table).commit(latest -> replacing(table, latest, name, List.of()));
+    new Committer(table)
+        .commit(
+            latest -> {
+              CommitGuard.requireSafe(table, latest, name::equals);
+              return replacing(table, latest, index -> index.name().equals(name), List.of());
+            });
   }
 
-  /** A commit that puts the segments in place of those that have the name. */
+  /** A commit that puts the segments in place of others. */
   static Committer.Attempt replacing(
-      TableLocation table, Dataset latest, String name, List<Index> segments) {
-    CommitGuard.requireSafe(table, latest, name::equals);
+      TableLocation table, Dataset latest, Predicate<Index> replaced, List<Index> segments) {
     List<Index> old =
         Datasets.call("Can't list the indexes of Lance table " + table, table, latest::getIndexes)
             .stream()
-            .filter(index -> index.name().equals(name))
+            .filter(replaced)
             .toList();
     return new Committer.Attempt(
         new CommitBuilder(latest),

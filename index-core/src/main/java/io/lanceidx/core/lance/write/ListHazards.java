@@ -111,16 +111,16 @@ final class ListHazards {
   ListHazards(WriteTarget target) {
     this.target = target;
     this.schema = target.schema();
-    this.columns =
-        target.format() == FileFormat.V2_0
-            ? List.of()
-            : schema.getFields().stream()
-                .filter(ListHazards::holdsList)
-                .map(Field::getName)
-                .toList();
+    this.columns = columnsAtRisk(schema, target.format());
     columns.stream()
         .filter(column -> target.layoutOf(column) == ListLayout.WITHOUT_CHUNKS)
         .forEach(withoutChunks::add);
+  }
+
+  static List<String> columnsAtRisk(Schema schema, FileFormat format) {
+    return format == FileFormat.V2_0
+        ? List.of()
+        : schema.getFields().stream().filter(ListHazards::holdsList).map(Field::getName).toList();
   }
 
   /** The top-level columns that are at risk. */

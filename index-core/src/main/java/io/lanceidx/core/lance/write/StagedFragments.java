@@ -1,11 +1,15 @@
 package io.lanceidx.core.lance.write;
 
+import io.lanceidx.core.io.TableFiles;
+import io.lanceidx.core.io.UnusableFileException;
+import io.lanceidx.core.table.TableLocation;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.lance.FragmentMetadata;
 import org.lance.fragment.DataFile;
+import org.slf4j.LoggerFactory;
 
 /** Fragments whose files are written, and which are part of no table until they are committed. */
 public final class StagedFragments implements Serializable {
@@ -31,6 +35,10 @@ public final class StagedFragments implements Serializable {
         parts.stream().flatMap(part -> part.spoiledColumns.stream()).collect(Collectors.toSet()));
   }
 
+  public int size() {
+    return fragments.size();
+  }
+
   /** The columns that did not read back as they were written. With any, there is no commit. */
   public Set<String> spoiledColumns() {
     return spoiledColumns;
@@ -54,5 +62,16 @@ public final class StagedFragments implements Serializable {
         .flatMap(fragment -> fragment.getFiles().stream())
         .map(DataFile::getPath)
         .toList();
+  }
+
+  /** Deletes the files, as far as the store lets it. No commit of them may have been tried. */
+  public void discard(TableLocation table) {
+    try {
+      TableFiles.of(table)
+          .ifPresent(files -> dataFiles().forEach(file -> files.delete("data/" + file)));
+    } catch (UnusableFileException leftToExpiry) {
+      LoggerFactory.getLogger(StagedFragments.class)
+          .warn("Unused files stay in {}: {}", table, leftToExpiry.getMessage());
+    }
   }
 }

@@ -46,15 +46,7 @@ public record WriteTarget(
   /** Throws if the table, its format or one of its columns can't be written. */
   public static WriteTarget appendingTo(TableVersion table) {
     try (Dataset dataset = Datasets.open(table)) {
-      CommitGuard.requireSafe(table.location(), dataset, index -> false);
-      String version = dataset.getLanceFileFormatVersion();
-      FileFormat format =
-          FileFormat.named(version)
-              .orElseThrow(
-                  () ->
-                      new LanceIdxException(
-                          "Can't append to Lance table %s: its file format, %s, is not written. Overwrite the table to move it to a current format."
-                              .formatted(table.location(), version)));
+      FileFormat format = CommitGuard.requireChangeable(table.location(), dataset);
       Schema schema = dataset.getSchema();
       for (ColumnType.Field field : table.schema().fields()) {
         Optional<String> oddity =

@@ -1,0 +1,140 @@
+package io.lanceidx.spark.catalog;
+
+import io.lanceidx.core.LanceIdxException;
+import io.lanceidx.core.lance.namespace.Database;
+import io.lanceidx.spark.options.Options;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.analysis.NoSuchNamespaceException;
+import org.apache.spark.sql.connector.catalog.Identifier;
+import org.apache.spark.sql.internal.SQLConf;
+
+/**
+ * A catalog whose root is a folder of tables. Its top is also called {@code default}, as in
+ * lance-spark, because many tools want a table to be in a namespace.
+ */
+public record FolderNames(String catalog, String root, Options options) implements TableNames {
+  public static final String TOP = "default";
+
+  /** A name may start with the catalog's. It wins over a relative path. */
+  @Override
+  public String pathOf(String nameOrPath) {
+    List<String> parts = List.of(nameOrPath.replace("`", "").split("\\.", -1));
+    return Stream.of(
+            List.of(nameOrPath),
+            parts,
+            parts.get(0).equalsIgnoreCase(catalog)
+                ? parts.subList(1, parts.size())
+                : List.<String>of())
+        .filter(id -> !id.isEmpty() && !nameOrPath.contains("/"))
+        .flatMap(
+            id ->
+                find(
+                    Identifier.of(
+                        id.subList(0, id.size() - 1).toArray(String[]::new), id.get(id.size() - 1)))
+                    .stream())
+        .findFirst()
+        .or(() -> Optional.of(nameOrPath).filter(TableNames::isPath))
+        .orElseThrow(
+            () ->
+                new LanceIdxException(
+                    "Catalog %s has no table '%s'. SHOW TABLES IN %s lists them."
+                        .formatted(catalog, nameOrPath, catalog)));
+  }
+
+  @Override
+  public Optional<String> find(Identifier table) {
+    Database database = database();
+    List<String> namespace = pathIn(database, table.namespace());
+    return database
+        .find(Database.idOf(namespace, table.name()))
+        .or(() -> inOtherCase(database, namespace, table.name()).flatMap(database::find));
+  }
+
+  @Override
+  public String reserve(Identifier table) throws NoSuchNamespaceException {
+    return database().reserve(Database.idOf(existing(table.namespace()), table.name()));
+  }
+
+  @Override
+  public FolderNames folderFor(String statement) {
+    return this;
+  }
+
+  public List<String> tables(String[] namespace) throws NoSuchNamespaceException {
+    return database().tables(existing(namespace));
+  }
+
+  public boolean drop(Identifier table) {
+    Database database = new Database(options.at(root).locationToChange());
+    List<String> namespace = pathIn(database, table.namespace());
+    Optional<List<String>> id =
+        Optional.of(Database.idOf(namespace, table.name()))
+            .filter(exact -> database.find(exact).isPresent())
+            .or(() -> inOtherCase(database, namespace, table.name()));
+    id.ifPresent(database::drop);
+    return id.isPresent();
+  }
+
+  public List<String> namespaces(String[] parent) throws NoSuchNamespaceException {
+    List<String> path = existing(parent);
+    if (parent.length > 0) {
+      return path.isEmpty() ? List.of() : database().namespaces(path);
+    }
+    return Stream.concat(Stream.of(TOP), database().namespaces(path).stream()).distinct().toList();
+  }
+
+  public boolean hasNamespace(String[] namespace) {
+    Database database = database();
+    return database.hasNamespace(pathIn(database, namespace));
+  }
+
+  public void createNamespace(String[] namespace) {
+    database().createNamespace(List.of(namespace));
+  }
+
+  /** With all that is in it. */
+  public void dropNamespace(String[] namespace) throws NoSuchNamespaceException {
+    List<String> path = existing(namespace);
+    if (path.isEmpty()) {
+      throw new UnsupportedOperationException(
+          "The namespace '%s' is the catalog's root, and can't be dropped.".formatted(TOP));
+    }
+    new Database(options.at(root).locationToChange()).dropNamespace(path);
+  }
+
+  /**
+   * Lance tells names apart by their case. Where Spark does not, one in another case counts if no
+   * other does.
+   */
+  private static Optional<List<String>> inOtherCase(
+      Database database, List<String> namespace, String name) {
+    List<String> alike =
+        SQLConf.get().caseSensitiveAnalysis() || !database.hasNamespace(namespace)
+            ? List.of()
+            : database.tables(namespace).stream().filter(name::equalsIgnoreCase).toList();
+    return alike.size() == 1
+        ? Optional.of(Database.idOf(namespace, alike.get(0)))
+        : Optional.empty();
+  }
+
+  private List<String> existing(String[] namespace) throws NoSuchNamespaceException {
+    if (!hasNamespace(namespace)) {
+      throw new NoSuchNamespaceException(namespace);
+    }
+    return pathIn(database(), namespace);
+  }
+
+  /** Another tool may have made a real namespace by the top's name. */
+  private static List<String> pathIn(Database database, String[] namespace) {
+    List<String> path = List.of(namespace);
+    return path.size() == 1 && path.get(0).equalsIgnoreCase(TOP) && !database.hasNamespace(path)
+        ? List.of()
+        : path;
+  }
+
+  private Database database() {
+    return new Database(options.at(root).location());
+  }
+}

@@ -1,0 +1,33 @@
+package io.lanceidx.spark.catalog;
+
+import io.lanceidx.core.table.VersionSelector;
+import io.lanceidx.spark.options.Options;
+import java.util.Map;
+import org.apache.spark.sql.connector.catalog.TableCatalog;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A table of a catalog. Spark loads it anew for each statement, and finds what {@code CACHE TABLE}
+ * has kept only if the loads are equal. A DataFrame that was read from a path has no such equal,
+ * since no statement would refresh its cache.
+ */
+public final class NamedTable extends WritableTable {
+  public NamedTable(Options options, VersionSelector selector) {
+    super(options, selector);
+  }
+
+  @Override
+  public Map<String, String> properties() {
+    return Map.of(TableCatalog.PROP_PROVIDER, Options.SOURCE, TableCatalog.PROP_LOCATION, name());
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof NamedTable table && wasLoadedLike(table);
+  }
+
+  @Override
+  public int hashCode() {
+    return name().hashCode();
+  }
+}

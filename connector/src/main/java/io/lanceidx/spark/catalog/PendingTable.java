@@ -1,0 +1,91 @@
+package io.lanceidx.spark.catalog;
+
+import io.lanceidx.core.LanceIdxException;
+import io.lanceidx.core.lance.write.Commits;
+import io.lanceidx.core.lance.write.StagedFragments;
+import io.lanceidx.core.lance.write.WriteTarget;
+import io.lanceidx.spark.options.Options;
+import io.lanceidx.spark.write.FragmentsWrite;
+import io.lanceidx.spark.write.NewTables;
+import java.util.Set;
+import org.apache.spark.sql.connector.catalog.StagedTable;
+import org.apache.spark.sql.connector.catalog.SupportsWrite;
+import org.apache.spark.sql.connector.catalog.TableCapability;
+import org.apache.spark.sql.connector.write.LogicalWriteInfo;
+import org.apache.spark.sql.connector.write.SupportsTruncate;
+import org.apache.spark.sql.connector.write.Write;
+import org.apache.spark.sql.connector.write.WriteBuilder;
+import org.apache.spark.sql.types.StructType;
+
+/**
+ * A table that {@code CREATE} or {@code REPLACE} is making. It appears with all its rows in one
+ * commit, or not at all.
+ */
+public final class PendingTable implements StagedTable, SupportsWrite {
+  /** What the commit does to a table that is there by then. */
+  public enum IfPresent {
+    FAIL,
+    REPLACE
+  }
+
+  private final Options options;
+  private final StructType columns;
+  private final IfPresent ifPresent;
+  private WriteTarget target;
+  private StagedFragments rows = StagedFragments.NONE;
+
+  public PendingTable(Options options, StructType columns, IfPresent ifPresent) {
+    this.options = options;
+    this.columns = columns;
+    this.ifPresent = ifPresent;
+    this.target = NewTables.targetOf(options, columns);
+  }
+
+  @Override
+  public String name() {
+    return target.location().uri();
+  }
+
+  @Override
+  @SuppressWarnings("deprecation") // Spark 3.5 requires it.
+  public StructType schema() {
+    return columns;
+  }
+
+  @Override
+  public Set<TableCapability> capabilities() {
+    return Set.of(TableCapability.BATCH_WRITE, TableCapability.TRUNCATE);
+  }
+
+  @Override
+  public WriteBuilder newWriteBuilder(LogicalWriteInfo info) {
+    Options all = options.with(info.options()).at(name());
+    target = NewTables.targetOf(all, columns);
+    return new SupportsTruncate() {
+      @Override
+      public WriteBuilder truncate() {
+        return this;
+      }
+
+      @Override
+      public Write build() {
+        return new FragmentsWrite(target, info.schema(), all, staged -> rows = staged);
+      }
+    };
+  }
+
+  @Override
+  public void commitStagedChanges() {
+    if (ifPresent == IfPresent.REPLACE) {
+      Commits.overwrite(target, rows);
+    } else if (!Commits.create(target, rows)) {
+      rows.discard(target.location());
+      throw new LanceIdxException(
+          "Lance table %s already exists: another writer has just made it.".formatted(name()));
+    }
+  }
+
+  /** A failed write has removed its own files, and a failed commit may have landed after all. */
+  @Override
+  public void abortStagedChanges() {}
+}

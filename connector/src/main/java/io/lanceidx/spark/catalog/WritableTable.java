@@ -1,0 +1,184 @@
+package io.lanceidx.spark.catalog;
+
+import io.lanceidx.core.lance.manifest.SnapshotLoader;
+import io.lanceidx.core.lance.write.Commits;
+import io.lanceidx.core.lance.write.StagedFragments;
+import io.lanceidx.core.lance.write.WriteTarget;
+import io.lanceidx.core.table.IndexSegment;
+import io.lanceidx.core.table.TableLocation;
+import io.lanceidx.core.table.TableVersion;
+import io.lanceidx.core.table.VersionSelector;
+import io.lanceidx.spark.options.Options;
+import io.lanceidx.spark.read.LanceTable;
+import io.lanceidx.spark.upkeep.CreateIndex;
+import io.lanceidx.spark.upkeep.DropIndex;
+import io.lanceidx.spark.upkeep.Upkeep;
+import io.lanceidx.spark.write.FragmentsWrite;
+import io.lanceidx.spark.write.RowDeletion;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.BiConsumer;
+import java.util.stream.Collectors;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.analysis.IndexAlreadyExistsException;
+import org.apache.spark.sql.catalyst.analysis.NoSuchIndexException;
+import org.apache.spark.sql.connector.catalog.SupportsRowLevelOperations;
+import org.apache.spark.sql.connector.catalog.SupportsWrite;
+import org.apache.spark.sql.connector.catalog.TableCapability;
+import org.apache.spark.sql.connector.catalog.TruncatableTable;
+import org.apache.spark.sql.connector.catalog.index.SupportsIndex;
+import org.apache.spark.sql.connector.expressions.Expressions;
+import org.apache.spark.sql.connector.expressions.NamedReference;
+import org.apache.spark.sql.connector.write.LogicalWriteInfo;
+import org.apache.spark.sql.connector.write.RowLevelOperation;
+import org.apache.spark.sql.connector.write.RowLevelOperationBuilder;
+import org.apache.spark.sql.connector.write.RowLevelOperationInfo;
+import org.apache.spark.sql.connector.write.SupportsDynamicOverwrite;
+import org.apache.spark.sql.connector.write.SupportsTruncate;
+import org.apache.spark.sql.connector.write.Write;
+import org.apache.spark.sql.connector.write.WriteBuilder;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.util.CaseInsensitiveStringMap;
+import scala.Option;
+
+/**
+ * A Lance table as a statement names it: one that can also be written, deleted from and indexed.
+ */
+public class WritableTable extends LanceTable
+    implements SupportsWrite, TruncatableTable, SupportsRowLevelOperations, SupportsIndex {
+  public WritableTable(Options options, VersionSelector selector) {
+    super(LanceTable.open(options, selector));
+  }
+
+  @Override
+  public Set<TableCapability> capabilities() {
+    return Set.of(
+        TableCapability.BATCH_READ,
+        TableCapability.BATCH_WRITE,
+        TableCapability.TRUNCATE,
+        TableCapability.OVERWRITE_DYNAMIC);
+  }
+
+  @Override
+  public WriteBuilder newWriteBuilder(LogicalWriteInfo info) {
+    return new Insertion(options().with(info.options()), info.schema(), Commits::append);
+  }
+
+  /** A Lance table has no partitions, so a dynamic overwrite replaces all of it too. */
+  private final class Insertion implements SupportsTruncate, SupportsDynamicOverwrite {
+    private final Options options;
+    private final StructType given;
+    private final BiConsumer<TableVersion, StagedFragments> commit;
+
+    Insertion(Options options, StructType given, BiConsumer<TableVersion, StagedFragments> commit) {
+      this.options = options;
+      this.given = given;
+      this.commit = commit;
+    }
+
+    @Override
+    public WriteBuilder truncate() {
+      return new Insertion(options, given, Commits::replaceRows);
+    }
+
+    @Override
+    public WriteBuilder overwriteDynamicPartitions() {
+      return truncate();
+    }
+
+    @Override
+    public Write build() {
+      TableVersion base = latestToChange(options);
+      return new FragmentsWrite(
+          WriteTarget.appendingTo(base), given, options, staged -> commit.accept(base, staged));
+    }
+  }
+
+  @Override
+  public boolean truncateTable() {
+    Commits.replaceRows(latestToChange(options()), StagedFragments.NONE);
+    return true;
+  }
+
+  @Override
+  public RowLevelOperationBuilder newRowLevelOperationBuilder(RowLevelOperationInfo info) {
+    if (info.command() != RowLevelOperation.Command.DELETE) {
+      throw new UnsupportedOperationException(
+          "lance-idx does not run %s. Change the rows of %s with a Lance tool, such as pylance or LanceDB, or DELETE and INSERT them."
+              .formatted(info.command(), name()));
+    }
+    latestToChange(options().with(info.options()));
+    return () -> new RowDeletion(read(info.options()));
+  }
+
+  @Override
+  public void createIndex(
+      String name,
+      NamedReference[] columns,
+      Map<NamedReference, Map<String, String>> columnOptions,
+      Map<String, String> properties)
+      throws IndexAlreadyExistsException {
+    if (columns.length != 1) {
+      throw new UnsupportedOperationException(
+          "A Lance index is on one column. Create one for each; a query combines them.");
+    }
+    Map<String, String> settings = new HashMap<>(properties);
+    String type = settings.remove(PROP_TYPE);
+    if (!CreateIndex.named(
+        new Upkeep(SparkSession.active(), options().with(settings)),
+        name,
+        List.of(columns[0].fieldNames()),
+        type)) {
+      throw new IndexAlreadyExistsException(name, name(), Option.empty());
+    }
+  }
+
+  @Override
+  public void dropIndex(String name) throws NoSuchIndexException {
+    if (!indexExists(name)) {
+      throw new NoSuchIndexException(name, name(), Option.empty());
+    }
+    DropIndex.run(new Upkeep(SparkSession.active(), options()), name);
+  }
+
+  @Override
+  public boolean indexExists(String name) {
+    return Arrays.stream(listIndexes()).anyMatch(index -> index.indexName().equals(name));
+  }
+
+  @Override
+  public org.apache.spark.sql.connector.catalog.index.TableIndex[] listIndexes() {
+    return read(CaseInsensitiveStringMap.empty()).snapshot().segments().stream()
+        .collect(
+            Collectors.toMap(
+                IndexSegment::name, segment -> segment, (first, later) -> first, TreeMap::new))
+        .values()
+        .stream()
+        .map(
+            index ->
+                new org.apache.spark.sql.connector.catalog.index.TableIndex(
+                    index.name(),
+                    index.type(),
+                    index.column().stream()
+                        .map(column -> Expressions.column(column.toString()))
+                        .toArray(NamedReference[]::new),
+                    Map.of(),
+                    new Properties()))
+        .toArray(org.apache.spark.sql.connector.catalog.index.TableIndex[]::new);
+  }
+
+  final TableVersion latestToChange(Options options) {
+    TableLocation location = options.locationToChange();
+    if (!followsLatest()) {
+      throw new IllegalArgumentException(
+          "Only the latest version of Lance table %s can be changed. Unset spark.lance_idx.version and spark.lance_idx.tag."
+              .formatted(location));
+    }
+    return SnapshotLoader.load(location, VersionSelector.LATEST).table();
+  }
+}

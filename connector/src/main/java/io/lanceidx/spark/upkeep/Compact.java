@@ -1,0 +1,55 @@
+package io.lanceidx.spark.upkeep;
+
+import io.lanceidx.core.lance.write.FragmentMerge;
+import io.lanceidx.core.lance.write.MergeCommit;
+import io.lanceidx.core.table.Snapshot;
+import io.lanceidx.core.table.TableVersion;
+import io.lanceidx.spark.options.WriteOptions;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.spark.TaskContext;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+
+/**
+ * Merges small fragments and rewrites those with many deleted rows, a task each, and then refreshes
+ * the indexes.
+ */
+public final class Compact {
+  private Compact() {}
+
+  public static Dataset<Row> run(Upkeep upkeep) {
+    Snapshot snapshot = upkeep.latestToChange();
+    TableVersion table = snapshot.table();
+    FragmentMerge.requirePossible(table);
+    List<FragmentMerge> merges =
+        FragmentMerge.plan(snapshot, WriteOptions.of(upkeep.options()).mostRowsPerFile());
+    List<MergeCommit.Merged> written =
+        Jobs.run(
+            upkeep.spark(),
+            "Compact " + table,
+            merges,
+            merge ->
+                new MergeCommit.Merged(
+                    merge, merge.write(table, TaskContext.get()::killTaskIfInterrupted)));
+    List<MergeCommit.Merged> landed =
+        written.isEmpty() ? written : new MergeCommit(table, written).run();
+    List<String> notes = new ArrayList<>();
+    if (landed.size() < written.size()) {
+      notes.add("other writers changed some fragments meanwhile, and those were left as they are");
+    }
+    for (Row index : RefreshIndexes.run(upkeep).collectAsList()) {
+      if ("skipped".equals(index.getAs("action"))) {
+        notes.add("index %s lacks rows: %s".formatted(index.getAs("name"), index.getAs("reason")));
+      }
+    }
+    return new Report(
+            "fragments_removed INT, fragments_added INT, rows_rewritten BIGINT, detail STRING")
+        .add(
+            landed.stream().mapToInt(merged -> merged.merge().sources().size()).sum(),
+            landed.stream().mapToInt(merged -> merged.result().size()).sum(),
+            landed.stream().mapToLong(merged -> merged.merge().liveRows()).sum(),
+            notes.isEmpty() ? null : String.join("; ", notes))
+        .in(upkeep.spark());
+  }
+}

@@ -1,0 +1,102 @@
+package io.lanceidx.spark.upkeep;
+
+import io.lanceidx.core.LanceIdxException;
+import io.lanceidx.core.cache.IndexCache;
+import io.lanceidx.core.cache.ReadMetrics;
+import io.lanceidx.core.index.Index;
+import io.lanceidx.core.io.UnusableFileException;
+import io.lanceidx.core.lance.manifest.SnapshotLoader;
+import io.lanceidx.core.lance.write.SegmentIds;
+import io.lanceidx.core.table.IndexSegment;
+import io.lanceidx.core.table.Snapshot;
+import io.lanceidx.core.table.TableVersion;
+import io.lanceidx.core.table.VersionSelector;
+import io.lanceidx.core.verify.Provenance;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import org.apache.spark.sql.SparkSession;
+
+/**
+ * Finds the segments that a refresh must build again. It reads a column only for a segment that
+ * another tool has written since the last refresh. For the others, the manifests and the index's
+ * footers tell.
+ */
+record SegmentFlaws(Snapshot snapshot, Map<UUID, Findings> compared) {
+  /** For indexes of the kinds that are built here. */
+  static SegmentFlaws of(SparkSession spark, Snapshot snapshot, List<TableIndex> indexes) {
+    List<IndexSegment> toCompare = new ArrayList<>();
+    for (TableIndex index : indexes) {
+      List<UUID> unproven =
+          SegmentIds.unproven(index.segments().stream().map(IndexSegment::uuid).toList());
+      index.segments().stream()
+          .filter(segment -> unproven.contains(segment.uuid()))
+          .forEach(toCompare::add);
+    }
+    return new SegmentFlaws(
+        snapshot, SegmentCheck.run(spark, snapshot, toCompare, SegmentCheck::againstColumn));
+  }
+
+  /**
+   * Whether the table's history shows that the segment may not have seen the values that it covers.
+   */
+  static boolean isDoubtful(Snapshot snapshot, IndexSegment segment) {
+    return segment.binding().refusal().isEmpty()
+        && !Provenance.doubtfulFragments(snapshot, segment).isEmpty();
+  }
+
+  /** Why the segment can't stay, if it can't. */
+  Optional<String> of(IndexSegment segment) {
+    if (segment.binding().refusal().isPresent()) {
+      return Optional.of("it could not be checked: " + segment.binding().refusal().get());
+    }
+    Findings found = compared.getOrDefault(segment.uuid(), Findings.NONE).plus(inFooters(segment));
+    if (found.damage() != null) {
+      return Optional.of("it was damaged: " + found.damage());
+    }
+    if (found.wrongRows() > 0) {
+      return Optional.of("it was stale in " + found.wrongRows() + " rows");
+    }
+    return isDoubtful(snapshot, segment)
+        ? Optional.of("its column was rewritten")
+        : Optional.empty();
+  }
+
+  /** Whether a sound segment may stand beside new ones. */
+  boolean canBeExtended(IndexSegment segment) {
+    boolean vouchedFor = compared.getOrDefault(segment.uuid(), Findings.NONE).unsupported() == null;
+    // One that has lost most of its fragments is mostly dead weight.
+    boolean lean = 2 * snapshot.fragmentsOf(segment).size() > segment.fragments().size();
+    return vouchedFor && lean && !(snapshot.table().stableRowIds() && mayHaveLostRows(segment));
+  }
+
+  /**
+   * An updated row keeps its stable id, so other Lance tools would find it in the old segment under
+   * its old value.
+   */
+  private boolean mayHaveLostRows(IndexSegment segment) {
+    TableVersion table = snapshot.table();
+    try {
+      Snapshot then =
+          SnapshotLoader.load(table.location(), new VersionSelector.Numbered(segment.builtFrom()));
+      return !then.fragmentsOf(segment).equals(snapshot.fragmentsOf(segment));
+    } catch (LanceIdxException expired) {
+      return true;
+    }
+  }
+
+  private Findings inFooters(IndexSegment segment) {
+    try {
+      Index.open(
+          snapshot.table().location(),
+          segment.binding().toOptional().orElseThrow(),
+          IndexCache.shared(),
+          new ReadMetrics());
+      return Findings.NONE;
+    } catch (UnusableFileException problem) {
+      return Findings.of(problem, segment.name(), snapshot.table());
+    }
+  }
+}

@@ -1,0 +1,56 @@
+package io.lanceidx.spark.upkeep;
+
+import io.lanceidx.core.LanceIdxException;
+import io.lanceidx.core.lance.manifest.SnapshotLoader;
+import io.lanceidx.core.lance.write.OvertakenException;
+import io.lanceidx.core.table.Snapshot;
+import io.lanceidx.core.table.TableLocation;
+import io.lanceidx.core.table.VersionSelector;
+import io.lanceidx.spark.options.Options;
+import java.util.function.Function;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+
+/**
+ * The table that an operation looks after, and the session that it runs its jobs in. That must be
+ * the active one.
+ */
+public record Upkeep(SparkSession spark, Options options) {
+  TableLocation location() {
+    return options.refusingTimeTravel().location();
+  }
+
+  /** A query can scan where the indexes can't be listed. Upkeep must not take that for "none". */
+  Snapshot latest() {
+    Snapshot snapshot = SnapshotLoader.load(location(), VersionSelector.LATEST);
+    if (snapshot.failedRead().isPresent()) {
+      throw new LanceIdxException(
+          "Can't look after Lance table %s: %s."
+              .formatted(location(), snapshot.failedRead().get()));
+    }
+    return snapshot;
+  }
+
+  Snapshot latestToChange() {
+    options.locationToChange();
+    return latest();
+  }
+
+  /**
+   * Runs a build on the latest version, and again on a later one if another writer overtakes it.
+   */
+  <T> T building(Function<Snapshot, T> build) {
+    return OvertakenException.startingOver(
+        "Can't index Lance table " + location(), () -> build.apply(latestToChange()));
+  }
+
+  Dataset<Row> rowsOf(Snapshot snapshot) {
+    return spark
+        .read()
+        .format(Options.SOURCE)
+        .options(options.given())
+        .option(Options.VERSION, snapshot.table().version())
+        .load();
+  }
+}

@@ -1,0 +1,157 @@
+package io.lanceidx.spark.catalog;
+
+import static io.lanceidx.spark.testing.TestSpark.spark;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.lanceidx.core.lance.write.DeletedRows;
+import io.lanceidx.core.table.TableVersion;
+import io.lanceidx.core.testing.TableBuilder;
+import io.lanceidx.core.testing.TestTables;
+import io.lanceidx.spark.testing.Lake;
+import io.lanceidx.spark.testing.Twin;
+import java.util.List;
+import java.util.Map;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** INSERT, DELETE and ALTER TABLE, on tables that other tools wrote. */
+class ChangesTest {
+  private static final String COUNTS =
+      "SELECT country, COUNT(*), COUNT(DISTINCT status) FROM t GROUP BY country";
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = ';',
+      quoteCharacter = '"',
+      value = {
+        "py038_deleted; country = 'US' AND amount > 20",
+        "py023_deleted_appended; country <> 'US'",
+        "db12_stable_updated; note RLIKE '[12]$' OR status IS NULL",
+        "java7_deferred_remap_appended; id < 300 OR hash(id) % 3 = 0",
+        "py038_deleted; user_id IN (SELECT user_id FROM t WHERE device = 'ios' GROUP BY 1 HAVING COUNT(*) > 1)",
+        "py038_deleted; country NOT IN (SELECT 'US' UNION SELECT NULL) OR id = 3"
+      })
+  void deletesTheRowsThatSparkWouldSelect(String name, String condition) {
+    Lake lake = Lake.with(TestTables.lance(name));
+    lake.upkeep().refreshIndexes("t");
+    Twin before = Twin.of(name);
+    before.rows().createOrReplaceTempView("t");
+    Dataset<Row> left = before.rows().exceptAll(spark().sql("SELECT * FROM t WHERE " + condition));
+    Twin after =
+        new Twin(
+            lake.path("t"), spark().createDataFrame(left.collectAsList(), left.schema()), Map.of());
+    assertThat(after.rows().count()).isLessThan(before.rows().count());
+
+    lake.run("DELETE FROM t WHERE " + condition);
+
+    after.assertQuery("SELECT * FROM t").matchesPlainSpark();
+    after.assertQuery(COUNTS).matchesPlainSpark().usesIndex().readsNoColumns();
+  }
+
+  @Test
+  void deletesByPathWithSparksMeaningOfZeroAndNan() {
+    Lake lake = Lake.create();
+    String table = "`lance-idx`.`%s`".formatted(lake.path("t"));
+    lake.run(
+        "CREATE TABLE t (x DOUBLE)",
+        "INSERT INTO " + table + " VALUES (0D), (-0D), (double('NaN')), (1D), (NULL), (-1D)",
+        "DELETE FROM " + table + " WHERE x = 0 OR x > 100");
+    assertThat(lake.rows("SELECT * FROM t")).containsExactly("-1.0", "1.0", "null");
+    long version = lake.version("t");
+    lake.run("DELETE FROM t WHERE x = 5", "EXPLAIN DELETE FROM t WHERE x = 1");
+    lake.refuses("DELETE FROM t WHERE int(1 / (x - 1)) < 5", "DIVIDE_BY_ZERO");
+    lake.refuses("UPDATE t SET x = 2", "with a Lance tool");
+    lake.refuses(
+        "MERGE INTO t USING (SELECT 1 AS id) r ON x = id WHEN MATCHED THEN DELETE",
+        "with a Lance tool");
+    assertThat(lake.version("t")).isEqualTo(version);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"py038_deleted", "db12_stable_updated"})
+  void overwritesTheRowsAndKeepsTheIndexes(String name) {
+    Lake lake = Lake.with(TestTables.lance(name));
+    List<String> indexes = Lake.rows(lake.upkeep().describeIndexes("t").select("name", "type"));
+    Twin twin = new Twin(lake.path("t"), Twin.of(name).rows().where("id % 2 = 0"), Map.of());
+
+    lake.run("INSERT OVERWRITE t SELECT * FROM t WHERE id % 2 = 0");
+
+    twin.assertQuery(COUNTS).matchesPlainSpark();
+    lake.upkeep().refreshIndexes("t");
+    twin.assertQuery(COUNTS).matchesPlainSpark().usesIndex().readsNoColumns();
+    lake.run("DELETE FROM t");
+    assertThat(lake.rows("SELECT COUNT(*) FROM t")).containsExactly("0");
+    assertThat(Lake.rows(lake.upkeep().describeIndexes("t").select("name", "type")))
+        .isEqualTo(indexes);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"2.0", "2.1", "2.2"})
+  void addsDropsAndRenamesColumns(String format) {
+    Lake lake =
+        Lake.create()
+            .run(
+                "CREATE TABLE t TBLPROPERTIES ('file_format_version' = '%s') AS SELECT id, id %% 2 AS `a b`, named_struct('x', id, 'y', 5) AS s FROM range(2)"
+                    .formatted(format),
+                "CREATE INDEX i ON t (`a b`)",
+                "ALTER TABLE t RENAME COLUMN `a b` TO c",
+                "ALTER TABLE t RENAME COLUMN s.y TO z",
+                "ALTER TABLE t DROP COLUMNS (id, s.x)",
+                "ALTER TABLE t ADD COLUMNS (id STRING, l ARRAY<INT>)",
+                "INSERT INTO t VALUES (7, named_struct('z', 6), 'new', array(1))");
+    assertThat(lake.rows("SELECT c, s.z, id, l[0] FROM t"))
+        .containsExactly("0 5 null null", "1 5 null null", "7 6 new 1");
+    assertThat(Lake.rows(lake.upkeep().verifyIndexes("t").select("column", "status")))
+        .containsExactly("c ok");
+    lake.refuses("ALTER TABLE t ADD COLUMN n INT FIRST", "comes last");
+    lake.refuses("ALTER TABLE t RENAME COLUMN c TO _rowid", "reserves");
+    lake.refuses("ALTER TABLE t ALTER COLUMN c COMMENT 'x'", "adds, drops and renames");
+  }
+
+  @Test
+  void changesNothingThatANewerLanceWouldLose() {
+    Lake lake = Lake.with(TestTables.faultyLance("db12_new_index_version"));
+    long version = lake.version("t");
+    for (String statement :
+        List.of(
+            "DELETE FROM t WHERE id = 1",
+            "DELETE FROM t",
+            "INSERT OVERWRITE t SELECT * FROM t",
+            "ALTER TABLE t ADD COLUMN n INT",
+            "CREATE INDEX i ON t (id)")) {
+      lake.refuses(statement, "would erase index 'text_idx'");
+    }
+    assertThatThrownBy(() -> lake.upkeep().compact("t")).hasMessageContaining("would erase");
+    assertThatThrownBy(() -> lake.upkeep().expireVersions("t")).hasMessageContaining("would erase");
+    assertThat(lake.version("t")).isEqualTo(version);
+  }
+
+  @Test
+  void aDeleteLandsBesideOtherWritersUnlessTheyChangedItsRows() {
+    Lake lake =
+        Lake.create().run("CREATE TABLE t AS SELECT int(id) AS id, 0 AS n FROM range(0, 6, 1, 1)");
+    TableVersion base = lake.latest("t").table();
+    lake.run("INSERT INTO t VALUES (6, 0)", "DELETE FROM t WHERE id = 1");
+    new TableBuilder(lake.path("t")).upsert("id", List.<Object[]>of(new Object[] {2, 9}));
+
+    rowAt(0).commit(base);
+    assertThatThrownBy(() -> rowAt(2).commit(base))
+        .hasMessageContaining("another writer has changed");
+    lake.upkeep().compact("t");
+    assertThatThrownBy(() -> rowAt(3).commit(base))
+        .hasMessageContaining("another writer has changed");
+
+    assertThat(lake.rows("SELECT * FROM t")).containsExactly("2 9", "3 0", "4 0", "5 0", "6 0");
+  }
+
+  private static DeletedRows rowAt(long address) {
+    DeletedRows rows = new DeletedRows();
+    rows.add(address);
+    return rows;
+  }
+}

@@ -1,0 +1,72 @@
+package io.lanceidx.spark.testing;
+
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.lanceidx.core.lance.manifest.SnapshotLoader;
+import io.lanceidx.core.table.Snapshot;
+import io.lanceidx.core.table.TableLocation;
+import io.lanceidx.core.table.VersionSelector;
+import io.lanceidx.core.testing.TestTables;
+import io.lanceidx.spark.LanceIndexes;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+
+/** A session with the catalog {@code lake} as its current one, on a folder of its own. */
+public record Lake(SparkSession spark, Path root) {
+  public static Lake create() {
+    Path root = TestTables.newPath("a lake");
+    SparkSession spark = TestSpark.newSession();
+    spark.conf().set("spark.sql.catalog.lake", "io.lanceidx.spark.LanceIdxCatalog");
+    spark.conf().set("spark.sql.catalog.lake.root", root.toString());
+    spark.sql("USE lake");
+    return new Lake(spark, root);
+  }
+
+  /** With a copy of another tool's table, as {@code t}. */
+  public static Lake with(Path table) {
+    Lake lake = create();
+    lake.root.toFile().mkdirs();
+    TestTables.copy(table, lake.path("t"));
+    return lake;
+  }
+
+  public Path path(String table) {
+    return root.resolve(table + ".lance");
+  }
+
+  public Lake run(String... statements) {
+    Arrays.stream(statements).forEach(spark::sql);
+    return this;
+  }
+
+  /** Each row's values with spaces between them, sorted. */
+  public List<String> rows(String sql) {
+    return rows(spark.sql(sql));
+  }
+
+  public static List<String> rows(Dataset<Row> result) {
+    return result.collectAsList().stream().map(row -> row.mkString(" ")).sorted().toList();
+  }
+
+  public LanceIndexes upkeep() {
+    return new LanceIndexes(spark);
+  }
+
+  public Snapshot latest(String table) {
+    return SnapshotLoader.load(TableLocation.of(path(table)), VersionSelector.LATEST);
+  }
+
+  public long version(String table) {
+    return latest(table).table().version();
+  }
+
+  public void refuses(String statement, String why) {
+    assertThatThrownBy(() -> spark.sql(statement).collectAsList())
+        .as(statement)
+        .hasStackTraceContaining(why);
+  }
+}
