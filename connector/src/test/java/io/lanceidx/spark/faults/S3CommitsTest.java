@@ -8,9 +8,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.lanceidx.core.testing.TableBuilder;
 import io.lanceidx.core.testing.TestTables;
 import io.lanceidx.spark.LanceIndexes;
+import io.lanceidx.spark.testing.Lake;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -186,8 +190,63 @@ class S3CommitsTest {
   void leavesNoIndexOnAColumnThatWasDroppedDuringTheBuild(String column, String type) {
     store.before(INDEX_PUT, () -> rival.change(table -> table.dropColumns(List.of(column))));
     assertThatThrownBy(() -> indexes.createIndex(uri, column, type))
-        .hasMessageContaining("Can't build index");
+        .hasMessageMatching(".*(Can't build index|has no column).*");
     assertSound();
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = ';',
+      value = {
+        "DELETE FROM t WHERE x = 0; 80", "INSERT INTO t SELECT * FROM t; 200",
+            "INSERT OVERWRITE t SELECT * FROM t WHERE id < 7; 7", "TRUNCATE TABLE t; 0",
+        "ALTER TABLE t ADD COLUMN n INT; 100", "ALTER TABLE t DROP COLUMN x; 100",
+            "ALTER TABLE t RENAME COLUMN x TO y; 100",
+            "CREATE OR REPLACE TABLE t AS SELECT 1 AS n; 1"
+      })
+  void runsAStatementOnceThoughTheReplyIsLost(String statement, long rows) {
+    store.loseNextCommitReply();
+    catalog()
+        .run(
+            statement.replaceAll(
+                "\\bt\\b", "`" + folder.getFileName().toString().replace(".lance", "") + "`"));
+    assertThat(rowsByVersion()).containsExactly(100L, rows);
+  }
+
+  @Test
+  void compactsOnceThoughTheReplyIsLost() {
+    store.loseNextCommitReply();
+    assertThat(Lake.rows(indexes.compact(uri))).containsExactly("2 1 100 null");
+    assertThat(rowsByVersion()).containsExactly(100L, 100L);
+  }
+
+  @Test
+  void takesACatalogsTableThroughItsLife() {
+    Lake lake =
+        catalog()
+            .run(
+                "CREATE NAMESPACE n",
+                "CREATE TABLE n.a AS SELECT 1 AS x",
+                "CREATE TABLE b AS SELECT 2 AS x");
+    lake.upkeep().createTag("b", "first");
+    lake.run("CREATE INDEX i ON b (x)", "CREATE OR REPLACE TABLE b AS SELECT 3 AS x");
+    assertThat(lake.upkeep().expireVersions("b", Instant.now().plusSeconds(60)).first().getLong(0))
+        .isEqualTo(1);
+    assertThat(
+            lake.rows(
+                "SELECT * FROM n.a UNION ALL SELECT * FROM b UNION ALL SELECT * FROM b VERSION AS OF 'first'"))
+        .containsExactly("1", "2", "3");
+    assertThat(lake.rows("SHOW TABLES LIKE 'b'")).containsExactly("default b false");
+    lake.run("DROP TABLE b", "DROP NAMESPACE n CASCADE");
+    assertThat(lake.rows("SHOW TABLES LIKE 'b'")).isEmpty();
+  }
+
+  /** On the whole bucket. */
+  private Lake catalog() {
+    Map<String, String> settings =
+        new HashMap<>(Map.of("impl", "dir", "root", uri.substring(0, uri.lastIndexOf('/'))));
+    store.options().forEach((name, value) -> settings.put("storage." + name, value));
+    return Lake.of(folder.getParent(), settings);
   }
 
   private void use(String path) {

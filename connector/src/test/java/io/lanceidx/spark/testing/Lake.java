@@ -11,6 +11,7 @@ import io.lanceidx.spark.LanceIndexes;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
@@ -19,9 +20,14 @@ import org.apache.spark.sql.SparkSession;
 public record Lake(SparkSession spark, Path root) {
   public static Lake create() {
     Path root = TestTables.newPath("a lake");
+    return of(root, Map.of("root", root.toString()));
+  }
+
+  /** {@code root} is where the tables of a catalog with these settings lie on this machine. */
+  public static Lake of(Path root, Map<String, String> settings) {
     SparkSession spark = TestSpark.newSession();
     spark.conf().set("spark.sql.catalog.lake", "io.lanceidx.spark.LanceIdxCatalog");
-    spark.conf().set("spark.sql.catalog.lake.root", root.toString());
+    settings.forEach((name, value) -> spark.conf().set("spark.sql.catalog.lake." + name, value));
     spark.sql("USE lake");
     return new Lake(spark, root);
   }
