@@ -24,9 +24,7 @@ public final class KeyCount {
 
   private KeyCount() {}
 
-  /**
-   * @param rows how many rows the segments cover
-   */
+  /** For segments that cover this many rows. */
   public static long of(List<Index> segments, long rows) {
     KeyCount count = new KeyCount();
     for (Index segment : segments) {

@@ -26,8 +26,8 @@ public record SegmentCommit(
   }
 
   /**
-   * @throws OvertakenException if the indexed values, or one of these indexes, have changed since
-   *     {@code base}
+   * Throws an {@link OvertakenException} if the indexed values, or one of these indexes, have
+   * changed since {@code base}
    */
   public void run() {
     if (added.isEmpty() && removed.isEmpty()) {

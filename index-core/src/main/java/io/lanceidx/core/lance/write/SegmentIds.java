@@ -27,7 +27,7 @@ public final class SegmentIds {
 
   /** A new id, for a segment that will stand beside these sound ones. */
   static UUID beside(Collection<UUID> sound) {
-    return sealed(UUID.randomUUID().getMostSignificantBits() & ~0xf000L | VERSION, sound);
+    return sealed((UUID.randomUUID().getMostSignificantBits() & ~0xf000L) | VERSION, sound);
   }
 
   /** Those of an index's segments that are neither ours nor vouched for by one of ours. */
