@@ -12,9 +12,12 @@ declare -A SPARK_VERSIONS=([4]=4.1.2 [3.5]=3.5.5)
 declare -A SCALA_VERSIONS=([4]=2.13 [3.5]=2.12)
 PYLANCE_VERSION=0.38.3
 PYTHON="$CACHE/pylance-$PYLANCE_VERSION/bin/python"
+CONNECT_PYTHON="$CACHE/connect-client/bin/python"
+LANCEDB_VERSION=0.39.0
 EXTENSION=spark.sql.extensions=io.lanceidx.spark.LanceIdxExtensions
 
 export SPARK_LOCAL_IP=127.0.0.1 LC_ALL=C.UTF-8
+export PATH="$PATH:$CACHE/nodejs/bin" NODE_PATH="$CACHE/lancedb-$LANCEDB_VERSION/node_modules"
 
 fail() {
   echo "FAILED: $*" >&2

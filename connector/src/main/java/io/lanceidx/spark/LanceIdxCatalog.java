@@ -13,6 +13,7 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.spark.sql.catalyst.analysis.NoSuchNamespaceException;
@@ -25,6 +26,7 @@ import org.apache.spark.sql.connector.catalog.Table;
 import org.apache.spark.sql.connector.catalog.TableCatalog;
 import org.apache.spark.sql.connector.catalog.TableChange;
 import org.apache.spark.sql.connector.expressions.Transform;
+import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.StructType;
 
 /**
@@ -128,6 +130,13 @@ public class LanceIdxCatalog extends NamespaceCatalog implements StagingTableCat
       throw new UnsupportedOperationException(
           "In catalog %s, a table's name says where it lies. Leave out LOCATION."
               .formatted(name()));
+    }
+    // A DataFrame writer that names no format passes the session's default.
+    String source = properties.getOrDefault(TableCatalog.PROP_PROVIDER, Options.SOURCE);
+    if (!source.toLowerCase(Locale.ROOT).contains("lance")
+        && !source.equals(SQLConf.get().defaultDataSourceName())) {
+      throw new UnsupportedOperationException(
+          "Catalog %s holds only Lance tables. Leave out USING %s.".formatted(name(), source));
     }
     Map<String, String> settings = new HashMap<>();
     properties.forEach((key, value) -> settings.put(key.replaceFirst("^option\\.", ""), value));

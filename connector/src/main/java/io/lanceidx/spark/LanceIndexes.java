@@ -10,6 +10,7 @@ import io.lanceidx.spark.upkeep.Compact;
 import io.lanceidx.spark.upkeep.CreateIndex;
 import io.lanceidx.spark.upkeep.DescribeIndexes;
 import io.lanceidx.spark.upkeep.DropIndex;
+import io.lanceidx.spark.upkeep.ExpireVersions;
 import io.lanceidx.spark.upkeep.History;
 import io.lanceidx.spark.upkeep.RefreshIndexes;
 import io.lanceidx.spark.upkeep.Upkeep;
@@ -102,7 +103,7 @@ public final class LanceIndexes {
 
   /** The same for the versions before a time; null for a week ago. */
   public Dataset<Row> expireVersions(String table, @Nullable Instant olderThan) {
-    return at(table, upkeep -> History.expire(upkeep, olderThan));
+    return at(table, upkeep -> ExpireVersions.run(upkeep, olderThan));
   }
 
   /** One row a tag: {@code name}, {@code version} and {@code branch}. */

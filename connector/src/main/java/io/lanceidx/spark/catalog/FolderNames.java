@@ -5,7 +5,10 @@ import io.lanceidx.core.lance.namespace.Database;
 import io.lanceidx.spark.options.Options;
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalog.Catalog;
 import org.apache.spark.sql.catalyst.analysis.NoSuchNamespaceException;
 import org.apache.spark.sql.connector.catalog.Identifier;
 import org.apache.spark.sql.internal.SQLConf;
@@ -17,17 +20,26 @@ import org.apache.spark.sql.internal.SQLConf;
 public record FolderNames(String catalog, String root, Options options) implements TableNames {
   public static final String TOP = "default";
 
-  /** A name may start with the catalog's. It wins over a relative path. */
+  private static final Pattern PART = Pattern.compile("`[^`]*`|[^.]+");
+
+  /**
+   * A name means what it would in a query, but is always one of this catalog. It wins over a
+   * relative path.
+   */
   @Override
   public String pathOf(String nameOrPath) {
-    List<String> parts = List.of(nameOrPath.replace("`", "").split("\\.", -1));
-    return Stream.of(
-            List.of(nameOrPath),
-            parts,
-            parts.get(0).equalsIgnoreCase(catalog)
-                ? parts.subList(1, parts.size())
-                : List.<String>of())
-        .filter(id -> !id.isEmpty() && !nameOrPath.contains("/"))
+    List<String> parts = partsOf(nameOrPath);
+    Catalog session = SparkSession.active().catalog();
+    List<String> current =
+        session.currentCatalog().equals(catalog) && !session.currentDatabase().isEmpty()
+            ? partsOf(session.currentDatabase())
+            : List.of();
+    List<String> named =
+        parts.size() < 2
+            ? Database.idOf(current, nameOrPath.replace("`", ""))
+            : parts.subList(parts.get(0).equalsIgnoreCase(catalog) ? 1 : 0, parts.size());
+    return Stream.of(named, Database.idOf(current, nameOrPath))
+        .filter(id -> !nameOrPath.contains("/"))
         .flatMap(
             id ->
                 find(
@@ -41,6 +53,10 @@ public record FolderNames(String catalog, String root, Options options) implemen
                 new LanceIdxException(
                     "Catalog %s has no table '%s'. SHOW TABLES IN %s lists them."
                         .formatted(catalog, nameOrPath, catalog)));
+  }
+
+  private static List<String> partsOf(String name) {
+    return PART.matcher(name).results().map(part -> part.group().replace("`", "")).toList();
   }
 
   @Override

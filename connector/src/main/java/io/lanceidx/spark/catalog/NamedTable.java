@@ -8,8 +8,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A table of a catalog. Spark loads it anew for each statement, and finds what {@code CACHE TABLE}
- * has kept only if the loads are equal. A DataFrame that was read from a path has no such equal,
- * since no statement would refresh its cache.
+ * has kept only if the loads are equal. Loads of different versions never are: a table has many
+ * names and other writers, so Spark can't know when its cache is stale.
  */
 public final class NamedTable extends WritableTable {
   public NamedTable(Options options, VersionSelector selector) {

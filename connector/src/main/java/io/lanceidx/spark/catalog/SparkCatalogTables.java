@@ -1,10 +1,13 @@
 package io.lanceidx.spark.catalog;
 
+import io.lanceidx.core.LanceIdxException;
 import io.lanceidx.core.lance.manifest.SnapshotLoader;
 import io.lanceidx.spark.convert.TableColumns;
 import io.lanceidx.spark.options.Options;
 import io.lanceidx.spark.read.LanceTable;
 import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
 import java.util.Optional;
 import org.apache.spark.sql.types.StructType;
 
@@ -37,7 +40,25 @@ public final class SparkCatalogTables {
             method ->
                 method.contains("createTable")
                     ? create(declared, options)
-                    : new NamedTable(options, options.selector()));
+                    : load(declared, options));
+  }
+
+  /**
+   * Columns that were declared as a selection, or in another order, stay so. Such a table is only
+   * read.
+   */
+  private static LanceTable load(StructType declared, Options options) {
+    NamedTable table;
+    try {
+      table = new NamedTable(options, options.selector());
+    } catch (LanceIdxException unreachable) {
+      // Spark loads a table to drop it, too. A query meets the error again.
+      return LanceTable.withSchema(declared, options);
+    }
+    List<String> stored = List.of(table.schema().fieldNames());
+    List<String> listed = List.of(declared.fieldNames());
+    boolean selects = stored.containsAll(listed) && Collections.indexOfSubList(stored, listed) != 0;
+    return selects ? LanceTable.withSchema(declared, options) : table;
   }
 
   /**

@@ -14,7 +14,6 @@ import io.lanceidx.spark.convert.TableColumns;
 import io.lanceidx.spark.options.Options;
 import io.lanceidx.spark.options.ReadOptions;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -51,7 +50,8 @@ public class LanceTable implements SupportsRead, SupportsMetadataColumns {
 
   /**
    * What {@code load()} has settled. {@code pinned} is null where the selector follows the latest
-   * version. A column that is dropped and added again has another of the {@code fieldIds}.
+   * version. {@code commit} is the number and the time of the version that the schema came from, if
+   * it came from one.
    */
   private record Loaded(
       StructType schema,
@@ -59,7 +59,7 @@ public class LanceTable implements SupportsRead, SupportsMetadataColumns {
       TableLocation location,
       VersionSelector selector,
       @Nullable TableVersion pinned,
-      Map<List<String>, Integer> fieldIds) {
+      String commit) {
     Loaded {
       ReadOptions.of(options); // A bad value is reported at load().
     }
@@ -94,7 +94,7 @@ public class LanceTable implements SupportsRead, SupportsMetadataColumns {
             location,
             selector,
             VersionSelector.follows(selector) ? null : table,
-            table.fieldIds()),
+            table.version() + " " + table.committedAt()),
         List.of(),
         null);
   }
@@ -107,9 +107,7 @@ public class LanceTable implements SupportsRead, SupportsMetadataColumns {
         VersionSelector.follows(selector) ? null : SnapshotLoader.load(location, selector).table();
     // Whatever schema a user or a catalog gives, a Lance column may hold NULL.
     return new LanceTable(
-        new Loaded(schema.asNullable(), options, location, selector, pinned, Map.of()),
-        List.of(),
-        null);
+        new Loaded(schema.asNullable(), options, location, selector, pinned, ""), List.of(), null);
   }
 
   /** Those that it was loaded with, its path among them. */
@@ -121,7 +119,7 @@ public class LanceTable implements SupportsRead, SupportsMetadataColumns {
     return loaded.selector() instanceof VersionSelector.Latest;
   }
 
-  /** Whether both were loaded from the same table with the same columns, in the same way. */
+  /** Whether both were loaded from the same version of the same table, in the same way. */
   protected final boolean wasLoadedLike(LanceTable other) {
     return loaded.equals(other.loaded);
   }

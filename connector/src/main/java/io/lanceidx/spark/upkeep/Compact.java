@@ -21,7 +21,7 @@ public final class Compact {
   public static Dataset<Row> run(Upkeep upkeep) {
     Snapshot snapshot = upkeep.latestToChange();
     TableVersion table = snapshot.table();
-    FragmentMerge.requirePossible(table);
+    FragmentMerge.requirePossible(snapshot);
     List<FragmentMerge> merges =
         FragmentMerge.plan(snapshot, WriteOptions.of(upkeep.options()).mostRowsPerFile());
     List<MergeCommit.Merged> written =

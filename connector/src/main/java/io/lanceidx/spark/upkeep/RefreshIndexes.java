@@ -90,13 +90,11 @@ public final class RefreshIndexes {
       add(index, "unchanged", null);
       return;
     }
+    boolean inParts = builder.buildsSegments(snapshot) && !flaws.mayListOldValues(index);
     List<IndexSegment> sound =
         index.segments().stream()
             .filter(
-                segment ->
-                    builder.buildsSegments(snapshot)
-                        && flaws.of(segment).isEmpty()
-                        && flaws.canBeExtended(segment))
+                segment -> inParts && flaws.of(segment).isEmpty() && flaws.canBeExtended(segment))
             .toList();
     List<IndexSegment> kept =
         SegmentMerges.keptOf(

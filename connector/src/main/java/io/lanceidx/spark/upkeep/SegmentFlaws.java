@@ -7,15 +7,18 @@ import io.lanceidx.core.index.Index;
 import io.lanceidx.core.io.UnusableFileException;
 import io.lanceidx.core.lance.manifest.SnapshotLoader;
 import io.lanceidx.core.lance.write.SegmentIds;
+import io.lanceidx.core.table.Fragment;
 import io.lanceidx.core.table.IndexSegment;
 import io.lanceidx.core.table.Snapshot;
-import io.lanceidx.core.table.TableVersion;
 import io.lanceidx.core.table.VersionSelector;
 import io.lanceidx.core.verify.Provenance;
 import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import org.apache.spark.sql.SparkSession;
 
@@ -43,7 +46,7 @@ record SegmentFlaws(Snapshot snapshot, Map<UUID, Findings> compared) {
    * Whether the table's history shows that the segment may not have seen the values that it covers.
    */
   static boolean isDoubtful(Snapshot snapshot, IndexSegment segment) {
-    return segment.binding().refusal().isEmpty()
+    return (segment.prunesScans() || segment.binding().refusal().isEmpty())
         && !Provenance.doubtfulFragments(snapshot, segment).isEmpty();
   }
 
@@ -73,17 +76,51 @@ record SegmentFlaws(Snapshot snapshot, Map<UUID, Findings> compared) {
   }
 
   /**
+   * Whether the index may have given up a fragment whose column was rewritten. One of its segments
+   * then still lists the old values, which other Lance tools would find as soon as a new segment
+   * covers that fragment again.
+   */
+  boolean mayListOldValues(TableIndex index) {
+    int lastCovered =
+        index.segments().stream()
+            .flatMap(segment -> segment.fragments().stream())
+            .reduce(-1, Math::max);
+    Set<Integer> seen = new HashSet<>();
+    index.segments().stream()
+        .max(Comparator.comparingLong(IndexSegment::builtFrom))
+        .flatMap(this::sourceOf)
+        .ifPresent(then -> then.fragments().forEach(fragment -> seen.add(fragment.id())));
+    return index.uncovered().stream()
+        .anyMatch(
+            fragment ->
+                fragment.rewrittenInPlace()
+                    || fragment.id() < lastCovered
+                    || seen.contains(fragment.id()));
+  }
+
+  /**
    * An updated row keeps its stable id, so other Lance tools would find it in the old segment under
    * its old value.
    */
   private boolean mayHaveLostRows(IndexSegment segment) {
-    TableVersion table = snapshot.table();
+    List<Fragment> now = snapshot.fragmentsOf(segment);
+    return sourceOf(segment)
+        .map(then -> !then.fragmentsOf(segment).equals(now))
+        .orElseGet(
+            () ->
+                now.size() < segment.fragments().size()
+                    || now.stream()
+                        .anyMatch(fragment -> fragment.liveRows() < fragment.physicalRows()));
+  }
+
+  /** The version that the segment was built from, unless it has expired. */
+  private Optional<Snapshot> sourceOf(IndexSegment segment) {
     try {
-      Snapshot then =
-          SnapshotLoader.load(table.location(), new VersionSelector.Numbered(segment.builtFrom()));
-      return !then.fragmentsOf(segment).equals(snapshot.fragmentsOf(segment));
+      return Optional.of(
+          SnapshotLoader.load(
+              snapshot.table().location(), new VersionSelector.Numbered(segment.builtFrom())));
     } catch (LanceIdxException expired) {
-      return true;
+      return Optional.empty();
     }
   }
 

@@ -53,11 +53,14 @@ record TableIndex(Snapshot snapshot, String name, List<IndexSegment> segments) {
     return segments.stream().flatMap(segment -> segment.binding().refusal().stream()).findFirst();
   }
 
-  long uncoveredRows() {
+  List<Fragment> uncovered() {
     return snapshot.fragments().stream()
         .filter(fragment -> segments.stream().noneMatch(segment -> segment.covers(fragment)))
-        .mapToLong(Fragment::liveRows)
-        .sum();
+        .toList();
+  }
+
+  long uncoveredRows() {
+    return uncovered().stream().mapToLong(Fragment::liveRows).sum();
   }
 
   /** The share of the live rows that it covers; 1 for a table without rows. */

@@ -129,22 +129,19 @@ class CatalogTest {
     lake.refuses("DROP TABLE `lance-idx`.`%s`".formatted(outside), "does not support DROP TABLE");
     lake.refuses("CREATE TABLE `../u` (n INT)", "can't be a name");
     lake.refuses("CREATE TABLE u (n INT) LOCATION '%s'".formatted(outside), "Leave out LOCATION");
+    lake.refuses("CREATE TABLE u (n INT) USING csv", "only Lance tables");
     lake.refuses("CREATE TABLE u (n INT) PARTITIONED BY (n)", "no partition columns");
     Twin.of("py038_clean").at(outside).assertQuery("SELECT * FROM t").matchesPlainSpark();
   }
 
   @Test
-  void hitsACachedTableAndKeepsItTrue() {
-    lake.run(
-        "CREATE TABLE t AS SELECT id, id AS n FROM range(3)",
-        "CACHE TABLE t",
-        "INSERT INTO t VALUES (3, 3)",
-        "DELETE FROM t WHERE id = 0");
-    Dataset<Row> query = lake.spark().sql("SELECT SUM(id) FROM t");
-    assertThat(query.queryExecution().executedPlan().toString()).contains("InMemoryRelation");
-    assertThat(Lake.rows(query)).containsExactly("6");
-    lake.run("ALTER TABLE t DROP COLUMN n", "ALTER TABLE t ADD COLUMN n BIGINT");
-    assertThat(lake.rows("SELECT COUNT(n), COUNT(*) FROM t")).containsExactly("0 3");
+  void hitsACachedTableUntilItChangesByAnyName() {
+    lake.run("CREATE TABLE t AS SELECT * FROM range(3)", "CACHE TABLE t");
+    assertThat(lake.rows("EXPLAIN SELECT SUM(id) FROM t").get(0)).contains("InMemoryRelation");
+    lake.run("INSERT INTO lake.T VALUES (3)");
+    assertThat(lake.rows("SELECT SUM(id) FROM t")).containsExactly("6");
+    lake.run("CACHE TABLE t", "DROP TABLE lake.t", "CREATE TABLE lake.t AS SELECT * FROM range(2)");
+    assertThat(lake.rows("SELECT SUM(id) FROM t")).containsExactly("1");
     lake.spark().catalog().clearCache();
   }
 

@@ -47,7 +47,7 @@ class SparkCatalogTest {
         .hasMessageContaining("a failure would lose it");
 
     session.run(
-        "ALTER TABLE lake.t ADD COLUMN n INT", "CACHE TABLE own", "INSERT INTO own VALUES (3, 4)");
+        "ALTER TABLE lake.t ADD COLUMN n INT", "INSERT INTO own VALUES (3, 4)", "CACHE TABLE own");
 
     assertThat(session.rows("SELECT * FROM own")).containsExactly("2 null", "3 4");
     assertThat(session.rows("EXPLAIN SELECT * FROM own").get(0)).contains("InMemoryRelation");
@@ -56,6 +56,10 @@ class SparkCatalogTest {
     assertThat(session.rows("SELECT COUNT(*) FROM lake.t")).containsExactly("2");
     session.refuses(create.replace("id INT", "typo INT"), "no column 'typo'");
     session.refuses("CREATE TABLE own (id INT) USING `lance-idx`", "needs a LOCATION");
+    session.run(create.replace("id INT", "n INT, id INT"));
+    assertThat(session.rows("SELECT * FROM own")).containsExactly("4 3", "null 2");
+    session.refuses("INSERT INTO own VALUES (5, 6)", "does not support append");
+    session.run("DROP TABLE lake.t").refuses("SELECT * FROM own", "No Lance table at");
   }
 
   @Test

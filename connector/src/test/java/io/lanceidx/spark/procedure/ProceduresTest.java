@@ -67,6 +67,9 @@ class ProceduresTest {
                 .get(0))
         .startsWith("2 ");
     assertThat(lake.rows("CALL lake.system.drop_tag('my-t', 'first')")).hasSize(1);
+    lake.run("CREATE NAMESPACE s", "USE lake.s", "CREATE TABLE `my-t` AS SELECT 1 AS n");
+    assertThat(lake.rows("CALL lake.system.create_tag('my-t', 'here')"))
+        .containsExactly("here 1 main");
     lake.refuses("CALL lake.system.history('other')", "Catalog lake has no table 'other'");
   }
 

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.lanceidx.core.lance.write.FragmentMerge;
 import io.lanceidx.core.lance.write.MergeCommit;
 import io.lanceidx.core.table.Snapshot;
+import io.lanceidx.core.testing.TableBuilder;
 import io.lanceidx.core.testing.TestTables;
 import io.lanceidx.core.value.ColumnType;
 import io.lanceidx.core.value.StorageHints;
@@ -48,6 +49,14 @@ class CompactTest {
         .matchesPlainSpark()
         .usesIndex()
         .readsNoColumns();
+  }
+
+  @Test
+  void refusesToStrandAZoneMapBesideStableRowIds() {
+    Lake lake = Lake.with(TestTables.lance("db12_stable_updated"));
+    new TableBuilder(lake.path("t")).zoneMap("id");
+    assertThatThrownBy(() -> lake.upkeep().compact("t"))
+        .hasMessageContaining("pointing at the rows' old places");
   }
 
   @Test

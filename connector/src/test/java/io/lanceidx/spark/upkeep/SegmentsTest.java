@@ -7,7 +7,6 @@ import io.lanceidx.core.testing.TableBuilder;
 import io.lanceidx.spark.testing.Lake;
 import io.lanceidx.spark.testing.Twin;
 import java.util.List;
-import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -70,11 +69,10 @@ class SegmentsTest {
   }
 
   @Test
-  void aRefreshCuresOnlyTheStaleSegment() {
+  void aRefreshLeavesNoOldValueForLanceToFind() {
     lake.run(
-        "CREATE TABLE t AS SELECT int(id) AS id, int(id % 7) AS c, 0 AS n FROM range(0, 300, 1, 3)",
-        "SET spark.lance_idx.max_rows_per_segment = 100", "CREATE INDEX i ON t (c)");
-    List<UUID> before = lake.latest("t").segments().stream().map(IndexSegment::uuid).toList();
+        "CREATE TABLE t AS SELECT int(id) AS id, int(id % 7) AS c, 0 AS n FROM range(0, 300, 1, 30)",
+        "CREATE INDEX i ON t (c)");
     // With an index on the key, Lance updates in place.
     new TableBuilder(lake.path("t"))
         .btree("id")
@@ -83,10 +81,8 @@ class SegmentsTest {
 
     lake.upkeep().refreshIndexes("t");
 
-    assertThat(lake.latest("t").segments())
-        .extracting(IndexSegment::uuid)
-        .hasSize(3)
-        .containsAll(before.subList(1, 3));
+    new TableBuilder(lake.path("t"))
+        .change(lance -> assertThat(lance.countRows("c = 5")).isEqualTo(42));
     assertThat(Lake.rows(lake.upkeep().verifyIndexes("t").select("status", "rows_checked")))
         .containsExactly("ok 300");
   }

@@ -71,10 +71,19 @@ class VersionsTest {
     Twin twin = Twin.of(lake.path("t"), TestTables.faultyParquet(name));
 
     assertThat(lake.upkeep().expireVersions("t", Instant.now()).first().getString(2))
-        .contains("call refresh_indexes first");
+        .contains("may be stale");
     twin.assertQuery("SELECT SUM(score) FROM t").matchesPlainSpark();
 
+    lake.upkeep().createTag("t", "stale");
     lake.upkeep().refreshIndexes("t");
+    assertThat(lake.upkeep().expireVersions("t", Instant.now()).first().getString(2))
+        .contains("may be stale");
+    // A copy shares no verdict with the original.
+    twin.at(TestTables.copy(lake.path("t")))
+        .with("tag", "stale")
+        .assertQuery("SELECT SUM(score) FROM t")
+        .matchesPlainSpark();
+    lake.upkeep().dropTag("t", "stale");
     assertThat(lake.upkeep().expireVersions("t", Instant.now()).first().getLong(0)).isPositive();
     twin.assertQuery("SELECT SUM(score) FROM t").matchesPlainSpark();
   }

@@ -103,11 +103,11 @@ public final class ManifestHistory {
   }
 
   /**
-   * An early version after one that was cleaned up. It is the earliest, unless tags have kept
-   * others.
+   * An early version after {@code from} in which a condition holds, as it must in {@code to}. It is
+   * the earliest that is left, unless tags have kept others.
    */
-  public ManifestFile survivorAfter(long gone, long newest) {
-    return existing(firstWhere(gone, newest, any -> true));
+  public ManifestFile survivorAfter(long from, long to, Predicate<ManifestFile> condition) {
+    return existing(firstWhere(from, to, condition));
   }
 
   private long firstWhere(long from, long to, Predicate<ManifestFile> condition) {

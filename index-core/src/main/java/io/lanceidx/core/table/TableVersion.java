@@ -59,10 +59,6 @@ public record TableVersion(
     return narrow ? guess : Math.max(guess, bytesPerRow);
   }
 
-  public void requireUnspoiled() {
-    spoiledColumns.keySet().forEach(name -> requireReadable(column(List.of(name)).orElseThrow()));
-  }
-
   /** Throws if the column is spoiled, or holds something that Spark has no type for. */
   public void requireReadable(Column column) {
     Integer spoiledIn = spoiledColumns.get(column.root());

@@ -90,18 +90,21 @@ public final class Provenance {
         segment.builtFrom() <= table.version()
             ? history.at(segment.builtFrom()).orElse(null)
             : null;
-    if (builtFrom == null) {
-      // The changes since the oldest version that is left can still be seen.
-      ManifestFile oldest = history.survivorAfter(segment.builtFrom(), table.version());
-      Provenance since = new Provenance(history, oldest, fieldIds, isOnStructField(segment));
-      return showsRisk.or(fragment -> !since.isSound(fragment.id(), now).orElse(true));
-    }
-    Provenance provenance = new Provenance(history, builtFrom, fieldIds, isOnStructField(segment));
+    // Without that version, the changes since the oldest one that is left can still be seen.
+    ManifestFile start =
+        builtFrom != null
+            ? builtFrom
+            : history.survivorAfter(segment.builtFrom(), table.version(), any -> true);
+    Provenance provenance = new Provenance(history, start, fieldIds, isOnStructField(segment));
     return fragment ->
-        provenance
-            .isSound(fragment.id(), now)
-            .map(sound -> !sound)
-            .orElseGet(() -> showsRisk.test(fragment));
+        (builtFrom == null && showsRisk.test(fragment))
+            || provenance
+                .isSound(fragment.id(), now)
+                .map(sound -> !sound)
+                .orElseGet(
+                    () ->
+                        showsRisk.test(fragment)
+                            || provenance.hasChangedSinceFirstSeen(fragment.id(), now));
   }
 
   /** Under stable row ids, Lance 0.38 keeps an updated struct's rows in its fields' indexes. */
@@ -133,6 +136,14 @@ public final class Provenance {
     return arrivalOf(fragment, version)
         .map(
             arrival -> hasSameFiles(fragment, arrival.after(), version) && movedSoundRows(arrival));
+  }
+
+  private boolean hasChangedSinceFirstSeen(int fragment, ManifestFile now) {
+    return !hasSameFiles(
+        fragment,
+        history.survivorAfter(
+            builtFrom.version(), now.version(), past -> past.fragments().containsKey(fragment)),
+        now);
   }
 
   private boolean hasSameFiles(int fragment, ManifestFile earlier, ManifestFile later) {

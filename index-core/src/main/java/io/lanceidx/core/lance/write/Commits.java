@@ -1,8 +1,9 @@
 package io.lanceidx.core.lance.write;
 
+import static java.util.Objects.requireNonNull;
+
 import io.lanceidx.core.LanceIdxException;
 import io.lanceidx.core.format.ManifestFile;
-import io.lanceidx.core.format.Proto;
 import io.lanceidx.core.io.TableFiles;
 import io.lanceidx.core.lance.Datasets;
 import io.lanceidx.core.lance.LanceRuntime;
@@ -10,7 +11,9 @@ import io.lanceidx.core.lance.manifest.SnapshotLoader;
 import io.lanceidx.core.table.TableLocation;
 import io.lanceidx.core.table.TableVersion;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.lance.CommitBuilder;
 import org.lance.Dataset;
 import org.lance.operation.Append;
@@ -67,22 +70,28 @@ public final class Commits {
     if (landed.hasFieldsOf(planned)) {
       return;
     }
-    Set<String> files = Set.copyOf(staged.dataFiles());
-    List<Long> ours =
-        landed.fragments().values().stream()
-            .filter(
-                fragment ->
-                    fragment.getFilesList().stream()
-                        .anyMatch(file -> files.contains(file.getPath())))
-            .map(Proto.FragmentEntry::getId)
-            .toList();
-    Delete delete = Delete.builder().deletedFragmentIds(ours).predicate("false").build();
-    long undone =
-        new Committer(table)
-            .commit(latest -> new Committer.Attempt(new CommitBuilder(latest), version, delete));
+    long undone = remove(table, version, requireNonNull(fragmentsOf(landed, staged).get(true)));
     throw schemaChanged(
         table,
         "Its rows landed as version %d, and version %d removed them".formatted(version, undone));
+  }
+
+  /** The ids of a version's fragments, by whether they are among the staged ones. */
+  private static Map<Boolean, List<Long>> fragmentsOf(
+      ManifestFile version, StagedFragments staged) {
+    Set<String> files = Set.copyOf(staged.dataFiles());
+    return version.fragments().keySet().stream()
+        .map(Integer::longValue)
+        .collect(
+            Collectors.partitioningBy(
+                id -> version.filesOf(id.intValue()).stream().anyMatch(files::contains)));
+  }
+
+  /** Removes fragments of a version, and returns the version that this makes. */
+  private static long remove(TableLocation table, long version, List<Long> fragments) {
+    Delete delete = Delete.builder().deletedFragmentIds(fragments).predicate("false").build();
+    return new Committer(table)
+        .commit(latest -> new Committer.Attempt(new CommitBuilder(latest), version, delete));
   }
 
   private static LanceIdxException schemaChanged(TableLocation table, String outcome) {
@@ -100,25 +109,32 @@ public final class Commits {
     try (Dataset planned = Datasets.open(base)) {
       ManifestFile schema = CommitGuard.manifestOf(table, planned);
       FileFormat format = CommitGuard.requireChangeable(table, planned);
-      new Committer(table)
-          .commit(
-              latest -> {
-                ManifestFile now = CommitGuard.manifestOf(table, latest);
-                if (CommitGuard.requireChangeable(table, latest) != format
-                    || !now.hasFieldsOf(schema)) {
-                  throw CommitGuard.refusal(
-                      table,
-                      "its schema was changed while the rows were written. Nothing was replaced. Run the statement again");
-                }
-                List<Long> all = now.fragments().keySet().stream().map(Integer::longValue).toList();
-                return new Committer.Attempt(
-                    new CommitBuilder(latest),
-                    latest.version(),
-                    Update.builder()
-                        .removedFragmentIds(all)
-                        .newFragments(staged.fragments())
-                        .build());
-              });
+      long version =
+          new Committer(table)
+              .commit(
+                  latest -> {
+                    ManifestFile now = CommitGuard.manifestOf(table, latest);
+                    if (CommitGuard.requireChangeable(table, latest) != format
+                        || !now.hasFieldsOf(schema)) {
+                      throw CommitGuard.refusal(
+                          table,
+                          "its schema was changed while the rows were written. Nothing was replaced. Run the statement again");
+                    }
+                    List<Long> all =
+                        now.fragments().keySet().stream().map(Integer::longValue).toList();
+                    return new Committer.Attempt(
+                        new CommitBuilder(latest),
+                        latest.version(),
+                        Update.builder()
+                            .removedFragmentIds(all)
+                            .newFragments(staged.fragments())
+                            .build());
+                  });
+      // Rows that landed in the last instant, such as those of another overwrite, are still there.
+      CommitGuard.landedManifest(table, version)
+          .map(landed -> fragmentsOf(landed, staged).get(false))
+          .filter(others -> !others.isEmpty())
+          .ifPresent(others -> remove(table, version, others));
     }
   }
 

@@ -9,7 +9,6 @@ import io.lanceidx.core.io.TableFiles;
 import io.lanceidx.core.lance.Datasets;
 import io.lanceidx.core.table.Deletions;
 import io.lanceidx.core.table.TableLocation;
-import java.time.Instant;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -28,11 +27,10 @@ public record Expiry(TableLocation table) {
   /** What was removed. */
   public record Removed(long versions, long bytes) {}
 
-  /** For the versions that are before both bounds. */
-  public Removed run(Instant olderThan, long beforeVersion) {
+  /** For the versions before this one. */
+  public Removed run(long beforeVersion) {
     CleanupPolicy policy =
         CleanupPolicy.builder()
-            .withBeforeTimestampMillis(olderThan.toEpochMilli())
             .withBeforeVersion(beforeVersion)
             .withErrorIfTaggedOldVersions(false)
             .withDeleteUnverified(false)

@@ -6,6 +6,7 @@ import io.lanceidx.core.lance.Datasets;
 import io.lanceidx.core.lance.arrow.HalfFloats;
 import io.lanceidx.core.table.Column;
 import io.lanceidx.core.table.Fragment;
+import io.lanceidx.core.table.IndexBinding;
 import io.lanceidx.core.table.IndexSegment;
 import io.lanceidx.core.table.Snapshot;
 import io.lanceidx.core.table.TableVersion;
@@ -68,8 +69,20 @@ public record FragmentMerge(List<Fragment> sources, int mostRows) implements Ser
   }
 
   /** Throws before any work is done if the table's rows can't be rewritten safely. */
-  public static void requirePossible(TableVersion table) {
-    table.requireUnspoiled();
+  public static void requirePossible(Snapshot snapshot) {
+    TableVersion table = snapshot.table();
+    table
+        .spoiledColumns()
+        .keySet()
+        .forEach(name -> table.requireReadable(table.column(List.of(name)).orElseThrow()));
+    for (IndexSegment segment : snapshot.segments()) {
+      if (table.stableRowIds() && holdsAddresses(segment)) {
+        throw CommitGuard.refusal(
+            table.location(),
+            "with stable row ids, Lance would leave index '%s' pointing at the rows' old places. Drop it, compact, and build it again"
+                .formatted(segment.name()));
+      }
+    }
     try (Dataset dataset = Datasets.open(table)) {
       if (hasListsAtRisk(table, dataset) && !canBeCopied(table, dataset.getSchema())) {
         throw CommitGuard.refusal(
@@ -77,6 +90,15 @@ public record FragmentMerge(List<Fragment> sources, int mostRows) implements Ser
             "in this file format, its arrays and maps can't be rewritten safely beside stable row ids, blobs or dictionary-encoded columns. Compact it with the tool that made it");
       }
     }
+  }
+
+  private static boolean holdsAddresses(IndexSegment segment) {
+    return segment.type().matches("zonemap|bloom_?filter")
+        || segment
+            .binding()
+            .toOptional()
+            .filter(read -> read.rowIds() != IndexBinding.RowIds.STABLE)
+            .isPresent();
   }
 
   private static boolean canBeCopied(TableVersion table, Schema stored) {
