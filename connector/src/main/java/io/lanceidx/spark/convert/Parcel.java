@@ -10,9 +10,8 @@ import org.apache.spark.sql.connector.write.WriterCommitMessage;
 import scala.reflect.ClassTag$;
 
 /**
- * A task's result on its way to the driver. Spark sends results with {@code spark.serializer}, and
- * Kryo can't copy records or immutable lists on every Spark version. So they travel in Java's own
- * form.
+ * A task's input or result, on its way. Spark sends those with {@code spark.serializer}, and Kryo
+ * can't copy records or immutable lists on every Spark version. So they travel in Java's own form.
  */
 public final class Parcel<T> implements WriterCommitMessage {
   private static final long serialVersionUID = 1L;

@@ -23,8 +23,8 @@ final class Jobs {
     context.setLocalProperty(DESCRIPTION, description);
     try {
       return context
-          .parallelize(items, items.size())
-          .map(item -> new Parcel<>(work.call(item)))
+          .parallelize(items.stream().map(Parcel<T>::new).toList(), items.size())
+          .map(item -> new Parcel<>(work.call(item.open())))
           .collect()
           .stream()
           .map(Parcel::open)

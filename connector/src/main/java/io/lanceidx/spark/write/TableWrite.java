@@ -26,11 +26,13 @@ public final class TableWrite {
   private final Dataset<Row> data;
   private final TableLocation location;
   private final Options options;
+  private final WriteOptions writing;
 
   public TableWrite(Dataset<Row> data, Options options) {
     this.data = data;
     this.location = options.locationToChange();
     this.options = options;
+    this.writing = WriteOptions.of(options);
   }
 
   public void save(SaveMode mode) {
@@ -66,8 +68,7 @@ public final class TableWrite {
 
   /** Computes the DataFrame again if Lance has spoiled a column that another layout may keep. */
   private StagedFragments stage(WriteTarget target) {
-    PartitionWrite tasks =
-        PartitionWrite.of(data.sparkSession(), target, data.schema(), WriteOptions.of(options));
+    PartitionWrite tasks = PartitionWrite.of(data.sparkSession(), target, data.schema(), writing);
     StagedFragments staged =
         FragmentsWrite.stagedBy(
             data.queryExecution()

@@ -11,7 +11,6 @@ import io.lanceidx.spark.LanceIndexes;
 import io.lanceidx.spark.testing.Lake;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -190,7 +189,7 @@ class S3CommitsTest {
   void leavesNoIndexOnAColumnThatWasDroppedDuringTheBuild(String column, String type) {
     store.before(INDEX_PUT, () -> rival.change(table -> table.dropColumns(List.of(column))));
     assertThatThrownBy(() -> indexes.createIndex(uri, column, type))
-        .hasMessageMatching(".*(Can't build index|has no column).*");
+        .hasMessageMatching("(?s).*(Can't build index|has no column).*");
     assertSound();
   }
 
@@ -218,27 +217,6 @@ class S3CommitsTest {
     store.loseNextCommitReply();
     assertThat(Lake.rows(indexes.compact(uri))).containsExactly("2 1 100 null");
     assertThat(rowsByVersion()).containsExactly(100L, 100L);
-  }
-
-  @Test
-  void takesACatalogsTableThroughItsLife() {
-    Lake lake =
-        catalog()
-            .run(
-                "CREATE NAMESPACE n",
-                "CREATE TABLE n.a AS SELECT 1 AS x",
-                "CREATE TABLE b AS SELECT 2 AS x");
-    lake.upkeep().createTag("b", "first");
-    lake.run("CREATE INDEX i ON b (x)", "CREATE OR REPLACE TABLE b AS SELECT 3 AS x");
-    assertThat(lake.upkeep().expireVersions("b", Instant.now().plusSeconds(60)).first().getLong(0))
-        .isEqualTo(1);
-    assertThat(
-            lake.rows(
-                "SELECT * FROM n.a UNION ALL SELECT * FROM b UNION ALL SELECT * FROM b VERSION AS OF 'first'"))
-        .containsExactly("1", "2", "3");
-    assertThat(lake.rows("SHOW TABLES LIKE 'b'")).containsExactly("default b false");
-    lake.run("DROP TABLE b", "DROP NAMESPACE n CASCADE");
-    assertThat(lake.rows("SHOW TABLES LIKE 'b'")).isEmpty();
   }
 
   /** On the whole bucket. */

@@ -6,11 +6,16 @@ import io.lanceidx.core.testing.TestTables;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
+import software.amazon.awssdk.auth.credentials.StaticCredentialsProvider;
+import software.amazon.awssdk.regions.Region;
+import software.amazon.awssdk.services.s3.S3Client;
 
 /** S3Proxy on loopback, in a JVM of its own. It serves a folder as one bucket. */
 final class S3Server implements AutoCloseable {
@@ -27,6 +32,30 @@ final class S3Server implements AutoCloseable {
   private final Process process;
 
   S3Server() throws IOException, InterruptedException {
+    this("filesystem");
+  }
+
+  /**
+   * Its bucket, {@code bucket}, is in no folder. The other kind lists folders as objects, and hangs
+   * when asked to delete one.
+   */
+  static S3Server inMemory() throws IOException, InterruptedException {
+    S3Server server = new S3Server("transient");
+    try (S3Client client =
+        S3Client.builder()
+            .endpointOverride(URI.create(server.endpoint()))
+            .region(Region.of(REGION))
+            .forcePathStyle(true)
+            .credentialsProvider(
+                StaticCredentialsProvider.create(
+                    AwsBasicCredentials.create(ACCESS_KEY, SECRET_KEY)))
+            .build()) {
+      client.createBucket(request -> request.bucket("bucket"));
+    }
+    return server;
+  }
+
+  private S3Server(String store) throws IOException, InterruptedException {
     Files.createDirectory(bucket);
     Path settings =
         Files.write(
@@ -37,7 +66,7 @@ final class S3Server implements AutoCloseable {
                 "s3proxy.identity=" + ACCESS_KEY,
                 "s3proxy.credential=" + SECRET_KEY,
                 "s3proxy.ignore-unknown-headers=true",
-                "jclouds.provider=filesystem",
+                "jclouds.provider=" + store,
                 "jclouds.identity=unused",
                 "jclouds.credential=unused",
                 "jclouds.filesystem.basedir=" + bucket.getParent()));

@@ -1,0 +1,44 @@
+package io.lanceidx.spark.faults;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.lanceidx.core.testing.TestTables;
+import io.lanceidx.spark.testing.Lake;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+/** A catalog whose root is on S3. */
+class S3CatalogTest {
+  @Test
+  void takesItsTablesThroughTheirLife() throws Exception {
+    try (S3Server server = S3Server.inMemory()) {
+      Map<String, String> settings = new HashMap<>(Map.of("root", "s3://bucket/lake/"));
+      server.options().forEach((name, value) -> settings.put("storage." + name, value));
+      Lake lake =
+          Lake.of(TestTables.newPath("unused"), settings)
+              .run(
+                  "CREATE TABLE b AS SELECT 2 AS x",
+                  "CREATE NAMESPACE n",
+                  "CREATE TABLE n.a AS SELECT 1 AS x",
+                  "CREATE TABLE bb AS SELECT 4 AS x");
+      lake.upkeep().createTag("b", "first");
+      lake.run(
+          "INSERT INTO b VALUES (9)",
+          "CREATE INDEX i ON b (x)",
+          "CREATE OR REPLACE TABLE b AS SELECT 3 AS x");
+
+      assertThat(lake.upkeep().expireVersions("b", Instant.now()).first().getLong(0)).isEqualTo(2);
+
+      assertThat(
+              lake.rows(
+                  "SELECT * FROM n.a UNION ALL SELECT * FROM b UNION ALL SELECT * FROM b VERSION AS OF 'first'"))
+          .containsExactly("1", "2", "3");
+      assertThat(lake.rows("DESCRIBE EXTENDED b").toString()).doesNotContain(S3Server.SECRET_KEY);
+      lake.run("DROP TABLE b", "DROP NAMESPACE n CASCADE");
+      assertThat(lake.rows("SHOW TABLES")).containsExactly("default bb false");
+      assertThat(lake.rows("SELECT * FROM bb")).containsExactly("4");
+    }
+  }
+}
