@@ -64,15 +64,15 @@ def builds():
     index("built", "lang")
     for column, kind in [("label", "bitmap"), ("id", "btree")]:
         times = [timed(f"CALL system.create_index('built', '{column}', '{kind}')")[0] for _ in range(3)]
-        print(f"{spark.sparkContext.defaultParallelism} executors: a {kind} takes {statistics.median(times):.1f} s")
+        print(f"{spark.conf.get('spark.cores.max')} executor(s): a {kind} takes {statistics.median(times):.1f} s")
 
 
 def shares():
     """The index bytes that each executor reads for one query, of one segment and of the default ones."""
-    for table, cores in [("whole", 1), ("segmented", 2)]:
+    for table, most_rows in [("whole", 60_000_000), ("segmented", 32 << 20)]:
         spark.sql(f"CREATE TABLE {table} AS {rows(0, 60_000_000)}")
         # Two indexes at once take a core each, and so get one segment each if the limit lets them.
-        spark.conf.set("spark.lance_idx.max_rows_per_segment", 60_000_000 if cores == 1 else 32 << 20)
+        spark.conf.set("spark.lance_idx.max_rows_per_segment", most_rows)
         index(table, "lang, label")
         print(f"{table}: {megabytes(ROOT / f'{table}.lance/_indices'):.0f} MB of indexes in {segments(table)} segments each")
     spark.conf.set("spark.lance_idx.cost_based", False)

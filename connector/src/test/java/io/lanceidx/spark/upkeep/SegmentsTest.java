@@ -2,11 +2,15 @@ package io.lanceidx.spark.upkeep;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.lanceidx.core.plan.Planner;
 import io.lanceidx.core.table.IndexSegment;
 import io.lanceidx.core.testing.TableBuilder;
+import io.lanceidx.spark.options.Options;
+import io.lanceidx.spark.options.ReadOptions;
 import io.lanceidx.spark.testing.Lake;
 import io.lanceidx.spark.testing.Twin;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -66,6 +70,19 @@ class SegmentsTest {
       }
     }
     assertAnswersFromIndexes(10_700);
+  }
+
+  @Test
+  void thePlannerCountsTheKeysThatSegmentsShareOnce() {
+    String rows = "SELECT id % 500 AS a, id % 101 AS b FROM range(0, 20000, 1, 10)";
+    lake.run("CREATE TABLE t AS " + rows, "SET spark.lance_idx.max_rows_per_segment = 2000")
+        .upkeep()
+        .createIndex("t", "a, b");
+    assertThat(lake.latest("t").segments()).hasSize(20);
+    assertThat(
+            new Planner(lake.latest("t"), ReadOptions.of(Options.of(Map.of())).planOptions())
+                .distinctValues(lake.latest("t").table().column(List.of("a")).orElseThrow()))
+        .hasValue(500);
   }
 
   @Test

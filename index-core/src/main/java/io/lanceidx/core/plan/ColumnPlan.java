@@ -54,8 +54,10 @@ final class ColumnPlan {
             ? Optional.of("use_scalar_index is false")
             : snapshot.failedRead();
     noIndexes.ifPresent(refusals::add);
-    for (IndexSegment segment :
-        noIndexes.isPresent() ? List.<IndexSegment>of() : snapshot.segmentsOn(use.column())) {
+    List<IndexSegment> candidates =
+        noIndexes.isPresent() ? List.of() : snapshot.segmentsOn(use.column());
+    SegmentChoice.prefetch(snapshot.table().location(), candidates);
+    for (IndexSegment segment : candidates) {
       if (segment.prunesScans()) {
         continue;
       }
@@ -103,16 +105,16 @@ final class ColumnPlan {
 
   /** Why some fragments are read from the data files, and what would help if anything would. */
   List<String> notes() {
-    int stored = stored().size();
-    if (stored == 0) {
+    if (stored.isEmpty()) {
       return List.of();
     }
     List<String> notes = new ArrayList<>(refusals);
     Optional<SegmentChoice> used = segments.stream().filter(SegmentChoice::beatsColumn).findFirst();
-    if (used.isPresent()) {
+    long uncovered = stored.stream().filter(fragment -> !isCounted(fragment)).count();
+    if (used.isPresent() && uncovered > 0) {
       notes.add(
           "index %s does not cover %d of %d fragments; refresh_indexes adds them"
-              .formatted(used.get().segment().name(), stored, fragments.size()));
+              .formatted(used.get().segment().name(), uncovered, fragments.size()));
     } else if (notes.isEmpty()) {
       notes.add(
           isWorthAnIndex()
@@ -137,9 +139,9 @@ final class ColumnPlan {
     return segments.stream().anyMatch(choice -> choice.segment().covers(fragment));
   }
 
-  /** A bound on the distinct values in the counted fragments. Segments may share no key at all. */
+  /** A bound on the distinct values in the counted fragments. */
   long mostIndexedValues() {
-    return segments.stream().mapToLong(choice -> choice.facts().keys()).sum();
+    return SharedKeys.mostIn(segments.stream().map(SegmentChoice::index).toList());
   }
 
   /**
@@ -153,10 +155,8 @@ final class ColumnPlan {
             .max()
             .orElse(snapshot.liveRows());
     boolean known =
-        segments.stream()
-            .anyMatch(
-                choice ->
-                    choice.beatsColumn() || choice.access().binding().kind() == IndexKind.BITMAP);
+        countedValues() > 0
+            || (!segments.isEmpty() && segments.stream().allMatch(SegmentChoice::beatsColumn));
     if (column().type() instanceof ColumnType.ListOf && !fragments.isEmpty()) {
       return ColumnSample.likelyValues(snapshot, column());
     }

@@ -13,12 +13,15 @@ import io.lanceidx.core.cost.ValueNeed;
 import io.lanceidx.core.index.Index;
 import io.lanceidx.core.index.IndexWarnings;
 import io.lanceidx.core.io.DamagedFileException;
+import io.lanceidx.core.io.Prefetch;
 import io.lanceidx.core.io.UnusableFileException;
 import io.lanceidx.core.table.Fragment;
 import io.lanceidx.core.table.IndexBinding;
 import io.lanceidx.core.table.IndexSegment;
 import io.lanceidx.core.table.Snapshot;
+import io.lanceidx.core.table.TableLocation;
 import io.lanceidx.core.verify.Provenance;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
@@ -41,6 +44,20 @@ record SegmentChoice(
     @Override
     public long heapBytes(Boolean counted) {
       return 0;
+    }
+  }
+
+  /** Reads the footers of several segments at once, where each costs requests. */
+  static void prefetch(TableLocation table, List<IndexSegment> segments) {
+    if (segments.size() > 1 && table.store() != TableLocation.Store.LOCAL) {
+      Prefetch.all(
+          segments.stream()
+              .flatMap(segment -> segment.binding().toOptional().stream())
+              .<Runnable>map(
+                  binding ->
+                      () -> Index.open(table, binding, IndexCache.shared(), new ReadMetrics()))
+              .toList(),
+          () -> {});
     }
   }
 
