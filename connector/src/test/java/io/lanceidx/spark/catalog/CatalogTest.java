@@ -84,15 +84,15 @@ class CatalogTest {
     two.write().saveAsTable("lake.t");
     two.write().mode("append").saveAsTable("lake.t");
     two.write().insertInto("t");
-    two.writeTo("t").option("max_rows_per_file", 1).append();
+    two.writeTo("t").option("max_rows_per_file", "1").append();
     assertThat(lake.rows("SELECT COUNT(*) FROM t")).containsExactly("8");
     two.write().format("lance-idx").mode("overwrite").saveAsTable("t");
     assertThat(lake.rows("SELECT COUNT(*) FROM t")).containsExactly("2");
-    lake.spark().range(0, 5, 1, 1).writeTo("u").option("max_rows_per_file", 2).create();
+    lake.spark().range(0, 5, 1, 1).writeTo("u").option("max_rows_per_file", "2").create();
     assertThat(lake.latest("u").fragments()).hasSize(3);
     two.writeTo("u").overwrite(org.apache.spark.sql.functions.lit(true));
     assertThat(lake.rows("SELECT * FROM u")).containsExactly("0", "1");
-    assertThatThrownBy(() -> two.writeTo("u").option("version", 1).append())
+    assertThatThrownBy(() -> two.writeTo("u").option("version", "1").append())
         .hasMessageContaining("latest version");
   }
 
