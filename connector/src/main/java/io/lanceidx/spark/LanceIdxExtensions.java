@@ -1,6 +1,7 @@
 package io.lanceidx.spark;
 
 import io.lanceidx.spark.options.Options;
+import io.lanceidx.spark.rule.CachedNameRule;
 import io.lanceidx.spark.rule.IndexPushdownRule;
 import io.lanceidx.spark.rule.SparkCatalogCheck;
 import io.lanceidx.spark.rule.driver.DriverAnswerRule;
@@ -29,6 +30,7 @@ public final class LanceIdxExtensions implements SparkSessionExtensionsProvider 
     extensions.injectPreCBORule(session -> new IndexPushdownRule());
     extensions.injectPlannerStrategy(session -> new LateInputsStrategy());
     extensions.injectColumnar(session -> new DriverAnswerRule());
+    extensions.injectPostHocResolutionRule(CachedNameRule::new);
     extensions.injectCheckRule(session -> new SparkCatalogCheck());
     extensions.injectResolutionRule(LanceIdxExtensions::registerCatalog);
     return BoxedUnit.UNIT;

@@ -2,6 +2,7 @@ package io.lanceidx.spark.catalog;
 
 import io.lanceidx.core.table.VersionSelector;
 import io.lanceidx.spark.options.Options;
+import io.lanceidx.spark.read.LanceTable;
 import java.util.Map;
 import org.apache.spark.sql.connector.catalog.TableCatalog;
 import org.jspecify.annotations.Nullable;
@@ -14,6 +15,13 @@ import org.jspecify.annotations.Nullable;
 public final class NamedTable extends WritableTable {
   public NamedTable(Options options, VersionSelector selector) {
     super(options, selector);
+  }
+
+  /** The table as it is now, with the columns that it had. */
+  @SuppressWarnings("deprecation") // As in LanceTable.
+  public LanceTable reloaded() {
+    NamedTable now = new NamedTable(options(), options().selector());
+    return now.schema().equals(schema()) ? now : LanceTable.withSchema(schema(), options());
   }
 
   @Override

@@ -8,6 +8,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.arrow.vector.types.DateUnit;
 import org.apache.arrow.vector.types.FloatingPointPrecision;
 import org.apache.arrow.vector.types.TimeUnit;
@@ -16,6 +17,7 @@ import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.FieldType;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.CharType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.DayTimeIntervalType;
@@ -26,6 +28,7 @@ import org.apache.spark.sql.types.StringType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.types.UserDefinedType;
+import org.apache.spark.sql.types.VarcharType;
 
 /** The Arrow schema of a table that is made from a DataFrame. Every column may hold NULL. */
 final class NewSchema {
@@ -107,7 +110,9 @@ final class NewSchema {
     if (type instanceof UserDefinedType<?> defined) {
       return plain(defined.sqlType());
     }
-    if (type instanceof StringType) {
+    // On Spark 3.5, the last two are no kinds of the first.
+    if (Stream.of(StringType.class, VarcharType.class, CharType.class)
+        .anyMatch(text -> text.isInstance(type))) {
       return DataTypes.StringType;
     }
     return type instanceof DayTimeIntervalType ? DataTypes.createDayTimeIntervalType() : type;

@@ -140,6 +140,9 @@ class CatalogTest {
     assertThat(lake.rows("EXPLAIN SELECT SUM(id) FROM t").get(0)).contains("InMemoryRelation");
     lake.run("INSERT INTO lake.T VALUES (3)");
     assertThat(lake.rows("SELECT SUM(id) FROM t")).containsExactly("6");
+    assertThat(
+            lake.rows("WITH c AS (SELECT * FROM t) SELECT (SELECT MAX(id) FROM t), MAX(id) FROM c"))
+        .containsExactly("3 3");
     lake.run("CACHE TABLE t", "DROP TABLE lake.t", "CREATE TABLE lake.t AS SELECT * FROM range(2)");
     assertThat(lake.rows("SELECT SUM(id) FROM t")).containsExactly("1");
     lake.spark().catalog().clearCache();

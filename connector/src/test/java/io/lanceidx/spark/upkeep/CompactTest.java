@@ -1,5 +1,6 @@
 package io.lanceidx.spark.upkeep;
 
+import static io.lanceidx.spark.testing.TestSpark.spark;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -66,6 +67,10 @@ class CompactTest {
     assertThatThrownBy(() -> lake.upkeep().compact("t"))
         .hasMessageContaining("dictionary-encoded columns");
     lake.run("ALTER TABLE t DROP COLUMN dict");
+    if (spark().version().startsWith("3.")) {
+      assertThatThrownBy(() -> lake.upkeep().compact("t")).hasMessageContaining("float16");
+      return;
+    }
     List<String> before = Rows.sorted(lake.spark().table("t").collectAsList());
     assertThat(lake.upkeep().compact("t").first().getLong(2)).isEqualTo(before.size());
     assertThat(Rows.sorted(lake.spark().table("t").collectAsList())).isEqualTo(before);

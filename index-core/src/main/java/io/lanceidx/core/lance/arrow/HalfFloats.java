@@ -27,6 +27,13 @@ public final class HalfFloats {
 
   private HalfFloats() {}
 
+  /** Whether this Arrow can hand the field to Lance. */
+  public static boolean canWrite(Field field) {
+    return ARROW_HAS_THEM
+        || (!field.getType().equals(HALF)
+            && field.getChildren().stream().allMatch(HalfFloats::canWrite));
+  }
+
   /** The field's type as Lance declared it. */
   public static ArrowType typeOf(Field field) {
     return field.getMetadata().containsKey(MARK) ? HALF : field.getType();

@@ -87,7 +87,7 @@ public record FragmentMerge(List<Fragment> sources, int mostRows) implements Ser
       if (hasListsAtRisk(table, dataset) && !canBeCopied(table, dataset.getSchema())) {
         throw CommitGuard.refusal(
             table.location(),
-            "in this file format, its arrays and maps can't be rewritten safely beside stable row ids, blobs or dictionary-encoded columns. Compact it with the tool that made it");
+            "in this file format, its arrays and maps can't be rewritten safely beside stable row ids, blobs, dictionary-encoded columns or, on Spark 3.5, float16. Compact it with the tool that made it");
       }
     }
   }
@@ -103,6 +103,7 @@ public record FragmentMerge(List<Fragment> sources, int mostRows) implements Ser
 
   private static boolean canBeCopied(TableVersion table, Schema stored) {
     return !table.stableRowIds()
+        && stored.getFields().stream().allMatch(HalfFloats::canWrite)
         && table.schema().fields().stream()
             .allMatch(
                 field ->
