@@ -51,26 +51,22 @@ public class LanceIdxCatalog extends NamespaceCatalog implements StagingTableCat
 
   @Override
   public Table loadTable(Identifier table) throws NoSuchTableException {
-    return open(optionsOf(table));
+    return new NamedTable(optionsOf(table));
   }
 
   /** {@code VERSION AS OF}: a number, or the name of a tag. */
   @Override
   public Table loadTable(Identifier table, String version) throws NoSuchTableException {
     String option = version.matches("-?\\d+") ? Options.VERSION : Options.TAG;
-    return open(optionsOf(table).with(Map.of(option, version)));
+    return new NamedTable(optionsOf(table).with(Map.of(option, version)));
   }
 
   /** {@code TIMESTAMP AS OF}. */
   @Override
   public Table loadTable(Identifier table, long micros) throws NoSuchTableException {
     // Lance records nanoseconds, and a version's own time in microseconds must find it.
-    return open(
+    return new NamedTable(
         optionsOf(table).asOf(Instant.EPOCH.plus(micros, ChronoUnit.MICROS).plusNanos(999)));
-  }
-
-  private static NamedTable open(Options options) {
-    return new NamedTable(options, options.selector());
   }
 
   /** A path is opened unseen, since that gives the better error. */
@@ -89,7 +85,7 @@ public class LanceIdxCatalog extends NamespaceCatalog implements StagingTableCat
       throws TableAlreadyExistsException, NoSuchNamespaceException {
     StagedTable created = stageCreate(table, columns, partitions, properties);
     created.commitStagedChanges();
-    return open(names().options().at(created.name()));
+    return new NamedTable(names().options().at(created.name()));
   }
 
   @Override
@@ -150,7 +146,7 @@ public class LanceIdxCatalog extends NamespaceCatalog implements StagingTableCat
   @Override
   public Table alterTable(Identifier table, TableChange... changes) throws NoSuchTableException {
     if (changes.length > 0) {
-      AlterTable.run(open(optionsOf(table)), List.of(changes));
+      AlterTable.run(new NamedTable(optionsOf(table)), List.of(changes));
     }
     return loadTable(table);
   }

@@ -57,10 +57,7 @@ public final class LanceIdxDataSource
     // modes.
     return SparkCatalogTables.of(schema, all)
         .orElseGet(
-            () ->
-                inferredSchema
-                    ? new WritableTable(all, all.selector())
-                    : LanceTable.withSchema(schema, all));
+            () -> inferredSchema ? new WritableTable(all) : LanceTable.withSchema(schema, all));
   }
 
   /** Spark's V2 writers know only two of the four save modes, so every {@code save} comes here. */

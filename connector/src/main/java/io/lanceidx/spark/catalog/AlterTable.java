@@ -1,6 +1,8 @@
 package io.lanceidx.spark.catalog;
 
 import io.lanceidx.core.LanceIdxException;
+import io.lanceidx.core.lance.write.CommitGuard;
+import io.lanceidx.core.lance.write.FileFormat;
 import io.lanceidx.core.lance.write.SchemaChanges;
 import io.lanceidx.core.table.Column;
 import io.lanceidx.core.table.TableVersion;
@@ -17,13 +19,14 @@ public final class AlterTable {
 
   public static void run(WritableTable table, List<TableChange> changes) {
     TableVersion base = table.latestToChange(table.options());
+    FileFormat format = CommitGuard.requireChangeable(base);
     SchemaChanges schema = new SchemaChanges(base);
     if (changes.stream().allMatch(TableChange.AddColumn.class::isInstance)) {
       StructField[] added =
           changes.stream()
-              .map(change -> fieldOf((TableChange.AddColumn) change))
+              .map(change -> fieldOf((TableChange.AddColumn) change, format))
               .toArray(StructField[]::new);
-      schema.add(NewTables.fieldsOf(base.location(), new StructType(added), schema.format()));
+      schema.add(NewTables.fieldsOf(base.location(), new StructType(added), format));
     } else if (changes.stream().allMatch(TableChange.DeleteColumn.class::isInstance)) {
       schema.drop(
           changes.stream()
@@ -32,9 +35,7 @@ public final class AlterTable {
     } else if (changes.size() == 1 && changes.get(0) instanceof TableChange.RenameColumn rename) {
       // The new name must be one that a new column could have.
       NewTables.fieldsOf(
-          base.location(),
-          new StructType().add(rename.newName(), DataTypes.IntegerType),
-          schema.format());
+          base.location(), new StructType().add(rename.newName(), DataTypes.IntegerType), format);
       schema.rename(columnOf(base, rename), rename.newName());
     } else {
       throw new UnsupportedOperationException(
@@ -42,7 +43,7 @@ public final class AlterTable {
     }
   }
 
-  private static StructField fieldOf(TableChange.AddColumn column) {
+  private static StructField fieldOf(TableChange.AddColumn column, FileFormat format) {
     if (column.fieldNames().length > 1
         || !column.isNullable()
         || column.position() != null
@@ -50,6 +51,11 @@ public final class AlterTable {
       throw new UnsupportedOperationException(
           "Can't add column '%s'. A new column of a Lance table comes last, is not inside another, and holds NULL in the rows that are there."
               .formatted(String.join(".", column.fieldNames())));
+    }
+    if (column.dataType() instanceof StructType && !format.keepsNullStructs()) {
+      throw new UnsupportedOperationException(
+          "Can't add column '%s': file format %s can't store a NULL struct, which the rows that are there would hold. Use CREATE OR REPLACE TABLE ... AS SELECT."
+              .formatted(column.fieldNames()[0], format));
     }
     return DataTypes.createStructField(column.fieldNames()[0], column.dataType(), true);
   }

@@ -1,6 +1,5 @@
 package io.lanceidx.spark.catalog;
 
-import io.lanceidx.core.table.VersionSelector;
 import io.lanceidx.spark.options.Options;
 import io.lanceidx.spark.read.LanceTable;
 import java.util.Map;
@@ -13,14 +12,14 @@ import org.jspecify.annotations.Nullable;
  * names and other writers, so Spark can't know when its cache is stale.
  */
 public final class NamedTable extends WritableTable {
-  public NamedTable(Options options, VersionSelector selector) {
-    super(options, selector);
+  public NamedTable(Options options) {
+    super(options);
   }
 
   /** The table as it is now, with the columns that it had. */
   @SuppressWarnings("deprecation") // As in LanceTable.
   public LanceTable reloaded() {
-    NamedTable now = new NamedTable(options(), options().selector());
+    NamedTable now = new NamedTable(options());
     return now.schema().equals(schema()) ? now : LanceTable.withSchema(schema(), options());
   }
 

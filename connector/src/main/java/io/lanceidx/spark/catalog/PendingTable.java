@@ -8,6 +8,7 @@ import io.lanceidx.spark.options.Options;
 import io.lanceidx.spark.write.FragmentsWrite;
 import io.lanceidx.spark.write.NewTables;
 import java.util.Set;
+import org.apache.spark.sql.SaveMode;
 import org.apache.spark.sql.connector.catalog.StagedTable;
 import org.apache.spark.sql.connector.catalog.SupportsWrite;
 import org.apache.spark.sql.connector.catalog.TableCapability;
@@ -59,7 +60,10 @@ public final class PendingTable implements StagedTable, SupportsWrite {
 
   @Override
   public WriteBuilder newWriteBuilder(LogicalWriteInfo info) {
-    Options all = options.with(info.options()).at(name());
+    Options all = options.withThoseOfChange(info.options());
+    if (ifPresent == IfPresent.REPLACE) {
+      all.requiringSaveMode(SaveMode.Overwrite);
+    }
     target = NewTables.targetOf(all, columns);
     return new SupportsTruncate() {
       @Override

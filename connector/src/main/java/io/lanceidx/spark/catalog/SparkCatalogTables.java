@@ -50,7 +50,7 @@ public final class SparkCatalogTables {
   private static LanceTable load(StructType declared, Options options) {
     NamedTable table;
     try {
-      table = new NamedTable(options, options.selector());
+      table = new NamedTable(options);
     } catch (LanceIdxException unreachable) {
       // Spark loads a table to drop it, too. A query meets the error again.
       return LanceTable.withSchema(declared, options);

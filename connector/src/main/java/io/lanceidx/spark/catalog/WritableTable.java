@@ -24,6 +24,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
+import org.apache.spark.sql.SaveMode;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.analysis.IndexAlreadyExistsException;
 import org.apache.spark.sql.catalyst.analysis.NoSuchIndexException;
@@ -43,7 +44,6 @@ import org.apache.spark.sql.connector.write.SupportsTruncate;
 import org.apache.spark.sql.connector.write.Write;
 import org.apache.spark.sql.connector.write.WriteBuilder;
 import org.apache.spark.sql.types.StructType;
-import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 import scala.Option;
 
 /**
@@ -51,8 +51,8 @@ import scala.Option;
  */
 public class WritableTable extends LanceTable
     implements SupportsWrite, TruncatableTable, SupportsRowLevelOperations, SupportsIndex {
-  public WritableTable(Options options, VersionSelector selector) {
-    super(LanceTable.open(options, selector));
+  public WritableTable(Options options) {
+    super(LanceTable.open(options));
   }
 
   @Override
@@ -66,34 +66,52 @@ public class WritableTable extends LanceTable
 
   @Override
   public WriteBuilder newWriteBuilder(LogicalWriteInfo info) {
-    return new Insertion(options().with(info.options()), info.schema(), Commits::append);
+    return new Insertion(
+        options().withThoseOfChange(info.options()),
+        info.schema(),
+        SaveMode.Append,
+        Commits::append);
   }
 
-  /** A Lance table has no partitions, so a dynamic overwrite replaces all of it too. */
   private final class Insertion implements SupportsTruncate, SupportsDynamicOverwrite {
     private final Options options;
     private final StructType given;
+    private final SaveMode mode;
     private final BiConsumer<TableVersion, StagedFragments> commit;
 
-    Insertion(Options options, StructType given, BiConsumer<TableVersion, StagedFragments> commit) {
+    Insertion(
+        Options options,
+        StructType given,
+        SaveMode mode,
+        BiConsumer<TableVersion, StagedFragments> commit) {
       this.options = options;
       this.given = given;
+      this.mode = mode;
       this.commit = commit;
     }
 
     @Override
     public WriteBuilder truncate() {
-      return new Insertion(options, given, Commits::replaceRows);
+      return new Insertion(options, given, SaveMode.Overwrite, Commits::replaceRows);
     }
 
+    /** It replaces the partitions that get rows, and a Lance table is one partition. */
     @Override
     public WriteBuilder overwriteDynamicPartitions() {
-      return truncate();
+      return new Insertion(
+          options,
+          given,
+          SaveMode.Overwrite,
+          (base, staged) -> {
+            if (staged.size() > 0) {
+              Commits.replaceRows(base, staged);
+            }
+          });
     }
 
     @Override
     public Write build() {
-      TableVersion base = latestToChange(options);
+      TableVersion base = latestToChange(options.requiringSaveMode(mode));
       return new FragmentsWrite(
           WriteTarget.appendingTo(base), given, options, staged -> commit.accept(base, staged));
     }
@@ -112,7 +130,7 @@ public class WritableTable extends LanceTable
           "lance-idx does not run %s. Change the rows of %s with a Lance tool, such as pylance or LanceDB, or DELETE and INSERT them."
               .formatted(info.command(), name()));
     }
-    latestToChange(options().with(info.options()));
+    latestToChange(options().withThoseOfChange(info.options()));
     return () -> new RowDeletion(read(info.options()));
   }
 
@@ -130,7 +148,7 @@ public class WritableTable extends LanceTable
     Map<String, String> settings = new HashMap<>(properties);
     String type = settings.remove(PROP_TYPE);
     if (!CreateIndex.named(
-        new Upkeep(SparkSession.active(), options().with(settings)),
+        new Upkeep(SparkSession.active(), options().withThoseOfChange(settings)),
         name,
         List.of(columns[0].fieldNames()),
         type)) {
@@ -153,23 +171,24 @@ public class WritableTable extends LanceTable
 
   @Override
   public org.apache.spark.sql.connector.catalog.index.TableIndex[] listIndexes() {
-    return read(CaseInsensitiveStringMap.empty()).snapshot().segments().stream()
-        .collect(
-            Collectors.toMap(
-                IndexSegment::name, segment -> segment, (first, later) -> first, TreeMap::new))
-        .values()
-        .stream()
-        .map(
-            index ->
-                new org.apache.spark.sql.connector.catalog.index.TableIndex(
-                    index.name(),
-                    index.type(),
-                    index.column().stream()
-                        .map(column -> Expressions.column(column.toString()))
-                        .toArray(NamedReference[]::new),
-                    Map.of(),
-                    new Properties()))
-        .toArray(org.apache.spark.sql.connector.catalog.index.TableIndex[]::new);
+    return new Upkeep(SparkSession.active(), options())
+        .latest().segments().stream()
+            .collect(
+                Collectors.toMap(
+                    IndexSegment::name, segment -> segment, (first, later) -> first, TreeMap::new))
+            .values()
+            .stream()
+            .map(
+                index ->
+                    new org.apache.spark.sql.connector.catalog.index.TableIndex(
+                        index.name(),
+                        index.type(),
+                        index.column().stream()
+                            .map(column -> Expressions.column(column.toString()))
+                            .toArray(NamedReference[]::new),
+                        Map.of(),
+                        new Properties()))
+            .toArray(org.apache.spark.sql.connector.catalog.index.TableIndex[]::new);
   }
 
   final TableVersion latestToChange(Options options) {

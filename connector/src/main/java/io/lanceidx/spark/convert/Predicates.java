@@ -13,8 +13,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Deque;
 import java.util.List;
-import java.util.Map;
-import java.util.stream.Collectors;
 import org.apache.spark.sql.connector.expressions.Expression;
 import org.apache.spark.sql.connector.expressions.Literal;
 import org.apache.spark.sql.connector.expressions.filter.Predicate;
@@ -23,9 +21,6 @@ import org.apache.spark.sql.connector.expressions.filter.Predicate;
 public record Predicates(TableColumns columns) {
   /** Evaluating and serializing a filter recurse this deep. A chain of ANDs or ORs is one level. */
   public static final int MOST_DEPTH = 64;
-
-  private static final Map<String, Operator> OPERATORS =
-      Arrays.stream(Operator.values()).collect(Collectors.toMap(Operator::symbol, each -> each));
 
   public Outcome<Filter> translate(Predicate predicate) {
     return translate(predicate, 0);
@@ -49,12 +44,10 @@ public record Predicates(TableColumns columns) {
       case "IN" -> in(operands);
       case "STARTS_WITH", "ENDS_WITH", "CONTAINS" -> hasText(Position.valueOf(name), operands);
       case "<>" -> compare(Operator.EQUAL, operands[0], operands[1]).map(Filter::not);
-      default -> {
-        Operator operator = OPERATORS.get(name);
-        yield operator == null
-            ? Outcome.declined(name + " is not a test that indexes answer")
-            : compare(operator, operands[0], operands[1]);
-      }
+      default ->
+          Operator.of(name)
+              .map(operator -> compare(operator, operands[0], operands[1]))
+              .orElseGet(() -> Outcome.declined(name + " is not a test that indexes answer"));
     };
   }
 

@@ -50,9 +50,6 @@ final class ForeignOptions {
       Pattern.compile(
           "readchange(feed|data)=false|(partition)?overwritemode=static|isolationlevel=none");
 
-  private static final List<String> VERSION_OPTIONS =
-      List.of(Options.VERSION, Options.TAG, Options.BRANCH);
-
   /** What Spark adds by itself, and the settings of Lance's other stores. */
   private static final Pattern EXPECTED =
       Pattern.compile(
@@ -92,7 +89,7 @@ final class ForeignOptions {
             throw refusal(name, cure + ".");
           }
         });
-    for (String meant : VERSION_OPTIONS) {
+    for (String meant : Options.OF_VERSION) {
       if (resembles(letters, meant)) {
         throw refusal(name, "Did you mean '" + meant + "'?");
       }

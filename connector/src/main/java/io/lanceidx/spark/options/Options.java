@@ -61,7 +61,7 @@ public final class Options {
   /** SQL's SET takes no hyphen without backticks, but the hyphen is what people guess. */
   private static final Pattern SETTING = Pattern.compile("(?i)spark\\.lance[_-]idx\\.(.+)");
 
-  private static final List<String> OF_VERSION = List.of(VERSION, TAG, BRANCH);
+  static final List<String> OF_VERSION = List.of(VERSION, TAG, BRANCH);
 
   /** lance-spark's names for options of ours. */
   private static final Map<String, String> ALIASES = Map.of("max_row_per_file", MAX_ROWS_PER_FILE);
@@ -89,6 +89,17 @@ public final class Options {
           }
         });
     return new Options(merged, asOf);
+  }
+
+  /** These options with those of a statement that changes the table, which can't name another. */
+  public Options withThoseOfChange(Map<String, String> overrides) {
+    Options merged = with(overrides);
+    if (!merged.location().uri().equals(location().uri())) {
+      throw new IllegalArgumentException(
+          "The option 'path' names %s, but the statement changes Lance table %s. Leave the option out."
+              .formatted(merged.location(), location()));
+    }
+    return merged;
   }
 
   public Options at(String path) {
@@ -195,8 +206,15 @@ public final class Options {
           new VersionSelector.Numbered(
               OptionValues.parse(VERSION, version, "a version number", Long::parseLong));
     }
-    String branch = effective().get(BRANCH);
-    return branch == null ? selector : new VersionSelector.OnBranch(branch, selector);
+    return isOnMain() ? selector : new VersionSelector.OnBranch(branch(), selector);
+  }
+
+  private String branch() {
+    return effective().getOrDefault(BRANCH, VersionSelector.MAIN_BRANCH);
+  }
+
+  private boolean isOnMain() {
+    return branch().equals(VersionSelector.MAIN_BRANCH);
   }
 
   /**
@@ -219,10 +237,7 @@ public final class Options {
 
   /** Throws if a version or a branch was asked for. */
   public Options refusingTimeTravel() {
-    String branch = effective().getOrDefault(BRANCH, VersionSelector.MAIN_BRANCH);
-    if (given.containsKey(VERSION)
-        || given.containsKey(TAG)
-        || !branch.equals(VersionSelector.MAIN_BRANCH)) {
+    if (given.containsKey(VERSION) || given.containsKey(TAG) || asOf != null || !isOnMain()) {
       throw new IllegalArgumentException(
           "Writes and index upkeep work on the latest version of a Lance table's main branch. Leave out the options 'version', 'tag' and 'branch'.");
     }

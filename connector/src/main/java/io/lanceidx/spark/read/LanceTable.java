@@ -81,10 +81,7 @@ public class LanceTable implements SupportsRead, SupportsMetadataColumns {
   }
 
   public static LanceTable open(Options options) {
-    return open(options, options.selector());
-  }
-
-  public static LanceTable open(Options options, VersionSelector selector) {
+    VersionSelector selector = options.selector();
     TableLocation location = options.location();
     TableVersion table = SnapshotLoader.load(location, selector).table();
     return new LanceTable(

@@ -22,7 +22,7 @@ public record Upkeep(SparkSession spark, Options options) {
   }
 
   /** A query can scan where the indexes can't be listed. Upkeep must not take that for "none". */
-  Snapshot latest() {
+  public Snapshot latest() {
     Snapshot snapshot = SnapshotLoader.load(location(), VersionSelector.LATEST);
     if (snapshot.failedRead().isPresent()) {
       throw new LanceIdxException(

@@ -1,5 +1,6 @@
 package io.lanceidx.spark.write;
 
+import io.lanceidx.core.lance.write.CommitGuard;
 import io.lanceidx.core.lance.write.DeletedRows;
 import io.lanceidx.core.table.Column;
 import io.lanceidx.spark.convert.Parcel;
@@ -28,7 +29,7 @@ public final class RowDeletion implements SupportsDelta, DeltaWrite, DeltaBatchW
 
   /** The rows are found in, and deleted from, the version of this read. */
   public RowDeletion(TableRead read) {
-    DeletedRows.requirePossible(read.snapshot().table());
+    CommitGuard.requireChangeable(read.snapshot().table());
     this.read = read;
   }
 

@@ -47,7 +47,12 @@ public final class TableWrite {
   /** False if another writer was first. Its columns may differ, so the files are of no use. */
   private boolean create() {
     WriteTarget target = newTarget();
-    return Commits.create(target, stage(target));
+    StagedFragments staged = stage(target);
+    boolean created = Commits.create(target, staged);
+    if (!created) {
+      staged.discard(location);
+    }
+    return created;
   }
 
   private void saveToExisting(SaveMode mode) {
@@ -80,6 +85,7 @@ public final class TableWrite {
     if (staged.spoiledColumns().isEmpty()) {
       return staged;
     }
+    staged.discard(location);
     WriteTarget next = target.withNextLayouts(staged.spoiledColumns());
     LoggerFactory.getLogger(TableWrite.class)
         .warn(

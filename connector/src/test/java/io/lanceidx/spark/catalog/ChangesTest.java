@@ -12,6 +12,9 @@ import io.lanceidx.spark.testing.Lake;
 import io.lanceidx.spark.testing.Twin;
 import java.util.List;
 import java.util.Map;
+import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.FieldType;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.junit.jupiter.api.Test;
@@ -111,6 +114,72 @@ class ChangesTest {
     lake.refuses("ALTER TABLE t ADD COLUMN n INT FIRST", "comes last");
     lake.refuses("ALTER TABLE t RENAME COLUMN c TO _rowid", "reserves");
     lake.refuses("ALTER TABLE t ALTER COLUMN c COMMENT 'x'", "adds, drops and renames");
+  }
+
+  @Test
+  void addsAStructOnlyWhereItCanBeNull() {
+    String create =
+        "CREATE OR REPLACE TABLE t TBLPROPERTIES ('file_format_version' = '%s') AS SELECT * FROM range(0, 4, 1, 2)";
+    String add = "ALTER TABLE t ADD COLUMN s STRUCT<a: INT>";
+    Lake lake = Lake.create().run(create.formatted("2.1"), add);
+    assertThat(lake.upkeep().compact("t").first().getInt(0)).isEqualTo(2);
+    assertThat(lake.rows("SELECT COUNT(*) FROM t WHERE s IS NULL")).containsExactly("4");
+
+    lake.run(create.formatted("2.0")).refuses(add, "can't store a NULL struct");
+    Field struct =
+        new Field(
+            "s",
+            FieldType.nullable(ArrowType.Struct.INSTANCE),
+            List.of(TableBuilder.column("a", TableBuilder.INT)));
+    new TableBuilder(lake.path("t")).change(table -> table.addColumns(List.of(struct)));
+    assertThatThrownBy(() -> lake.upkeep().compact("t"))
+        .hasMessageContaining("can't store a NULL struct");
+    assertThat(lake.rows("SELECT COUNT(*) FROM t WHERE s IS NULL")).containsExactly("4");
+  }
+
+  @Test
+  void aDynamicOverwriteReplacesAllRowsUnlessItHasNone() {
+    Lake lake =
+        Lake.create()
+            .run(
+                "CREATE TABLE t AS SELECT * FROM range(3)",
+                "SET spark.sql.sources.partitionOverwriteMode = dynamic");
+
+    lake.run("INSERT OVERWRITE t SELECT * FROM range(0)");
+    assertThat(lake.rows("SELECT * FROM t")).containsExactly("0", "1", "2");
+    lake.run("INSERT OVERWRITE t VALUES (7)");
+    assertThat(lake.rows("SELECT * FROM t")).containsExactly("7");
+  }
+
+  @Test
+  void refusesOptionsThatContradictTheStatement() throws Exception {
+    Lake lake =
+        Lake.create()
+            .run(
+                "CREATE TABLE t AS SELECT * FROM range(1)",
+                "CREATE TABLE other AS SELECT * FROM range(1)");
+    Dataset<Long> rows = lake.spark().range(5, 6);
+    String other = lake.path("other").toString();
+
+    assertThatThrownBy(() -> rows.write().option("path", other).mode("overwrite").insertInto("t"))
+        .hasMessageContaining("The option 'path' names");
+    assertThatThrownBy(() -> rows.writeTo("t").option("path", other).replace())
+        .hasMessageFindingMatch("Leave out LOCATION|The option 'path' names");
+    lake.refuses(
+        "CREATE INDEX i ON t (id) OPTIONS (path '%s')".formatted(other), "The option 'path' names");
+    assertThatThrownBy(() -> rows.writeTo("t").option("write_mode", "overwrite").append())
+        .hasMessageContaining("contradicts the save mode");
+    assertThatThrownBy(
+            () -> rows.write().option("write_mode", "append").mode("overwrite").saveAsTable("t"))
+        .hasMessageContaining("contradicts the save mode");
+    assertThat(List.of(lake.version("t"), lake.version("other"))).containsOnly(1L);
+
+    lake.run("SET spark.lance_idx.branch = main");
+    rows.writeTo("t")
+        .option("path", lake.path("t").toString())
+        .option("write_mode", "append")
+        .append();
+    assertThat(lake.rows("SELECT * FROM t")).containsExactly("0", "5");
   }
 
   @Test

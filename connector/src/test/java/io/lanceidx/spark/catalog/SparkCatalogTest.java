@@ -51,6 +51,8 @@ class SparkCatalogTest {
 
     assertThat(session.rows("SELECT * FROM own")).containsExactly("2 null", "3 4");
     assertThat(session.rows("EXPLAIN SELECT * FROM own").get(0)).contains("InMemoryRelation");
+    session.run("ALTER TABLE lake.t ADD COLUMN m INT", "REFRESH TABLE own");
+    assertThat(session.rows("SELECT * FROM own")).containsExactly("2 null null", "3 4 null");
     assertThat(session.upkeep().describeIndexes("own").count()).isEqualTo(1);
     session.run("DROP TABLE own");
     assertThat(session.rows("SELECT COUNT(*) FROM lake.t")).containsExactly("2");

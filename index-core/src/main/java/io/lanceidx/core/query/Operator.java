@@ -1,5 +1,8 @@
 package io.lanceidx.core.query;
 
+import java.util.Arrays;
+import java.util.Optional;
+
 /** A comparison. {@code <>} is NOT of {@link #EQUAL}. */
 public enum Operator {
   EQUAL("="),
@@ -13,6 +16,11 @@ public enum Operator {
 
   Operator(String symbol) {
     this.symbol = symbol;
+  }
+
+  /** The operator that SQL writes this way, if there is one. */
+  public static Optional<Operator> of(String symbol) {
+    return Arrays.stream(values()).filter(each -> each.symbol.equals(symbol)).findFirst();
   }
 
   public String symbol() {

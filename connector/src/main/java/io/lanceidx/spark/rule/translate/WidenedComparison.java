@@ -1,7 +1,5 @@
 package io.lanceidx.spark.rule.translate;
 
-import static java.util.Objects.requireNonNull;
-
 import io.lanceidx.core.query.Filter;
 import io.lanceidx.core.query.Operator;
 import io.lanceidx.core.query.ValueTest;
@@ -12,13 +10,13 @@ import io.lanceidx.core.value.Value;
 import io.lanceidx.spark.convert.SparkValues;
 import io.lanceidx.spark.rule.catalyst.Catalyst;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.LongFunction;
 import java.util.function.LongPredicate;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.BinaryComparison;
 import org.apache.spark.sql.catalyst.expressions.Cast;
+import org.apache.spark.sql.catalyst.expressions.EqualNullSafe;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.GreaterThan;
 import org.apache.spark.sql.catalyst.expressions.GreaterThanOrEqual;
@@ -29,27 +27,16 @@ import org.apache.spark.sql.catalyst.expressions.Literal;
  * some types, but never for the value of a subquery, as in {@code c > (SELECT AVG(c) ...)}.
  */
 record WidenedComparison(Conditions conditions) {
-  private static final Map<String, Operator> OPERATORS =
-      Map.of(
-          "=",
-          Operator.EQUAL,
-          "<",
-          Operator.LESS,
-          "<=",
-          Operator.LESS_OR_EQUAL,
-          ">",
-          Operator.GREATER,
-          ">=",
-          Operator.GREATER_OR_EQUAL);
 
   Optional<Filter> of(Expression test) {
-    if (!(test instanceof BinaryComparison comparison
-        && OPERATORS.containsKey(comparison.symbol()))) {
+    if (!(test instanceof BinaryComparison comparison) || test instanceof EqualNullSafe) {
       return Optional.empty();
     }
-    Operator operator = requireNonNull(OPERATORS.get(comparison.symbol()));
-    return of(comparison.left(), operator, comparison.right())
-        .or(() -> of(comparison.right(), operator.mirrored(), comparison.left()));
+    return Operator.of(comparison.symbol())
+        .flatMap(
+            operator ->
+                of(comparison.left(), operator, comparison.right())
+                    .or(() -> of(comparison.right(), operator.mirrored(), comparison.left())));
   }
 
   private Optional<Filter> of(Expression widened, Operator operator, Expression constant) {

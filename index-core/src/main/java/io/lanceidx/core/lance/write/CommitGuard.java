@@ -23,7 +23,7 @@ import org.slf4j.LoggerFactory;
  * Refuses a commit that would harm a table from a newer Lance. lance-core ignores the table's
  * writer flags, and silently leaves out of the new version every index that it does not know.
  */
-final class CommitGuard {
+public final class CommitGuard {
   /**
    * The writer flags of the features that lance-core 7 preserves: deletion files, stable row ids,
    * format 2, table settings, base paths, and no transaction files.
@@ -33,11 +33,13 @@ final class CommitGuard {
   private CommitGuard() {}
 
   /**
-   * Throws unless a commit on this version keeps all that the table holds.
-   *
-   * @param dropped whether the commit means to remove the index of this name
-   * @return the version's manifest
+   * Throws unless a commit on this version keeps all that the table holds. Returns its manifest.
    */
+  static ManifestFile requireSafe(TableLocation table, Dataset version) {
+    return requireSafe(table, version, index -> false);
+  }
+
+  /** The same for a commit that means to remove the indexes whose names pass {@code dropped}. */
   static ManifestFile requireSafe(TableLocation table, Dataset version, Predicate<String> dropped) {
     ManifestFile manifest = manifestOf(table, version);
     long unknownFlags = manifest.writerFlags() & ~KNOWN_WRITER_FLAGS;
@@ -69,8 +71,14 @@ final class CommitGuard {
   }
 
   /** Throws unless the rows and columns of this version can be changed. Returns its file format. */
+  public static FileFormat requireChangeable(TableVersion table) {
+    try (Dataset version = Datasets.open(table)) {
+      return requireChangeable(table.location(), version);
+    }
+  }
+
   static FileFormat requireChangeable(TableLocation table, Dataset version) {
-    requireSafe(table, version, index -> false);
+    requireSafe(table, version);
     String format = version.getLanceFileFormatVersion();
     return FileFormat.named(format)
         .orElseThrow(

@@ -47,8 +47,7 @@ public final class Commits {
           new Committer(table)
               .commit(
                   latest -> {
-                    if (!CommitGuard.requireSafe(table, latest, index -> false)
-                        .hasFieldsOf(schema)) {
+                    if (!CommitGuard.requireSafe(table, latest).hasFieldsOf(schema)) {
                       throw schemaChanged(table, "Nothing was appended");
                     }
                     return new Committer.Attempt(

@@ -12,7 +12,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import org.lance.CommitBuilder;
-import org.lance.Dataset;
 import org.lance.FragmentMetadata;
 import org.lance.operation.Delete;
 import org.roaringbitmap.RoaringBitmap;
@@ -26,13 +25,6 @@ public final class DeletedRows implements Serializable {
 
   /** By fragment id. */
   private final Map<Integer, RoaringBitmap> offsets = new TreeMap<>();
-
-  /** Throws before any work is done if the commit would be refused. */
-  public static void requirePossible(TableVersion base) {
-    try (Dataset dataset = Datasets.open(base)) {
-      CommitGuard.requireChangeable(base.location(), dataset);
-    }
-  }
 
   public void add(long rowAddress) {
     offsetsIn((int) (rowAddress >>> Integer.SIZE)).add((int) rowAddress);
@@ -59,7 +51,7 @@ public final class DeletedRows implements Serializable {
     new Committer(base.location())
         .commit(
             latest -> {
-              ManifestFile now = CommitGuard.requireSafe(base.location(), latest, index -> false);
+              ManifestFile now = CommitGuard.requireSafe(base.location(), latest);
               List<FragmentMetadata> updated = new ArrayList<>();
               List<Long> emptied = new ArrayList<>();
               for (int id : offsets.keySet()) {

@@ -37,7 +37,7 @@ public record Expiry(TableLocation table) {
             .withCleanReferencedBranches(false)
             .build();
     try (Dataset latest = Datasets.openLatest(table)) {
-      CommitGuard.requireSafe(table, latest, index -> false);
+      CommitGuard.requireSafe(table, latest);
       return Datasets.call(
           "Can't expire the versions of Lance table " + table,
           table,

@@ -2,6 +2,8 @@ package io.lanceidx.core.lance.write;
 
 import static java.util.Objects.requireNonNull;
 
+import io.lanceidx.core.format.ManifestFile;
+import io.lanceidx.core.format.Proto;
 import io.lanceidx.core.lance.Datasets;
 import io.lanceidx.core.lance.arrow.HalfFloats;
 import io.lanceidx.core.table.Column;
@@ -17,6 +19,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.lance.Dataset;
@@ -84,10 +87,29 @@ public record FragmentMerge(List<Fragment> sources, int mostRows) implements Ser
       }
     }
     try (Dataset dataset = Datasets.open(table)) {
+      if (!CommitGuard.requireChangeable(table.location(), dataset).keepsNullStructs()) {
+        requireStoredStructs(table, CommitGuard.manifestOf(table.location(), dataset));
+      }
       if (hasListsAtRisk(table, dataset) && !canBeCopied(table, dataset.getSchema())) {
         throw CommitGuard.refusal(
             table.location(),
             "in this file format, its arrays and maps can't be rewritten safely beside stable row ids, blobs, dictionary-encoded columns or, on Spark 3.5, float16. Compact it with the tool that made it");
+      }
+    }
+  }
+
+  /** A column that was added later has no file in the older fragments, and is NULL there. */
+  private static void requireStoredStructs(TableVersion table, ManifestFile manifest) {
+    for (Proto.SchemaField field : manifest.fields()) {
+      if (field.getParentId() < 0 && field.getType().equals("struct")) {
+        Set<Integer> ids = manifest.idsWithin(field.getId());
+        if (manifest.fragments().keySet().stream()
+            .anyMatch(id -> manifest.filesHolding(id, ids).isEmpty())) {
+          throw CommitGuard.refusal(
+              table.location(),
+              "column '%s' is NULL in the rows from before it was added, and this file format can't store a NULL struct. Use CREATE OR REPLACE TABLE ... AS SELECT"
+                  .formatted(field.getName()));
+        }
       }
     }
   }
@@ -176,8 +198,10 @@ public record FragmentMerge(List<Fragment> sources, int mostRows) implements Ser
       }
       staged = writer.finish();
     }
-    return staged.spoiledColumns().isEmpty()
-        ? staged
-        : copy(dataset, target.withNextLayouts(staged.spoiledColumns()), checkCancelled);
+    if (staged.spoiledColumns().isEmpty()) {
+      return staged;
+    }
+    staged.discard(target.location());
+    return copy(dataset, target.withNextLayouts(staged.spoiledColumns()), checkCancelled);
   }
 }

@@ -82,7 +82,7 @@ public final class IndexChanges {
       OptimizeOptions options = OptimizeOptions.builder().indexNames(List.of(name)).build();
       for (int attempt = 1; ; attempt++) {
         try (Dataset latest = Datasets.openLatest(table)) {
-          CommitGuard.requireSafe(table, latest, index -> false);
+          CommitGuard.requireSafe(table, latest);
           Datasets.call(
               extensionOf(name, table),
               table,

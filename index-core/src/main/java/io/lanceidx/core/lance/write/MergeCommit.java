@@ -1,10 +1,8 @@
 package io.lanceidx.core.lance.write;
 
 import io.lanceidx.core.format.ManifestFile;
-import io.lanceidx.core.lance.manifest.SnapshotLoader;
 import io.lanceidx.core.table.TableLocation;
 import io.lanceidx.core.table.TableVersion;
-import io.lanceidx.core.table.VersionSelector;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
@@ -37,7 +35,7 @@ public record MergeCommit(TableVersion base, List<Merged> merges) {
     new Committer(table)
         .commit(
             latest -> {
-              ManifestFile now = CommitGuard.requireSafe(table, latest, index -> false);
+              ManifestFile now = CommitGuard.requireSafe(table, latest);
               landed.clear();
               merges.stream()
                   .filter(
@@ -86,14 +84,18 @@ public record MergeCommit(TableVersion base, List<Merged> merges) {
         new Committer(table)
             .commit(
                 latest -> {
-                  CommitGuard.requireSafe(table, latest, index -> false);
+                  CommitGuard.requireSafe(table, latest);
                   return new Committer.Attempt(
                       new CommitBuilder(latest),
                       latest.version(),
                       ReserveFragments.builder().numFragments(count).build());
                 });
-    return CommitGuard.manifestOf(
-                SnapshotLoader.load(table, new VersionSelector.Numbered(version)).table())
+    return CommitGuard.landedManifest(table, version)
+            .orElseThrow(
+                () ->
+                    CommitGuard.refusal(
+                        table,
+                        "version %d can't be read. Nothing was compacted".formatted(version)))
             .lastFragmentId()
         - count
         + 1;

@@ -22,13 +22,6 @@ import org.lance.schema.ColumnAlteration;
 public record SchemaChanges(TableVersion base) {
   private static final int MOST_ATTEMPTS = 20;
 
-  /** Throws if the table can't be changed. */
-  public FileFormat format() {
-    try (Dataset dataset = Datasets.open(base)) {
-      return CommitGuard.requireChangeable(base.location(), dataset);
-    }
-  }
-
   /** The table's rows get NULL in the new columns. */
   public void add(List<Field> columns) {
     commit(

@@ -74,8 +74,7 @@ public record SegmentCommit(
     new Committer(base.location())
         .commit(
             latest -> {
-              Set<UUID> present =
-                  segmentsIn(CommitGuard.requireSafe(base.location(), latest, name -> false));
+              Set<UUID> present = segmentsIn(CommitGuard.requireSafe(base.location(), latest));
               return IndexChanges.replacing(
                   base.location(),
                   latest,

@@ -64,7 +64,7 @@ public final class StagedFragments implements Serializable {
         .toList();
   }
 
-  /** Deletes the files, as far as the store lets it. No commit of them may have been tried. */
+  /** Deletes the files, as far as the store lets it. No commit of them may have landed. */
   public void discard(TableLocation table) {
     try {
       TableFiles.of(table)
