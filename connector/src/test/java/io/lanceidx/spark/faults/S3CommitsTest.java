@@ -119,19 +119,57 @@ class S3CommitsTest {
     assertThat(rowsByVersion()).containsExactly(100L, 100L);
   }
 
-  /** A commit lists the versions twice: once for our check, and once more inside Lance. */
   @Test
   void takesBackAnAppendThatLanceMovedPastASchemaChange() {
-    store.before("(PUT|POST) \\S+/data/", () -> {});
-    String listing = "GET \\S+prefix=\\S+_versions";
-    store.before(listing, () -> {});
-    store.before(listing, () -> rival.change(SchemaChange.CAST::apply));
+    inTheLastInstant(() -> rival.change(SchemaChange.CAST::apply));
 
     assertThatThrownBy(() -> save(rows(100, 130), "append"))
         .hasMessageContaining("landed as version 3, and version 4 removed them");
 
     assertThat(rowsByVersion()).containsExactly(100L, 100L, 130L, 100L);
     assertThat(load(folder).where("x IS NOT NULL").count()).isEqualTo(100);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"id = 200, 7", "id >= 200, 7", "id = 0, 6"})
+  void anInsertOverwriteRemovesTheRowsThatLanceMovedItPast(String deletedNext, int rows) {
+    overwritePastAnAppend(() -> rival.delete(deletedNext));
+    assertThat(load(folder).collectAsList()).hasSize(rows).allMatch(row -> row.getLong(0) < 7);
+  }
+
+  @Test
+  void anInsertOverwriteRemovesNothingFromATableThatWasReplacedNext() {
+    overwritePastAnAppend(
+        () ->
+            rows(0, 50)
+                .write()
+                .format("lance-idx")
+                .option("max_rows_per_file", 10)
+                .mode("overwrite")
+                .save(folder.toString()));
+    assertThat(load(folder).count()).isEqualTo(50);
+  }
+
+  @Test
+  void anInsertOverwriteSaysThatACompactionKeptOtherRows() {
+    assertThatThrownBy(() -> overwritePastAnAppend(() -> rival.compact(1000)))
+        .hasMessageContainingAll("Version 3", "has been compacted");
+  }
+
+  /** Another writer appends just before the overwrite lands, and does something else just after. */
+  private void overwritePastAnAppend(Runnable next) {
+    inTheLastInstant(() -> rival.append(2, 2, row -> new Object[] {200 + row, 0, List.of(0)}));
+    store.before(FlakyS3.MANIFEST_PUT, () -> {});
+    store.before(FlakyS3.MANIFEST_PUT, next);
+    runOnTable("INSERT OVERWRITE t SELECT * FROM t WHERE id < 7");
+  }
+
+  /** A commit lists the versions twice: once for our check, and once more inside Lance. */
+  private void inTheLastInstant(Runnable change) {
+    store.before("(PUT|POST) \\S+/data/", () -> {});
+    String listing = "GET \\S+prefix=\\S+_versions";
+    store.before(listing, () -> {});
+    store.before(listing, change);
   }
 
   @ParameterizedTest
@@ -205,10 +243,7 @@ class S3CommitsTest {
       })
   void runsAStatementOnceThoughTheReplyIsLost(String statement, long rows) {
     store.loseNextCommitReply();
-    catalog()
-        .run(
-            statement.replaceAll(
-                "\\bt\\b", "`" + folder.getFileName().toString().replace(".lance", "") + "`"));
+    runOnTable(statement);
     assertThat(rowsByVersion()).containsExactly(100L, rows);
   }
 
@@ -217,6 +252,12 @@ class S3CommitsTest {
     store.loseNextCommitReply();
     assertThat(Lake.rows(indexes.compact(uri))).containsExactly("2 1 100 null");
     assertThat(rowsByVersion()).containsExactly(100L, 100L);
+  }
+
+  /** The statement calls the table {@code t}. */
+  private void runOnTable(String statement) {
+    String name = folder.getFileName().toString().replace(".lance", "");
+    catalog().run(statement.replaceAll("\\bt\\b", "`" + name + "`"));
   }
 
   /** On the whole bucket. */

@@ -82,6 +82,9 @@ class LongListsTest {
             "IF(id > 21084, NULL, array_repeat(IF(id % 9 = 1, NULL, id % 3 = 0), 1 + INT(id % 2))) AS a",
             everyKindOfGap("id BETWEEN 3000 AND 28000", 1) + " AS b",
             everyKindOfGap("id % 4 = 2", 10) + " AS c"));
+    assertThat(table.resolve("data").toFile().list())
+        .as("the last try's files")
+        .hasSameSizeAs(Saves.latest(table).fragments());
   }
 
   @Test
@@ -89,7 +92,7 @@ class LongListsTest {
     Dataset<Row> rows = rows(100, everyKindOfGap("id % 4 = 2", 200) + " AS c");
     assertThatThrownBy(() -> save(rows, "default", table))
         .hasMessageContainingAll("does not read column 'c' back", "Nothing was committed");
-    assertThat(table.resolve("_versions")).doesNotExist();
+    assertThat(table).doesNotExist();
   }
 
   @Test

@@ -128,6 +128,16 @@ class SaveTest {
         .hasSize(5)
         .allMatch(message -> message.contains("already exists"));
     assertThat(latest(table).table().version()).isEqualTo(1);
+    assertThat(table.resolve("data").toFile().list()).as("the winner's files").hasSize(2);
+  }
+
+  /** On an empty table no overwrite removes a fragment, so Lance sees no conflict between them. */
+  @Test
+  void concurrentOverwritesLeaveTheRowsOfOne() throws Exception {
+    save(ids(0, 0), "default", table);
+    String overwrite = "INSERT OVERWRITE `lance-idx`.`%s` SELECT %d FROM range(0, 1, 1, 1)";
+    assertThat(race(writer -> spark().sql(overwrite.formatted(table, writer)))).isEmpty();
+    assertThat(load(table).collectAsList()).hasSize(1);
   }
 
   @Test

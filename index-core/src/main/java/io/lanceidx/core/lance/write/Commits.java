@@ -1,7 +1,5 @@
 package io.lanceidx.core.lance.write;
 
-import static java.util.Objects.requireNonNull;
-
 import io.lanceidx.core.LanceIdxException;
 import io.lanceidx.core.format.ManifestFile;
 import io.lanceidx.core.io.TableFiles;
@@ -11,13 +9,9 @@ import io.lanceidx.core.lance.manifest.SnapshotLoader;
 import io.lanceidx.core.table.TableLocation;
 import io.lanceidx.core.table.TableVersion;
 import java.util.List;
-import java.util.Map;
-import java.util.Set;
-import java.util.stream.Collectors;
 import org.lance.CommitBuilder;
 import org.lance.Dataset;
 import org.lance.operation.Append;
-import org.lance.operation.Delete;
 import org.lance.operation.Overwrite;
 import org.lance.operation.Update;
 
@@ -69,28 +63,10 @@ public final class Commits {
     if (landed.hasFieldsOf(planned)) {
       return;
     }
-    long undone = remove(table, version, requireNonNull(fragmentsOf(landed, staged).get(true)));
+    long undone = StrayRows.among(table, landed, staged).remove();
     throw schemaChanged(
         table,
         "Its rows landed as version %d, and version %d removed them".formatted(version, undone));
-  }
-
-  /** The ids of a version's fragments, by whether they are among the staged ones. */
-  private static Map<Boolean, List<Long>> fragmentsOf(
-      ManifestFile version, StagedFragments staged) {
-    Set<String> files = Set.copyOf(staged.dataFiles());
-    return version.fragments().keySet().stream()
-        .map(Integer::longValue)
-        .collect(
-            Collectors.partitioningBy(
-                id -> version.filesOf(id.intValue()).stream().anyMatch(files::contains)));
-  }
-
-  /** Removes fragments of a version, and returns the version that this makes. */
-  private static long remove(TableLocation table, long version, List<Long> fragments) {
-    Delete delete = Delete.builder().deletedFragmentIds(fragments).predicate("false").build();
-    return new Committer(table)
-        .commit(latest -> new Committer.Attempt(new CommitBuilder(latest), version, delete));
   }
 
   private static LanceIdxException schemaChanged(TableLocation table, String outcome) {
@@ -131,9 +107,9 @@ public final class Commits {
                   });
       // Rows that landed in the last instant, such as those of another overwrite, are still there.
       CommitGuard.landedManifest(table, version)
-          .map(landed -> fragmentsOf(landed, staged).get(false))
-          .filter(others -> !others.isEmpty())
-          .ifPresent(others -> remove(table, version, others));
+          .map(landed -> StrayRows.beside(table, landed, staged))
+          .filter(StrayRows::exist)
+          .ifPresent(StrayRows::remove);
     }
   }
 
