@@ -6,9 +6,10 @@ SELECT split, label, COUNT(*) FROM documents GROUP BY split, label;
 -- @query label-averages
 SELECT label, AVG(score), AVG(tokens) FROM documents GROUP BY label;
 
+-- Without the cast, DuckDB multiplies in single precision and Spark 4 in double, and their bins differ.
 -- @query histogram
 -- @vary bins 20 | 10 | 25
-SELECT CAST(floor(score * ${bins}) AS INT) AS bin, COUNT(*) FROM documents GROUP BY bin ORDER BY bin;
+SELECT CAST(floor(CAST(score AS DOUBLE) * ${bins}) AS INT) AS bin, COUNT(*) FROM documents GROUP BY bin ORDER BY bin;
 
 -- @query daily
 SELECT CAST(ts AS DATE) AS d, COUNT(*), AVG(score), AVG(tokens) FROM documents GROUP BY d ORDER BY d;
