@@ -19,7 +19,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Small aggregates that are collected run no Spark job. */
+/** Small aggregates and first rows that are collected run no Spark job. */
 class DriverAnswerTest {
   private static final Twin TABLE = Twin.of("py038_deleted");
   private static final String GROUPED =
@@ -31,6 +31,14 @@ class DriverAnswerTest {
         "SELECT COUNT(DISTINCT device) FROM t WHERE country = 'US'",
         "SELECT COUNT(*) FROM t WHERE user_id > (SELECT AVG(user_id) FROM t)",
         "SELECT b.device, COUNT(*) FROM t a JOIN t b ON a.user_id = b.user_id GROUP BY 1",
+        "SELECT device, count_if(paid) / COUNT(*), COUNT(DISTINCT country) FROM t GROUP BY 1",
+        "SELECT count_if(paid), SUM(user_id) FILTER (WHERE paid) FROM t WHERE country = 'none'",
+        "SELECT country, device, AVG(user_id), grouping_id() FROM t GROUP BY CUBE(1, 2)",
+        "SELECT length(country), COUNT(DISTINCT device), COUNT(*) FROM t GROUP BY 1",
+        "SELECT approx_count_distinct(user_id), SUM(CAST(user_id AS DECIMAL(8, 2))) FROM t",
+        "SELECT MAX(n), AVG(n) FROM (SELECT user_id, COUNT(*) n FROM t GROUP BY 1)",
+        "SELECT k, COUNT(*) FROM (SELECT country k FROM t UNION ALL SELECT device FROM t) GROUP BY 1",
+        "SELECT COUNT(*) FROM t WHERE paid UNION ALL SELECT COUNT(DISTINCT device) FROM t",
         GROUPED,
         GROUPED + " HAVING n > 10 ORDER BY n DESC, 1",
         GROUPED + " ORDER BY 1 NULLS LAST LIMIT 3 OFFSET 1"
@@ -43,6 +51,33 @@ class DriverAnswerTest {
       assertThat(query.result().collectAsList())
           .isEqualTo(TestSpark.spark().sql(sql).collectAsList());
     }
+  }
+
+  @Test
+  void givesTheFirstRowsOfAnOrderWithNoJob() throws TimeoutException {
+    String sql = "SELECT id, upper(note), day FROM t WHERE paid ORDER BY amount DESC, id LIMIT 7";
+
+    assertThat(jobs(() -> TABLE.assertQuery(sql).explains("PushedTopN"))).isZero();
+    assertThat(jobs(() -> TABLE.with("answer_on_driver", "false").assertQuery(sql))).isPositive();
+    QueryAssert query = TABLE.assertQuery(sql);
+    TABLE.rows().createOrReplaceTempView("t");
+    assertThat(query.result().collectAsList())
+        .hasSize(7)
+        .isEqualTo(TestSpark.spark().sql(sql).collectAsList());
+    assertThat(query.rowsFromReaders()).isBetween(7L, 100L);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "SELECT id FROM t WHERE country = 'US'",
+        "SELECT id, spark_partition_id() FROM t ORDER BY amount, id LIMIT 3",
+        "SELECT percentile(user_id, 0.5) FROM t",
+        "SELECT count_if(paid) * rand() FROM t GROUP BY device",
+        "SELECT k, COUNT(*) FROM (SELECT user_id k FROM t UNION ALL SELECT id FROM range(9)) GROUP BY 1"
+      })
+  void runsAJobForWhatNeedsATask(String sql) throws TimeoutException {
+    assertThat(jobs(() -> TABLE.assertQuery(sql))).isPositive();
   }
 
   @ParameterizedTest

@@ -79,15 +79,8 @@ public record AggregatePushdown(
     return read.options().pushdown() == PushdownMode.AUTO && plan.rows() < MOST_COMPLETE_ROWS;
   }
 
-  /**
-   * Whether the driver may do the work itself. Users' own code in a filter runs in tasks, as it
-   * expects to.
-   */
   boolean fitsDriver() {
-    return mayComplete(read, plan)
-        && plan.fitsDriver()
-        && read.options().answersOnDriver()
-        && (query.filter() == null || !query.filter().mayThrow());
+    return mayComplete(read, plan) && plan.fitsDriver() && read.allowsDriver(query.filter());
   }
 
   /**

@@ -1,7 +1,7 @@
 package io.lanceidx.spark.read;
 
 import io.lanceidx.core.cache.ReadMetrics;
-import io.lanceidx.core.cost.TaskCosts;
+import io.lanceidx.core.cost.SmallWork;
 import io.lanceidx.core.plan.AggregatePlan;
 import io.lanceidx.core.query.AggregateQuery;
 import io.lanceidx.core.query.Grouping;
@@ -9,7 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.CancellationException;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.connector.read.PartitionReaderFactory;
@@ -18,15 +18,7 @@ import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
 /** A scan whose rows are an aggregate's partial rows or, merged completely, its final ones. */
-public final class AggregateScan extends LanceScan {
-  /** The final rows, and what it took to find them. */
-  public record Answer(List<InternalRow> rows, ReadMetrics metrics) {}
-
-  /** The driver's time for this work is up. */
-  private static final class OverBudget extends CancellationException {
-    private static final long serialVersionUID = 1L;
-  }
-
+public final class AggregateScan extends LanceScan implements DriverScan {
   /** Keeps EXPLAIN short for a query that counts each column's NULLs, with a grouping for each. */
   private static final int MOST_GROUPINGS_SHOWN = 12;
 
@@ -62,35 +54,22 @@ public final class AggregateScan extends LanceScan {
     readers.query().bind(scalars, dimensions);
   }
 
-  public boolean fitsDriver() {
-    return pushdown.fitsDriver();
+  @Override
+  public Optional<SmallWork> smallWork() {
+    return pushdown.fitsDriver()
+        ? Optional.of(new SmallWork(plan.work(), (double) pushdown.plan().likelyPartialRows()))
+        : Optional.empty();
   }
 
-  /**
-   * Does the work on this thread. Empty if it outruns the driver's budget, and should be a job
-   * after all.
-   */
-  public Optional<Answer> answerHere() {
-    long deadline = System.nanoTime() + TaskCosts.DRIVER_BUDGET.toNanos();
-    Runnable checkCancelled =
-        () -> {
-          if (Thread.currentThread().isInterrupted()) {
-            throw new CancellationException("The query was interrupted.");
-          }
-          if (System.nanoTime() - deadline > 0) {
-            throw new OverBudget();
-          }
-        };
+  @Override
+  public ReadMetrics readHere(Runnable checkCancelled, Consumer<InternalRow> sink) {
     try (AggregateReader reader =
         new AggregateReader(
             readers, pushdown.plan().tasks().fragments().toList(), checkCancelled)) {
-      List<InternalRow> rows = new ArrayList<>();
       while (reader.next()) {
-        rows.add(reader.get());
+        sink.accept(reader.get());
       }
-      return Optional.of(new Answer(rows, reader.context.metrics()));
-    } catch (OverBudget slow) {
-      return Optional.empty();
+      return reader.context.metrics();
     }
   }
 

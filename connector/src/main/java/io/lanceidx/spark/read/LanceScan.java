@@ -38,7 +38,7 @@ abstract class LanceScan implements SupportsReportStatistics, Batch {
   private static final int MOST_INDEXES_SHOWN = 12;
 
   private final TableVersion table;
-  private final QueryPlan plan;
+  final QueryPlan plan;
 
   LanceScan(TableVersion table, QueryPlan plan) {
     this.table = table;

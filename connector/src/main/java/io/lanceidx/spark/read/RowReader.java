@@ -30,7 +30,7 @@ final class RowReader extends TaskReader<ColumnarBatch> {
 
     @Override
     public PartitionReader<ColumnarBatch> createColumnarReader(InputPartition partition) {
-      return new RowReader(this, (LanceScan.Partition) partition);
+      return new RowReader(this, (LanceScan.Partition) partition, taskCancellation());
     }
 
     @Override
@@ -42,8 +42,8 @@ final class RowReader extends TaskReader<ColumnarBatch> {
   private final RowReadExec batches;
   private final List<DataType> types;
 
-  private RowReader(Factory scan, LanceScan.Partition partition) {
-    super(scan.table(), scan.options(), taskCancellation());
+  RowReader(Factory scan, LanceScan.Partition partition, Runnable checkCancelled) {
+    super(scan.table(), scan.options(), checkCancelled);
     Integer batchRows = scan.options().batchRows();
     this.types =
         scan.query().columns().stream().map(column -> SparkTypes.of(column.type())).toList();

@@ -1,6 +1,8 @@
 package io.lanceidx.spark.read;
 
+import io.lanceidx.core.cache.ReadMetrics;
 import io.lanceidx.core.cost.JoinCosts;
+import io.lanceidx.core.cost.SmallWork;
 import io.lanceidx.core.plan.Planner;
 import io.lanceidx.core.plan.QueryPlan;
 import io.lanceidx.core.query.Filter;
@@ -14,13 +16,15 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.connector.expressions.Expressions;
 import org.apache.spark.sql.connector.expressions.NamedReference;
 import org.apache.spark.sql.connector.expressions.filter.Predicate;
 import org.apache.spark.sql.connector.read.InputPartition;
-import org.apache.spark.sql.connector.read.PartitionReaderFactory;
 import org.apache.spark.sql.connector.read.Statistics;
 import org.apache.spark.sql.connector.read.SupportsRuntimeV2Filtering;
 import org.apache.spark.sql.connector.read.colstats.ColumnStatistics;
@@ -29,7 +33,7 @@ import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
 /** A columnar scan of the rows that a filter selects. */
-public final class RowScan extends LanceScan implements SupportsRuntimeV2Filtering {
+public final class RowScan extends LanceScan implements SupportsRuntimeV2Filtering, DriverScan {
   /** Each distinct count reads an index's footer, which a wide SELECT * should not wait for. */
   private static final int MOST_COLUMNS_COUNTED = 32;
 
@@ -91,10 +95,10 @@ public final class RowScan extends LanceScan implements SupportsRuntimeV2Filteri
   public InputPartition[] planInputPartitions() {
     Filter filter = narrowed.get();
     narrowed.remove();
-    QueryPlan plan = filter == null ? null : read.planner().plan(query.where(filter));
-    return plan == null || (plan.indexes().isEmpty() && plan.skippedRows() == 0)
+    QueryPlan fewer = filter == null ? null : read.planner().plan(query.where(filter));
+    return fewer == null || (fewer.indexes().isEmpty() && fewer.skippedRows() == 0)
         ? super.planInputPartitions()
-        : partitionsOf(plan, filter);
+        : partitionsOf(fewer, filter);
   }
 
   private static NamedReference referenceTo(Column column) {
@@ -110,8 +114,27 @@ public final class RowScan extends LanceScan implements SupportsRuntimeV2Filteri
   }
 
   @Override
-  public PartitionReaderFactory createReaderFactory() {
+  public RowReader.Factory createReaderFactory() {
     return new RowReader.Factory(read.snapshot().table(), query, read.options());
+  }
+
+  /** Only the first rows of an order are few, and found in columns that the cache keeps. */
+  @Override
+  public Optional<SmallWork> smallWork() {
+    return Optional.ofNullable(query.top())
+        .filter(top -> read.allowsDriver(query.filter()) && plan.fitsDriver())
+        .map(top -> new SmallWork(plan.work(), top.rows()));
+  }
+
+  @Override
+  public ReadMetrics readHere(Runnable checkCancelled, Consumer<InternalRow> sink) {
+    Partition all = new Partition(plan.fragments().toList(), List.of(), null);
+    try (RowReader reader = new RowReader(createReaderFactory(), all, checkCancelled)) {
+      while (reader.next()) {
+        reader.get().rowIterator().forEachRemaining(sink);
+      }
+      return reader.context.metrics();
+    }
   }
 
   @Override

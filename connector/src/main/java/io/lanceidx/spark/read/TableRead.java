@@ -5,6 +5,7 @@ import io.lanceidx.core.query.Filter;
 import io.lanceidx.core.query.FilterSimplifier;
 import io.lanceidx.core.table.Snapshot;
 import io.lanceidx.spark.convert.TableColumns;
+import io.lanceidx.spark.options.PushdownMode;
 import io.lanceidx.spark.options.ReadOptions;
 import java.util.List;
 import java.util.stream.Stream;
@@ -26,6 +27,16 @@ public record TableRead(
 
   public Planner planner() {
     return new Planner(snapshot, options.planOptions());
+  }
+
+  /**
+   * Whether the driver may do small work itself. Users' own code in a filter runs in tasks, as it
+   * expects to.
+   */
+  boolean allowsDriver(@Nullable Filter filter) {
+    return options.pushdown() == PushdownMode.AUTO
+        && options.answersOnDriver()
+        && (filter == null || !filter.mayThrow());
   }
 
   /** The filters already in the table and the given conjuncts, as one filter. Null if none. */

@@ -1,6 +1,8 @@
 package io.lanceidx.spark.read;
 
+import io.lanceidx.core.cost.SmallWork;
 import io.lanceidx.core.plan.AggregatePlan;
+import java.util.Optional;
 import java.util.Set;
 import org.apache.spark.sql.connector.catalog.SupportsRead;
 import org.apache.spark.sql.connector.catalog.TableCapability;
@@ -24,6 +26,10 @@ public final class ValueCountsTable implements SupportsRead {
 
   public AggregatePlan plan() {
     return scan.plan();
+  }
+
+  public Optional<SmallWork> smallWork() {
+    return scan.smallWork();
   }
 
   @Override

@@ -109,7 +109,7 @@ final class AggregateRewrite {
     LogicalPlan plan =
         rows.state() == WeightedRows.State.FINAL
             ? new Project(Catalyst.seq(results), withGroups(rows))
-            : PlanCopies.withResults(aggregate, results, withGroups(rows));
+            : PlanCopies.withResults(aggregate, results, SmallInputs.gathered(withGroups(rows)));
     // Spark does not know that a scan has one partition. Told so, it sorts the groups without a
     // shuffle.
     return rows.state() == WeightedRows.State.PARTIAL || groups.isEmpty()

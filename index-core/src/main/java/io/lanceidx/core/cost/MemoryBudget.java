@@ -39,6 +39,9 @@ public record MemoryBudget(long heapBytes, long cacheBytes) {
   /** What a group takes besides its keys: a map entry, two lists and its states. */
   public static final int GROUP_OVERHEAD_BYTES = 200;
 
+  /** What a row that the driver holds takes besides its bytes: an object, an array and a place. */
+  public static final int ROW_OVERHEAD_BYTES = 64;
+
   /** Fewer rows than this are not worth reading an index again for. */
   public static final long FEWEST_ROWS_TOGETHER = 8 << 20;
 

@@ -82,6 +82,12 @@ final class Rates {
   /** Spark grouped 2 million different hashes in 2 s on two cores. */
   static final double SPARK_GROUP_PER_ROW = 2_000;
 
+  /** The driver took 135 ms longer than Spark's generated code to merge 97,000 partial rows. */
+  static final double DRIVER_GROUP_PER_ROW = 1_400;
+
+  /** Merging a few hundred partial rows took 23 to 26 ms longer in a job than on the driver. */
+  static final double AGGREGATING_JOB = 25e6;
+
   /** Two passes over them, to find those that repeat, took 300 ms. */
   static final double SIFTING_PER_ROW = 150;
 

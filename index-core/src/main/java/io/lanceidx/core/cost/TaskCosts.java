@@ -20,7 +20,7 @@ public record TaskCosts(CostModel model, double nanosPerRow, double leastTaskNan
    * It starts none that it expects to take longer than this. A JVM's first queries take twice what
    * is expected.
    */
-  private static final double MOST_EXPECTED_DRIVER_NANOS = 2e9;
+  static final double MOST_EXPECTED_DRIVER_NANOS = 2e9;
 
   /** Longer tasks are cut, so that a slow or lost executor costs little. */
   private static final double MOST_TASK_NANOS = 2e9;
@@ -102,14 +102,14 @@ public record TaskCosts(CostModel model, double nanosPerRow, double leastTaskNan
     return mostValues > CostModel.SAMPLED_ROWS;
   }
 
-  /**
-   * Whether the work of one task is small enough to do without a job.
-   *
-   * @param storedFiles how many data files it opens, the first time
-   */
-  public static boolean fitsDriver(Estimate columns, long storedFiles, MemoryBudget driver) {
-    return columns.coldNanos() + (double) storedFiles * Rates.STORED_PER_FRAGMENT
-            <= MOST_EXPECTED_DRIVER_NANOS
-        && columns.cachedBytes() <= driver.cacheBytes();
+  /** Opening this many data files, which a query that finds its columns cached is spared. */
+  public static Estimate ofOpening(long storedFiles) {
+    return new Estimate((double) storedFiles * Rates.STORED_PER_FRAGMENT, 0, 0);
+  }
+
+  /** Whether the work of one task is small enough to do without a job. */
+  public static boolean fitsDriver(Estimate work, MemoryBudget driver) {
+    return work.coldNanos() <= MOST_EXPECTED_DRIVER_NANOS
+        && work.cachedBytes() <= driver.cacheBytes();
   }
 }

@@ -12,8 +12,6 @@ import java.util.Optional;
  * @param whyRowsAreBetter present if Spark would aggregate the rows faster than the readers can
  * @param findsRepeats whether one task would then still be the fastest, were only the groups of
  *     several rows wanted
- * @param fitsDriver whether it is one task with few groups, and small enough for the driver to do
- *     without a job
  */
 public record AggregatePlan(
     QueryPlan tasks,
@@ -23,8 +21,7 @@ public record AggregatePlan(
     long rows,
     boolean saves,
     Optional<String> whyRowsAreBetter,
-    boolean findsRepeats,
-    boolean fitsDriver) {
+    boolean findsRepeats) {
   /** How the readers' rows are best merged. */
   public enum Shape {
     /** One task can give the final answer. */
@@ -39,5 +36,12 @@ public record AggregatePlan(
     GATHERED,
     /** Spark spreads the partial rows over its usual shuffle. */
     SHUFFLED
+  }
+
+  /**
+   * Whether it is one task with few groups, and small enough for the driver to do without a job.
+   */
+  public boolean fitsDriver() {
+    return (shape == Shape.ONE_TASK || shape == Shape.LIKELY_ONE_TASK) && tasks.fitsDriver();
   }
 }

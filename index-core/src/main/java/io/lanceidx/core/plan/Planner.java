@@ -2,10 +2,8 @@ package io.lanceidx.core.plan;
 
 import io.lanceidx.core.aggregate.ColumnUse;
 import io.lanceidx.core.aggregate.GroupingPass;
-import io.lanceidx.core.cache.IndexCache;
 import io.lanceidx.core.cost.CostModel;
 import io.lanceidx.core.cost.Estimate;
-import io.lanceidx.core.cost.MemoryBudget;
 import io.lanceidx.core.cost.TaskCosts;
 import io.lanceidx.core.mask.OffsetRanges;
 import io.lanceidx.core.query.AggregateQuery;
@@ -53,15 +51,7 @@ public final class Planner {
             .filter(pass -> pass.detail() == NeededDetail.COUNTS && pass.keys().size() > 1)
             .count();
     TaskCosts costs = TaskCosts.ofAggregates(options.costs(), passes.size(), jointCounts);
-    Estimate reading = estimate(columns.values());
-    QueryPlan tasks =
-        pack(
-            fragments,
-            query.filter(),
-            columns.values(),
-            columns.keySet(),
-            reading.warmNanos(),
-            costs);
+    QueryPlan tasks = pack(fragments, query.filter(), columns.values(), columns.keySet(), costs);
 
     long rows = snapshot.liveRows();
     Selectivity selectivity = new Selectivity(query.filter(), columns);
@@ -89,7 +79,6 @@ public final class Planner {
     boolean rowsAreBetter =
         options.indexUse() != PlanOptions.IndexUse.ALWAYS
             && costs.barelyReduces(likely, likelyRows);
-    long storedFiles = columns.values().stream().mapToLong(column -> column.stored().size()).sum();
     return new AggregatePlan(
         tasks,
         shape,
@@ -97,15 +86,17 @@ public final class Planner {
         likely,
         rows,
         TaskCosts.reduces(likely, likelyRows)
-            || (storedFiles == 0
+            || (storedFiles(columns.values()) == 0
                 && tasks.indexes().stream()
                     .allMatch(index -> index.binding().kind() != IndexKind.BTREE)),
         rowsAreBetter
             ? Optional.of("it may have about as many groups as rows (see cost_based)")
             : Optional.empty(),
-        costs.findsRepeats(likelyRows, likely, reading),
-        (shape == AggregatePlan.Shape.ONE_TASK || shape == AggregatePlan.Shape.LIKELY_ONE_TASK)
-            && TaskCosts.fitsDriver(reading, storedFiles, MemoryBudget.of(IndexCache.shared())));
+        costs.findsRepeats(likelyRows, likely, estimate(columns.values())));
+  }
+
+  private static long storedFiles(Collection<ColumnPlan> columns) {
+    return columns.stream().mapToLong(column -> column.stored().size()).sum();
   }
 
   private static Estimate estimate(Collection<ColumnPlan> columns) {
@@ -121,7 +112,6 @@ public final class Planner {
         query.filter(),
         columns.values(),
         query.decidingColumns(),
-        estimate(columns.values()).warmNanos(),
         query.top() == null
             ? TaskCosts.ofRows(options.costs(), query.columns())
             : TaskCosts.ofAggregates(options.costs(), 1, 1));
@@ -194,7 +184,6 @@ public final class Planner {
       @Nullable Filter filter,
       Collection<ColumnPlan> columns,
       Set<Column> deciding,
-      double columnNanos,
       TaskCosts costs) {
     // Fragments share equal lists of indexes, which are then serialized once.
     Map<List<IndexAccess>, List<IndexAccess>> shared = new HashMap<>();
@@ -226,12 +215,14 @@ public final class Planner {
     if (snapshot.hasMemWal()) {
       notes.add(Snapshot.MEM_WAL_NOTE);
     }
-    double nanosPerRow = columnNanos / (double) Math.max(1, snapshot.liveRows());
+    Estimate reading = estimate(columns);
+    double nanosPerRow = reading.warmNanos() / (double) Math.max(1, snapshot.liveRows());
     return new QueryPlan(
         TaskPacker.pack(
             plans, plan -> costs.nanos(plan.fragment(), columns.size(), nanosPerRow), costs),
         routes,
         skippedRows,
+        reading.plus(TaskCosts.ofOpening(storedFiles(columns))),
         List.copyOf(notes));
   }
 

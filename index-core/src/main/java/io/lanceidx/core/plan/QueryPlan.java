@@ -1,5 +1,9 @@
 package io.lanceidx.core.plan;
 
+import io.lanceidx.core.cache.IndexCache;
+import io.lanceidx.core.cost.Estimate;
+import io.lanceidx.core.cost.MemoryBudget;
+import io.lanceidx.core.cost.TaskCosts;
 import io.lanceidx.core.table.Column;
 import java.util.List;
 import java.util.Map;
@@ -12,12 +16,14 @@ import java.util.stream.Stream;
  * @param routes how many fragments take each route, unless an index then fails verification
  * @param skippedRows how many rows zone maps rule out; a fragment with no other rows is in no
  *     partition
+ * @param work what it takes all tasks together to get the columns that they test, group or sort by
  * @param notes why fragments are scanned, and what would help
  */
 public record QueryPlan(
     List<List<FragmentPushdownPlan>> partitions,
     Map<Route, Integer> routes,
     long skippedRows,
+    Estimate work,
     List<String> notes) {
 
   public Stream<FragmentPushdownPlan> fragments() {
@@ -45,7 +51,13 @@ public record QueryPlan(
     return routes.getOrDefault(route, 0);
   }
 
+  /** Whether it is one task, and small enough for this JVM to do without a job. */
+  public boolean fitsDriver() {
+    return partitions.size() == 1
+        && TaskCosts.fitsDriver(work, MemoryBudget.of(IndexCache.shared()));
+  }
+
   public QueryPlan inOnePartition() {
-    return new QueryPlan(List.of(fragments().toList()), routes, skippedRows, notes);
+    return new QueryPlan(List.of(fragments().toList()), routes, skippedRows, work, notes);
   }
 }

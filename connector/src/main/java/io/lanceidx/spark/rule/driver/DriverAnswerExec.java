@@ -6,8 +6,6 @@ import java.util.List;
 import java.util.Optional;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.catalyst.expressions.InterpretedUnsafeProjection$;
 import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
 import org.apache.spark.sql.execution.SparkPlan;
 
@@ -36,17 +34,13 @@ public final class DriverAnswerExec extends WrappingExec {
   }
 
   private Optional<InternalRow[]> first(int most) {
-    return DriverSteps.of(child)
-        .flatMap(DriverSteps::run)
+    return DriverRun.of(child)
         .map(rows -> asUnsafeRows(rows.subList(0, Math.min(most, rows.size()))));
   }
 
   /** Spark's own nodes give no other kind. */
   private InternalRow[] asUnsafeRows(List<InternalRow> rows) {
-    List<Expression> fields =
-        Catalyst.list(output()).stream().map(field -> DriverSteps.bind(field, child)).toList();
-    UnsafeProjection projection =
-        InterpretedUnsafeProjection$.MODULE$.createProjection(Catalyst.seq(fields));
+    UnsafeProjection projection = RowSteps.toUnsafeRows(Catalyst.list(output()));
     return rows.stream().map(row -> projection.apply(row).copy()).toArray(InternalRow[]::new);
   }
 

@@ -1,172 +1,93 @@
 package io.lanceidx.spark.rule.driver;
 
-import io.lanceidx.core.cache.ReadMetrics.Counter;
-import io.lanceidx.spark.read.AggregateScan;
+import io.lanceidx.core.cost.SmallWork;
+import io.lanceidx.spark.read.DriverScan;
 import io.lanceidx.spark.rule.catalyst.Catalyst;
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
+import java.util.function.BiFunction;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
-import org.apache.spark.SparkContext;
 import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.spark.sql.catalyst.expressions.Attribute;
-import org.apache.spark.sql.catalyst.expressions.BoundReference;
-import org.apache.spark.sql.catalyst.expressions.ExprId;
 import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
-import org.apache.spark.sql.catalyst.expressions.InterpretedOrdering;
-import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.expressions.UserDefinedExpression;
-import org.apache.spark.sql.execution.CoalesceExec;
-import org.apache.spark.sql.execution.CollectLimitExec;
-import org.apache.spark.sql.execution.FilterExec;
-import org.apache.spark.sql.execution.InputAdapter;
-import org.apache.spark.sql.execution.ProjectExec;
-import org.apache.spark.sql.execution.SQLExecution;
-import org.apache.spark.sql.execution.SortExec;
+import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
+import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateFunction;
+import org.apache.spark.sql.execution.ExpandExec;
 import org.apache.spark.sql.execution.SparkPlan;
-import org.apache.spark.sql.execution.TakeOrderedAndProjectExec;
-import org.apache.spark.sql.execution.WholeStageCodegenExec;
+import org.apache.spark.sql.execution.UnionExec;
+import org.apache.spark.sql.execution.aggregate.HashAggregateExec;
 import org.apache.spark.sql.execution.datasources.v2.BatchScanExec;
-import org.apache.spark.sql.execution.metric.SQLMetric;
-import org.apache.spark.sql.execution.metric.SQLMetrics;
-import org.jspecify.annotations.Nullable;
 
-/**
- * The projections, filters, sorts and limits above a small scan, as steps on its rows. Catalyst's
- * own expressions do all the evaluating.
- *
- * @param bind gives the scan its late inputs, if it has any
- */
-record DriverSteps(BatchScanExec scan, Runnable bind, UnaryOperator<Stream<InternalRow>> steps) {
-  /** Empty if the plan has any other node, or an expression that expects to run in a task. */
+/** A physical plan over small scans, as work for the driver. */
+record DriverSteps(SmallWork work, Function<DriverRun, Stream<InternalRow>> rows) {
+  /** Empty if the plan has a node or an expression that needs a task, or is faster in one. */
   static Optional<DriverSteps> of(SparkPlan plan) {
     if (plan instanceof BatchScanExec scan) {
-      return scan.scan() instanceof AggregateScan small && small.fitsDriver()
-          ? Optional.of(new DriverSteps(scan, () -> {}, rows -> rows))
+      return scan.scan() instanceof DriverScan source
+          ? source.smallWork().map(work -> new DriverSteps(work, run -> run.read(scan)))
           : Optional.empty();
     }
     if (plan instanceof LateInputsExec late) {
-      return of(late.children().head())
-          .map(below -> new DriverSteps(below.scan(), late::bind, below.steps()));
+      return of(late.children().head()).map(scan -> scan.after(late::bind));
     }
-    UnaryOperator<Stream<InternalRow>> step = stepOf(plan);
+    if (plan instanceof UnionExec union) {
+      return ofUnion(union);
+    }
+    if (plan instanceof HashAggregateExec aggregate) {
+      return below(aggregate)
+          .filter(input -> input.work.aggregatesOnDriver())
+          .map(input -> input.then(1, (rows, run) -> DriverAggregate.of(aggregate, rows, run)));
+    }
+    UnaryOperator<Stream<InternalRow>> step = RowSteps.of(plan);
+    int copies = plan instanceof ExpandExec expand ? expand.projections().size() : 1;
     return step == null
         ? Optional.empty()
-        : of(plan.children().head())
-            .filter(below -> plan.expressions().forall(DriverSteps::runsAnywhere))
-            .map(
-                below ->
-                    new DriverSteps(
-                        below.scan(), below.bind(), rows -> step.apply(below.steps().apply(rows))));
+        : below(plan).map(input -> input.then(copies, (rows, run) -> step.apply(rows)));
   }
 
-  /** The plan's rows. Empty if the work outruns the driver's budget. */
-  Optional<List<InternalRow>> run() {
-    bind.run();
-    return ((AggregateScan) scan.scan())
-        .answerHere()
-        .map(
-            answer -> {
-              report(answer);
-              return steps.apply(answer.rows().stream()).toList();
-            });
+  private static Optional<DriverSteps> ofUnion(UnionExec union) {
+    List<DriverSteps> inputs =
+        Catalyst.list(union.children()).stream().flatMap(child -> of(child).stream()).toList();
+    SmallWork all = inputs.stream().map(DriverSteps::work).reduce(SmallWork.NONE, SmallWork::plus);
+    return inputs.size() == union.children().size() && all.fitsOneTask()
+        ? Optional.of(
+            new DriverSteps(all, run -> inputs.stream().flatMap(input -> input.rows.apply(run))))
+        : Optional.empty();
   }
 
-  /** The scan's node shows the metrics, as it would after a task. */
-  private void report(AggregateScan.Answer answer) {
-    Map<String, Long> counts = new HashMap<>(Map.of("numOutputRows", (long) answer.rows().size()));
-    Arrays.stream(Counter.values())
-        .forEach(counter -> counts.put(counter.key(), answer.metrics().get(counter)));
-    List<SQLMetric> metrics = new ArrayList<>();
-    counts.forEach(
-        (name, count) -> {
-          SQLMetric metric = scan.metrics().apply(name);
-          metric.add(count.longValue());
-          metrics.add(metric);
-        });
-    SparkContext spark = scan.sparkContext();
-    SQLMetrics.postDriverMetricUpdates(
-        spark, spark.getLocalProperty(SQLExecution.EXECUTION_ID_KEY()), Catalyst.seq(metrics));
-  }
-
-  private static @Nullable UnaryOperator<Stream<InternalRow>> stepOf(SparkPlan plan) {
-    if (plan instanceof WholeStageCodegenExec
-        || plan instanceof InputAdapter
-        || plan instanceof CoalesceExec
-        || plan instanceof OneTaskExec) {
-      return rows -> rows;
-    }
-    if (plan instanceof ProjectExec project) {
-      return rows -> project(rows, project.projectList(), project.child());
-    }
-    if (plan instanceof FilterExec filter) {
-      return rows -> {
-        // As in Spark's generated code, no conjunct is evaluated after one that gives NULL.
-        List<Expression> tests =
-            Catalyst.conjuncts(filter.condition()).stream()
-                .map(test -> bind(test, filter.child()))
-                .toList();
-        return rows.filter(
-            row -> tests.stream().allMatch(test -> Boolean.TRUE.equals(test.eval(row))));
-      };
-    }
-    if (plan instanceof SortExec sort) {
-      return rows -> rows.sorted(new InterpretedOrdering(sort.sortOrder(), sort.child().output()));
-    }
-    if (plan instanceof TakeOrderedAndProjectExec top) {
-      return rows ->
-          project(
-              rows.sorted(new InterpretedOrdering(top.sortOrder(), top.child().output()))
-                  .limit(top.limit())
-                  .skip(top.offset()),
-              top.projectList(),
-              top.child());
-    }
-    // The limit counts the skipped rows too, and is negative where there is only an offset.
-    return plan instanceof CollectLimitExec first
-        ? rows ->
-            rows.limit(first.limit() < 0 ? Long.MAX_VALUE : first.limit()).skip(first.offset())
-        : null;
+  private static Optional<DriverSteps> below(SparkPlan plan) {
+    return of(plan.children().head())
+        .filter(input -> plan.expressions().forall(DriverSteps::runsAnywhere));
   }
 
   private static boolean runsAnywhere(Expression expression) {
-    Expression evaluated = expression instanceof SortOrder order ? order.child() : expression;
-    return Catalyst.isPure(evaluated)
-        && !evaluated.exists(part -> part instanceof UserDefinedExpression);
+    if (expression.exists(part -> part instanceof UserDefinedExpression)) {
+      return false;
+    }
+    // These are not evaluated themselves, but say what a node does with their operands.
+    if (expression instanceof SortOrder
+        || expression instanceof AggregateExpression
+        || expression instanceof AggregateFunction) {
+      return expression.children().forall(DriverSteps::runsAnywhere);
+    }
+    return Catalyst.isPure(expression);
   }
 
-  private static Stream<InternalRow> project(
-      Stream<InternalRow> rows,
-      scala.collection.Seq<? extends NamedExpression> columns,
-      SparkPlan input) {
-    Expression[] bound =
-        Catalyst.list(columns).stream()
-            .map(column -> bind((Expression) column, input))
-            .toArray(Expression[]::new);
-    return rows.map(
-        row -> {
-          GenericInternalRow result = new GenericInternalRow(bound.length);
-          for (int field = 0; field < bound.length; field++) {
-            result.update(field, InternalRow.copyValue(bound[field].eval(row)));
-          }
-          return result;
+  private DriverSteps after(Runnable preparation) {
+    return new DriverSteps(
+        work,
+        run -> {
+          preparation.run();
+          return rows.apply(run);
         });
   }
 
-  static Expression bind(Expression expression, SparkPlan input) {
-    List<ExprId> fields = Catalyst.list(input.output()).stream().map(Attribute::exprId).toList();
-    return Catalyst.replace(
-        expression,
-        part ->
-            part instanceof Attribute field
-                ? Optional.of(
-                    new BoundReference(fields.indexOf(field.exprId()), field.dataType(), true))
-                : Optional.empty());
+  /** The step gives up to {@code copies} rows for each that it takes. */
+  private DriverSteps then(
+      int copies, BiFunction<Stream<InternalRow>, DriverRun, Stream<InternalRow>> step) {
+    return new DriverSteps(work.times(copies), run -> step.apply(rows.apply(run), run));
   }
 }

@@ -46,9 +46,7 @@ public final class LateInputsExec extends WrappingExec {
   }
 
   private static List<InternalRow> rowsOf(SparkPlan dimension) {
-    return DriverSteps.of(dimension)
-        .flatMap(DriverSteps::run)
-        .orElseGet(() -> Arrays.asList(dimension.executeCollect()));
+    return DriverRun.of(dimension).orElseGet(() -> Arrays.asList(dimension.executeCollect()));
   }
 
   @Override

@@ -1,0 +1,109 @@
+package io.lanceidx.spark.rule.driver;
+
+import io.lanceidx.core.cache.IndexCache;
+import io.lanceidx.core.cache.ReadMetrics;
+import io.lanceidx.core.cache.ReadMetrics.Counter;
+import io.lanceidx.core.cost.MemoryBudget;
+import io.lanceidx.core.cost.TaskCosts;
+import io.lanceidx.spark.read.DriverScan;
+import io.lanceidx.spark.rule.catalyst.Catalyst;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CancellationException;
+import java.util.stream.Stream;
+import org.apache.spark.SparkContext;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
+import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
+import org.apache.spark.sql.execution.SQLExecution;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.datasources.v2.BatchScanExec;
+import org.apache.spark.sql.execution.metric.SQLMetric;
+import org.apache.spark.sql.execution.metric.SQLMetrics;
+
+/** One attempt to answer a plan on the driver, within a budget of time and memory for all of it. */
+final class DriverRun {
+  /** The driver's time or memory for this work is used up. */
+  private static final class OverBudget extends CancellationException {
+    private static final long serialVersionUID = 1L;
+  }
+
+  /** They wait for the end, since a job that takes over counts everything again. */
+  private final List<Runnable> reports = new ArrayList<>();
+
+  private long nanosLeft;
+  private long bytesLeft;
+
+  /** {@code time} is for the scans, and {@code bytes} for their rows and for the groups. */
+  DriverRun(Duration time, long bytes) {
+    this.nanosLeft = time.toNanos();
+    this.bytesLeft = bytes;
+  }
+
+  /** The plan's rows. Empty if it should be a job, from the start or after all. */
+  static Optional<List<InternalRow>> of(SparkPlan plan) {
+    long bytes = MemoryBudget.of(IndexCache.shared()).mostCompleteBytes();
+    return DriverSteps.of(plan).flatMap(new DriverRun(TaskCosts.DRIVER_BUDGET, bytes)::rowsOf);
+  }
+
+  /** Empty if the work outruns the budget. */
+  Optional<List<InternalRow>> rowsOf(DriverSteps steps) {
+    try {
+      List<InternalRow> rows = steps.rows().apply(this).toList();
+      reports.forEach(Runnable::run);
+      return Optional.of(rows);
+    } catch (OverBudget tooMuch) {
+      return Optional.empty();
+    }
+  }
+
+  /** All rows of a {@link DriverScan}. */
+  Stream<InternalRow> read(BatchScanExec scan) {
+    long deadline = System.nanoTime() + nanosLeft;
+    UnsafeProjection unsafe = RowSteps.toUnsafeRows(Catalyst.list(scan.output()));
+    List<InternalRow> rows = new ArrayList<>();
+    ReadMetrics metrics =
+        ((DriverScan) scan.scan())
+            .readHere(() -> checkTime(deadline), row -> rows.add(keep(unsafe.apply(row))));
+    nanosLeft = deadline - System.nanoTime();
+    reports.add(() -> report(scan, rows.size(), metrics));
+    return rows.stream();
+  }
+
+  /** A copy of the row, which counts against the budget. */
+  UnsafeRow keep(UnsafeRow row) {
+    bytesLeft -= row.getSizeInBytes() + MemoryBudget.ROW_OVERHEAD_BYTES;
+    if (bytesLeft < 0) {
+      throw new OverBudget();
+    }
+    return row.copy();
+  }
+
+  private static void checkTime(long deadline) {
+    if (Thread.currentThread().isInterrupted()) {
+      throw new CancellationException("The query was interrupted.");
+    }
+    if (System.nanoTime() - deadline > 0) {
+      throw new OverBudget();
+    }
+  }
+
+  /** The scan's node shows the metrics, as it would after a task. */
+  private static void report(BatchScanExec scan, long rows, ReadMetrics metrics) {
+    List<SQLMetric> changed = new ArrayList<>(List.of(add(scan, "numOutputRows", rows)));
+    for (Counter counter : Counter.values()) {
+      changed.add(add(scan, counter.key(), metrics.get(counter)));
+    }
+    SparkContext spark = scan.sparkContext();
+    SQLMetrics.postDriverMetricUpdates(
+        spark, spark.getLocalProperty(SQLExecution.EXECUTION_ID_KEY()), Catalyst.seq(changed));
+  }
+
+  private static SQLMetric add(BatchScanExec scan, String name, long count) {
+    SQLMetric metric = scan.metrics().apply(name);
+    metric.add(count);
+    return metric;
+  }
+}
