@@ -36,6 +36,8 @@ class DriverAnswerTest {
         "SELECT country, device, AVG(user_id), grouping_id() FROM t GROUP BY CUBE(1, 2)",
         "SELECT length(country), COUNT(DISTINCT device), COUNT(*) FROM t GROUP BY 1",
         "SELECT approx_count_distinct(user_id), SUM(CAST(user_id AS DECIMAL(8, 2))) FROM t",
+        "SELECT count_if(paid), MAX(CAST(user_id AS DECIMAL(25, 1))) FILTER (WHERE paid) FROM t",
+        "SELECT IF(paid, -0.0D, IF(country = 'US', 0.0D, double('NaN'))), COUNT(*) FROM t GROUP BY 1",
         "SELECT MAX(n), AVG(n) FROM (SELECT user_id, COUNT(*) n FROM t GROUP BY 1)",
         "SELECT k, COUNT(*) FROM (SELECT country k FROM t UNION ALL SELECT device FROM t) GROUP BY 1",
         "SELECT COUNT(*) FROM t WHERE paid UNION ALL SELECT COUNT(DISTINCT device) FROM t",

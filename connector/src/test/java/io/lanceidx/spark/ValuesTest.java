@@ -183,6 +183,21 @@ class ValuesTest {
         .usesIndex();
   }
 
+  @Test
+  void overflowsAWideDecimalAsSparkDoes() {
+    Twin table =
+        Twin.of(
+            Source.BITMAP.table(LONG, 1L, 1L, 2L).path(), "SELECT explode(array(1L, 1L, 2L)) x");
+    String sql = "SELECT SUM(CAST(x + 9e37BD AS DECIMAL(38, 0))) n FROM t GROUP BY x";
+
+    assertThatThrownBy(() -> table.assertQuery(sql)).hasMessageContaining("ARITHMETIC_OVERFLOW");
+    table
+        .inSessionWith("spark.sql.ansi.enabled", "false")
+        .assertQuery(sql)
+        .matchesPlainSpark()
+        .usesIndex();
+  }
+
   @ParameterizedTest
   @EnumSource(names = {"BITMAP", "BTREE"})
   void throwsOnlyForARowThatCounts(Source source) {

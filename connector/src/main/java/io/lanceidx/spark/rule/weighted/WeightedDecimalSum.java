@@ -1,7 +1,9 @@
 package io.lanceidx.spark.rule.weighted;
 
 import java.math.BigDecimal;
-import java.math.RoundingMode;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.CheckOverflowInSum;
+import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.Decimal;
 import org.apache.spark.sql.types.DecimalType;
@@ -42,12 +44,14 @@ record WeightedDecimalSum(DecimalType valueType, boolean ansi)
 
   @Override
   public @Nullable Decimal produceResult(BigDecimal[] state) {
-    int digits = resultType().precision();
-    boolean overflows =
-        state[SUM].setScale(valueType.scale(), RoundingMode.UNNECESSARY).precision() > digits;
-    // With too many digits, making the decimal throws Spark's own error.
-    return state[ROWS].signum() == 0 || (overflows && !ansi)
-        ? null
-        : Decimal.apply(state[SUM], digits, valueType.scale());
+    if (state[ROWS].signum() == 0) {
+      return null;
+    }
+    DecimalType type = resultType();
+    Decimal total = Decimal.apply(state[SUM]);
+    // Spark's sum ends in this check too. To it, NULL means an overflow.
+    Literal fitted =
+        new Literal(total.changePrecision(type.precision(), type.scale()) ? total : null, type);
+    return (Decimal) new CheckOverflowInSum(fitted, type, !ansi, null).eval(InternalRow.empty());
   }
 }
