@@ -23,6 +23,7 @@ public final class CodedLists implements DecodedColumn {
   /** NULL is always a key, and the first. */
   private final List<Value> keys;
 
+  private final long keyBytes;
   private final Ordinals elements;
 
   /** By offset: where the row's elements start. They end where the next row's start. */
@@ -31,8 +32,10 @@ public final class CodedLists implements DecodedColumn {
   private final BitSet nulls;
   private final int end;
 
-  private CodedLists(List<Value> keys, Ordinals elements, int[] starts, BitSet nulls, int end) {
-    this.keys = keys;
+  private CodedLists(
+      ValueDictionary dictionary, Ordinals elements, int[] starts, BitSet nulls, int end) {
+    this.keys = dictionary.finish(elements);
+    this.keyBytes = dictionary.keyBytes();
     this.elements = elements;
     this.starts = starts;
     this.nulls = nulls;
@@ -93,10 +96,7 @@ public final class CodedLists implements DecodedColumn {
 
   @Override
   public long heapBytes() {
-    return elements.heapBytes()
-        + 4L * starts.length
-        + nulls.size() / Byte.SIZE
-        + keys.stream().mapToLong(Value::heapBytes).sum();
+    return elements.heapBytes() + 4L * starts.length + nulls.size() / Byte.SIZE + keyBytes;
   }
 
   private final class Elements implements OrdinalReader.Repeating {
@@ -186,7 +186,7 @@ public final class CodedLists implements DecodedColumn {
       for (int element = 0; element < size; element++) {
         packed.set(element, elements[element]);
       }
-      return new CodedLists(dictionary.finish(packed), packed, starts, nulls, end);
+      return new CodedLists(dictionary, packed, starts, nulls, end);
     }
   }
 }

@@ -8,15 +8,11 @@ import java.util.List;
 import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
 
 /** A decoded column of strings, binaries or wide decimals: a dictionary, and an ordinal a row. */
-record CodedValues(List<Value> keys, Ordinals ordinals, int end) implements DecodedColumn {
+record CodedValues(List<Value> keys, Ordinals ordinals, int end, long heapBytes)
+    implements DecodedColumn {
   @Override
   public FragmentOrdinals ordinalsOf(ImmutableRoaringBitmap rows, MemoryBudget memory) {
     return new FragmentOrdinals(keys, ordinals, FragmentOrdinals.Scope.ONE_FRAGMENT, end);
-  }
-
-  @Override
-  public long heapBytes() {
-    return ordinals.heapBytes() + keys.stream().mapToLong(Value::heapBytes).sum();
   }
 
   static final class Builder implements DecodedColumn.Builder {
@@ -44,7 +40,8 @@ record CodedValues(List<Value> keys, Ordinals ordinals, int end) implements Deco
 
     @Override
     public DecodedColumn build() {
-      return new CodedValues(dictionary.finish(ordinals), ordinals, end);
+      List<Value> keys = dictionary.finish(ordinals);
+      return new CodedValues(keys, ordinals, end, ordinals.heapBytes() + dictionary.keyBytes());
     }
   }
 }

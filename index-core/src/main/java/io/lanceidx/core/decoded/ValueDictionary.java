@@ -28,7 +28,7 @@ final class ValueDictionary {
   /** By ordinal; null for a string. */
   private final List<@Nullable Value> keys = new ArrayList<>();
 
-  private long heapBytes;
+  private long keyBytes;
 
   int ordinalOf(ColumnValues values, int row) {
     if (!(values instanceof ColumnValues.Slices slices) || slices.nulls().get(row)) {
@@ -53,11 +53,17 @@ final class ValueDictionary {
 
   private void add(@Nullable Value key, long bytes) {
     keys.add(key);
-    heapBytes += bytes + ENTRY_BYTES;
+    keyBytes += bytes;
   }
 
+  /** While it is being built. */
   long heapBytes() {
-    return heapBytes;
+    return keyBytes + (long) ENTRY_BYTES * keys.size();
+  }
+
+  /** What the values that {@link #finish} returns take at most. */
+  long keyBytes() {
+    return keyBytes;
   }
 
   /**
