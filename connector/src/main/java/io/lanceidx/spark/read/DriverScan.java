@@ -12,7 +12,8 @@ public interface DriverScan {
   Optional<SmallWork> smallWork();
 
   /**
-   * Hands over each row, which is good until the next, and returns what it took to find them.
+   * Hands over each row, and returns what it took to find them. A {@code GenericInternalRow} holds
+   * only scalars, and is the sink's to keep. Any other row is good until the next.
    *
    * @param checkCancelled is called often, and throws to stop the work
    */

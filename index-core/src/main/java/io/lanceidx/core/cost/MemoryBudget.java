@@ -42,6 +42,9 @@ public record MemoryBudget(long heapBytes, long cacheBytes) {
   /** What a row that the driver holds takes besides its bytes: an object, an array and a place. */
   public static final int ROW_OVERHEAD_BYTES = 64;
 
+  /** What a field of such a row takes as an object of its own, without the bytes of a string. */
+  public static final int BOXED_FIELD_BYTES = 32;
+
   /** Fewer rows than this are not worth reading an index again for. */
   public static final long FEWEST_ROWS_TOGETHER = 8 << 20;
 

@@ -50,8 +50,8 @@ final class DriverAggregate {
     UnsafeRow key = steps.groupingProjection().apply(row);
     UnsafeRow state = states.get(key);
     if (state == null) {
-      state = run.keep(emptyState);
-      states.put(run.keep(key), state);
+      state = run.keepCopy(emptyState);
+      states.put(run.keepCopy(key), state);
     }
     return state;
   }

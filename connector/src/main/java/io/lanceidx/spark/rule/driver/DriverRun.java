@@ -15,6 +15,7 @@ import java.util.concurrent.CancellationException;
 import java.util.stream.Stream;
 import org.apache.spark.SparkContext;
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.sql.execution.SQLExecution;
@@ -22,6 +23,7 @@ import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.datasources.v2.BatchScanExec;
 import org.apache.spark.sql.execution.metric.SQLMetric;
 import org.apache.spark.sql.execution.metric.SQLMetrics;
+import org.apache.spark.unsafe.types.UTF8String;
 
 /** One attempt to answer a plan on the driver, within a budget of time and memory for all of it. */
 final class DriverRun {
@@ -66,19 +68,42 @@ final class DriverRun {
     List<InternalRow> rows = new ArrayList<>();
     ReadMetrics metrics =
         ((DriverScan) scan.scan())
-            .readHere(() -> checkTime(deadline), row -> rows.add(keep(unsafe.apply(row))));
+            .readHere(
+                () -> checkTime(deadline),
+                row ->
+                    rows.add(
+                        row instanceof GenericInternalRow own
+                            ? keep(own)
+                            : keepCopy(unsafe.apply(row))));
     nanosLeft = deadline - System.nanoTime();
     reports.add(() -> report(scan, rows.size(), metrics));
     return rows.stream();
   }
 
   /** A copy of the row, which counts against the budget. */
-  UnsafeRow keep(UnsafeRow row) {
-    bytesLeft -= row.getSizeInBytes() + MemoryBudget.ROW_OVERHEAD_BYTES;
+  UnsafeRow keepCopy(UnsafeRow row) {
+    spend(row.getSizeInBytes());
+    return row.copy();
+  }
+
+  private InternalRow keep(GenericInternalRow scalars) {
+    long bytes = (long) scalars.numFields() * MemoryBudget.BOXED_FIELD_BYTES;
+    for (Object value : scalars.values()) {
+      if (value instanceof UTF8String text) {
+        bytes += text.numBytes();
+      } else if (value instanceof byte[] binary) {
+        bytes += binary.length;
+      }
+    }
+    spend(bytes);
+    return scalars;
+  }
+
+  private void spend(long rowBytes) {
+    bytesLeft -= rowBytes + MemoryBudget.ROW_OVERHEAD_BYTES;
     if (bytesLeft < 0) {
       throw new OverBudget();
     }
-    return row.copy();
   }
 
   private static void checkTime(long deadline) {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.lanceidx.spark.testing.Plans;
 import io.lanceidx.spark.testing.TestSpark;
 import io.lanceidx.spark.testing.Twin;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -13,6 +14,9 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The driver gives up on work that outruns its budget, and leaves no trace of it. */
 class DriverRunTest {
@@ -41,6 +45,30 @@ class DriverRunTest {
   void countsNothingOnceItsMemoryIsUsedUp() {
     assertThat(run(AMPLE_TIME, 200)).isEmpty();
     assertThat(rowsReported()).isZero();
+  }
+
+  /** Three long values: as the keys of groups, and as the first rows of an order. */
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "SELECT text, COUNT(*) FROM wide GROUP BY 1",
+        "SELECT bytes, COUNT(*) FROM wide GROUP BY 1",
+        "SELECT id, text FROM wide ORDER BY id LIMIT 3"
+      })
+  void weighsALongValueByItsLength(String sql, @TempDir Path folder) {
+    String table = folder.resolve("wide.lance").toString();
+    TestSpark.spark()
+        .range(0, 300, 1, 1)
+        .selectExpr("id", "repeat(string(id % 3), 10000) text")
+        .selectExpr("*", "binary(text) bytes")
+        .write()
+        .format("lance-idx")
+        .save(table);
+    TestSpark.spark().read().format("lance-idx").load(table).createOrReplaceTempView("wide");
+    query = TestSpark.spark().sql(sql);
+
+    assertThat(run(AMPLE_TIME, 29_000)).isEmpty();
+    assertThat(run(AMPLE_TIME, 31_000).orElseThrow()).hasSize(3);
   }
 
   @Test
