@@ -92,6 +92,37 @@ class WrongKeysTest {
     left.assertQuery("SELECT SUM(id) FROM t").matchesPlainSpark().usesIndex().readsNoColumns();
   }
 
+  /** The version before the compaction is gone, so nothing says where the fragment came from. */
+  @Test
+  void aFragmentOfUnknownOriginIsComparedWithItsOldestVersion() {
+    String sql = "SELECT kind, COUNT(*) FROM t GROUP BY kind";
+    TableBuilder builder =
+        TableBuilder.create(
+                TestTables.newPath("t.lance"),
+                new WriteParams.Builder().withEnableStableRowIds(true),
+                column("kind", TableBuilder.LONG))
+            .append(200, 100, row -> new Object[] {row % 3})
+            .tag("indexed")
+            .bitmap("kind")
+            .compact(200)
+            .tag("compacted")
+            .cleanUp();
+    Twin.of(builder.path(), "SELECT id % 3 kind FROM range(200)")
+        .with("cost_based", "false")
+        .assertQuery(sql)
+        .matchesPlainSpark()
+        .usesIndex()
+        .readsNoColumns();
+
+    builder.replaceDataFile(row -> new Object[] {row % 2});
+
+    Twin.of(builder.path(), "SELECT id % 2 kind FROM range(200)")
+        .with("cost_based", "false")
+        .assertQuery(sql)
+        .matchesPlainSpark()
+        .takesRoutes(0, 0, 1);
+  }
+
   @Test
   void aLabelListOfVersionOneHoldsStableRowIds() {
     Twin table = nested(true);

@@ -48,6 +48,8 @@ import org.lance.index.OptimizeOptions;
 import org.lance.index.scalar.ScalarIndexParams;
 import org.lance.merge.MergeInsertParams;
 import org.lance.operation.Append;
+import org.lance.operation.Merge;
+import org.lance.operation.Operation;
 import org.lance.schema.ColumnAlteration;
 
 /** Makes and changes a real Lance table with lance-core alone, as another tool would. */
@@ -95,26 +97,51 @@ public final class TableBuilder {
   }
 
   public TableBuilder append(int rows, int rowsPerFragment, IntFunction<Object[]> rowAt) {
+    return commit(
+        dataset ->
+            Append.builder().fragments(write(dataset, rows, rowsPerFragment, rowAt)).build());
+  }
+
+  /** Gives the table's only fragment another data file, and leaves it in the indexes' coverage. */
+  public TableBuilder replaceDataFile(IntFunction<Object[]> rowAt) {
+    return commit(
+        dataset -> {
+          FragmentMetadata old = dataset.getFragments().get(0).metadata();
+          int rows = Math.toIntExact(old.getPhysicalRows());
+          FragmentMetadata replaced =
+              new FragmentMetadata(
+                  old.getId(),
+                  write(dataset, rows, rows, rowAt).get(0).getFiles(),
+                  old.getPhysicalRows(),
+                  old.getDeletionFile(),
+                  old.getRowIdMeta());
+          return Merge.builder().fragments(List.of(replaced)).schema(dataset.getSchema()).build();
+        });
+  }
+
+  private List<FragmentMetadata> write(
+      Dataset dataset, int rows, int rowsPerFragment, IntFunction<Object[]> rowAt) {
+    try (VectorSchemaRoot batch = batch(dataset.getSchema(), rows, rowAt)) {
+      return org.lance.Fragment.write()
+          .datasetUri(path.toString())
+          .allocator(LanceRuntime.allocator())
+          .data(batch)
+          .mode(WriteParams.WriteMode.APPEND)
+          .dataStorageVersion(dataset.getLanceFileFormatVersion())
+          .maxRowsPerFile(rowsPerFragment)
+          .execute();
+    }
+  }
+
+  private TableBuilder commit(Function<Dataset, Operation> operation) {
     return change(
         dataset -> {
-          try (VectorSchemaRoot batch = batch(dataset.getSchema(), rows, rowAt)) {
-            List<FragmentMetadata> fragments =
-                org.lance.Fragment.write()
-                    .datasetUri(path.toString())
-                    .allocator(LanceRuntime.allocator())
-                    .data(batch)
-                    .mode(WriteParams.WriteMode.APPEND)
-                    .dataStorageVersion(dataset.getLanceFileFormatVersion())
-                    .maxRowsPerFile(rowsPerFragment)
-                    .execute();
-            Append append = Append.builder().fragments(fragments).build();
-            try (Transaction transaction =
-                new Transaction.Builder()
-                    .readVersion(dataset.version())
-                    .operation(append)
-                    .build()) {
-              new CommitBuilder(dataset).execute(transaction).close();
-            }
+          try (Transaction transaction =
+              new Transaction.Builder()
+                  .readVersion(dataset.version())
+                  .operation(operation.apply(dataset))
+                  .build()) {
+            new CommitBuilder(dataset).execute(transaction).close();
           }
         });
   }
@@ -197,7 +224,12 @@ public final class TableBuilder {
                 List.of(new ColumnAlteration.Builder(column).rename(name).build())));
   }
 
-  /** Removes every version but the latest, and the files that only they had. */
+  /** Names the latest version, which a cleanup then keeps. */
+  public TableBuilder tag(String name) {
+    return change(dataset -> dataset.tags().create(name, dataset.version()));
+  }
+
+  /** Removes every version but the latest and the tagged, and the files that only they had. */
   public TableBuilder cleanUp() {
     return change(
         dataset ->
@@ -205,6 +237,7 @@ public final class TableBuilder {
                 CleanupPolicy.builder()
                     .withBeforeVersion(dataset.version())
                     .withDeleteUnverified(true)
+                    .withErrorIfTaggedOldVersions(false)
                     .build()));
   }
 
