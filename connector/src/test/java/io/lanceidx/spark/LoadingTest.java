@@ -31,7 +31,7 @@ class LoadingTest {
   private static final Path TABLE =
       TableBuilder.create(column("Big X", INT))
           .appendValues(1)
-          .change(dataset -> dataset.tags().create("first", dataset.version()))
+          .tag("first")
           .appendValues(2, 3)
           .path();
 

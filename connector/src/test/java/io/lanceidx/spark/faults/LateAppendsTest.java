@@ -21,11 +21,9 @@ import org.apache.spark.sql.types.DataTypes;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
-import org.lance.CommitBuilder;
 import org.lance.Dataset;
 import org.lance.Fragment;
 import org.lance.FragmentMetadata;
-import org.lance.Transaction;
 import org.lance.WriteParams;
 import org.lance.operation.Append;
 
@@ -145,14 +143,11 @@ class LateAppendsTest {
 
   /** Has lance-core write ids 20 to 29, and commit them after something else has happened. */
   private void appendAround(Consumer<Dataset> meanwhile, Field... columns) {
-    table.change(
+    table.commit(
         planned -> {
           Append append = Append.builder().fragments(write(columns)).build();
           table.change(meanwhile);
-          try (Transaction transaction =
-              new Transaction.Builder().readVersion(planned.version()).operation(append).build()) {
-            new CommitBuilder(planned).execute(transaction).close();
-          }
+          return append;
         });
   }
 

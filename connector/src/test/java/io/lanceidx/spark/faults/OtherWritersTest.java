@@ -35,9 +35,7 @@ import org.apache.arrow.vector.types.pojo.Schema;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import org.lance.CommitBuilder;
 import org.lance.Dataset;
-import org.lance.Transaction;
 import org.lance.index.Index;
 import org.lance.index.IndexOptions;
 import org.lance.index.IndexParams;
@@ -82,7 +80,7 @@ class OtherWritersTest {
 
   @Test
   void scansInPlaceOfABtreeThatIsPartitionedByRange() {
-    TableBuilder table = numbers().change(OtherWritersTest::indexByRange);
+    TableBuilder table = numbers().commit(OtherWritersTest::indexByRange);
 
     assertScannedBecause(table.path(), "partitioned by range");
   }
@@ -117,7 +115,7 @@ class OtherWritersTest {
   }
 
   /** As a distributed build does it: each range of values gets a data file of its own. */
-  private static void indexByRange(Dataset dataset) {
+  private static CreateIndex indexByRange(Dataset dataset) {
     UUID uuid = UUID.randomUUID();
     for (int range = 0; range < 2; range++) {
       try (ArrowArrayStream sorted = ArrowArrayStream.allocateNew(LanceRuntime.allocator())) {
@@ -149,13 +147,7 @@ class OtherWritersTest {
                     .toByteArray())
             .indexType(IndexType.BTREE)
             .build();
-    try (Transaction transaction =
-        new Transaction.Builder()
-            .readVersion(dataset.version())
-            .operation(CreateIndex.builder().withNewIndices(List.of(index)).build())
-            .build()) {
-      new CommitBuilder(dataset).execute(transaction).close();
-    }
+    return CreateIndex.builder().withNewIndices(List.of(index)).build();
   }
 
   private static ArrowReader valuesAndRowIds(int first, int rows) {

@@ -133,7 +133,8 @@ public final class TableBuilder {
     }
   }
 
-  private TableBuilder commit(Function<Dataset, Operation> operation) {
+  /** Commits the operation as planned on the version that its function was given. */
+  public TableBuilder commit(Function<Dataset, Operation> operation) {
     return change(
         dataset -> {
           try (Transaction transaction =
