@@ -20,6 +20,8 @@ REQUIRED = {
     "META-INF/services/org.apache.spark.sql.sources.DataSourceRegister",
     "io/lanceidx/core/lance/lance-core.fingerprint",
     "io/lanceidx/shaded/amazon/awssdk/services/s3/S3Client.class",
+    "io/lanceidx/shaded/amazon/awssdk/services/sso/auth/SsoProfileCredentialsProviderFactory.class",
+    "io/lanceidx/shaded/amazon/awssdk/services/ssooidc/SsoOidcProfileTokenProviderFactory.class",
     "io/lanceidx/shaded/amazon/awssdk/services/sts/StsClient.class",
     "nativelib/darwin-aarch64/liblance_jni.dylib",
     "nativelib/linux-aarch64/liblance_jni.so",

@@ -1,5 +1,7 @@
 package io.lanceidx.spark;
 
+import static java.util.Objects.requireNonNull;
+
 import io.lanceidx.spark.catalog.AlterTable;
 import io.lanceidx.spark.catalog.FolderNames;
 import io.lanceidx.spark.catalog.NamedTable;
@@ -83,20 +85,26 @@ public class LanceIdxCatalog extends NamespaceCatalog implements StagingTableCat
   public Table createTable(
       Identifier table, StructType columns, Transform[] partitions, Map<String, String> properties)
       throws TableAlreadyExistsException, NoSuchNamespaceException {
-    StagedTable created = stageCreate(table, columns, partitions, properties);
-    created.commitStagedChanges();
+    PendingTable created = stageCreate(table, columns, partitions, properties);
+    if (!created.commit()) {
+      throw new TableAlreadyExistsException(table);
+    }
     return new NamedTable(names().options().at(created.name()));
   }
 
   @Override
-  public StagedTable stageCreate(
+  public PendingTable stageCreate(
       Identifier table, StructType columns, Transform[] partitions, Map<String, String> properties)
-      throws TableAlreadyExistsException, NoSuchNamespaceException {
-    if (tableExists(table)) {
-      throw new TableAlreadyExistsException(table);
-    }
-    return new PendingTable(
-        optionsOfNew(table, partitions, properties), columns, PendingTable.IfPresent.FAIL);
+      throws NoSuchNamespaceException {
+    // Spark has just looked. Whether another writer has come since shows at the commit.
+    return pending(
+        table, columns, optionsOfNew(table, partitions, properties), PendingTable.IfPresent.FAIL);
+  }
+
+  private PendingTable pending(
+      Identifier table, StructType columns, Options options, PendingTable.IfPresent ifPresent) {
+    String path = requireNonNull(options.given().get(Options.PATH));
+    return new PendingTable(options, columns, ifPresent, () -> names().leadsTo(table, path));
   }
 
   @Override
@@ -113,8 +121,11 @@ public class LanceIdxCatalog extends NamespaceCatalog implements StagingTableCat
   public StagedTable stageCreateOrReplace(
       Identifier table, StructType columns, Transform[] partitions, Map<String, String> properties)
       throws NoSuchNamespaceException {
-    return new PendingTable(
-        optionsOfNew(table, partitions, properties), columns, PendingTable.IfPresent.REPLACE);
+    return pending(
+        table,
+        columns,
+        optionsOfNew(table, partitions, properties),
+        PendingTable.IfPresent.REPLACE);
   }
 
   /** The statement's properties and options hold for this write. Lance keeps none of them. */
@@ -165,7 +176,7 @@ public class LanceIdxCatalog extends NamespaceCatalog implements StagingTableCat
   @Override
   public void renameTable(Identifier from, Identifier to) {
     throw new UnsupportedOperationException(
-        "Lance can't rename a table. Copy it with CREATE TABLE ... AS SELECT, or move its folder.");
+        "Lance can't rename a table. Copy it with CREATE TABLE ... AS SELECT, and drop the old one. The copy has no indexes, tags or earlier versions.");
   }
 
   /** Internal: what the procedures work on. */

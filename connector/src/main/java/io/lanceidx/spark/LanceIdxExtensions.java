@@ -1,9 +1,11 @@
 package io.lanceidx.spark;
 
 import io.lanceidx.spark.options.Options;
-import io.lanceidx.spark.rule.CachedNameRule;
+import io.lanceidx.spark.options.Redaction;
 import io.lanceidx.spark.rule.IndexPushdownRule;
+import io.lanceidx.spark.rule.NamedRelationRule;
 import io.lanceidx.spark.rule.SparkCatalogCheck;
+import io.lanceidx.spark.rule.StatementRule;
 import io.lanceidx.spark.rule.driver.DriverAnswerRule;
 import io.lanceidx.spark.rule.driver.LateInputsStrategy;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -27,10 +29,11 @@ public final class LanceIdxExtensions implements SparkSessionExtensionsProvider 
   @Override
   public BoxedUnit apply(SparkSessionExtensions extensions) {
     LOADED_OR_WARNED.set(true);
+    Redaction.coverSecrets();
     extensions.injectPreCBORule(session -> new IndexPushdownRule());
     extensions.injectPlannerStrategy(session -> new LateInputsStrategy());
     extensions.injectColumnar(session -> new DriverAnswerRule());
-    extensions.injectPostHocResolutionRule(CachedNameRule::new);
+    NamedRelationRule.addTo(extensions);
     extensions.injectCheckRule(session -> new SparkCatalogCheck());
     extensions.injectResolutionRule(LanceIdxExtensions::registerCatalog);
     return BoxedUnit.UNIT;
@@ -41,22 +44,16 @@ public final class LanceIdxExtensions implements SparkSessionExtensionsProvider 
     if (session.conf().getOption(CATALOG_SETTING).isEmpty()) {
       session.conf().set(CATALOG_SETTING, LanceIdxCatalog.class.getName());
     }
-    return new NoChange();
+    return new StatementRule();
   }
 
   static void warnIfNotLoaded() {
     if (!LOADED_OR_WARNED.getAndSet(true)) {
+      Redaction.coverSecrets();
       LoggerFactory.getLogger(LanceIdxExtensions.class)
           .warn(
               "lance-idx's session extension is not loaded, so some aggregates scan columns. Set spark.sql.extensions={}",
               LanceIdxExtensions.class.getName());
-    }
-  }
-
-  private static final class NoChange extends Rule<LogicalPlan> {
-    @Override
-    public LogicalPlan apply(LogicalPlan plan) {
-      return plan;
     }
   }
 }

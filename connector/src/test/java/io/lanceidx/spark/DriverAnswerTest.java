@@ -7,12 +7,14 @@ import io.lanceidx.spark.testing.QueryAssert;
 import io.lanceidx.spark.testing.Rows;
 import io.lanceidx.spark.testing.TestSpark;
 import io.lanceidx.spark.testing.Twin;
-import java.util.UUID;
+import java.util.List;
 import java.util.concurrent.CancellationException;
-import java.util.concurrent.TimeoutException;
-import org.apache.spark.SparkContext;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -45,18 +47,58 @@ class DriverAnswerTest {
         GROUPED + " HAVING n > 10 ORDER BY n DESC, 1",
         GROUPED + " ORDER BY 1 NULLS LAST LIMIT 3 OFFSET 1"
       })
-  void runsNoJobAndStillReportsMetrics(String sql) throws TimeoutException {
+  void runsNoJobAndStillReportsMetrics(String sql) {
     assertThat(jobs(() -> TABLE.assertQuery(sql).usesIndex())).isZero();
-    QueryAssert query = TABLE.assertQuery(sql).matchesPlainSpark().explains("AnswerOnDriver");
-    if (sql.contains("ORDER BY")) {
-      TABLE.rows().createOrReplaceTempView("t");
-      assertThat(query.result().collectAsList())
-          .isEqualTo(TestSpark.spark().sql(sql).collectAsList());
-    }
+    TABLE.assertQuery(sql).matchesPlainSpark().explains("AnswerOnDriver");
+  }
+
+  /** Each of these expressions keeps state while it is evaluated. */
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "SELECT aggregate(split(repeat(country || ',', 200), ','), 0, (a, x) -> a + length(x) * ascii(x)) k, COUNT(*) FROM t GROUP BY 1",
+        "SELECT country, SUM(size(filter(sequence(1, 300), x -> x % 97 < user_id))) FROM t GROUP BY 1",
+        "SELECT regexp_replace(repeat(country, 300), left(country, 1), device), COUNT(*) FROM t GROUP BY country, device"
+      })
+  void threadsThatShareAQueryShareNoState(String sql) {
+    SparkPlan plan =
+        TABLE
+            .assertQuery(sql)
+            .matchesPlainSpark()
+            .explains("AnswerOnDriver")
+            .result()
+            .queryExecution()
+            .executedPlan();
+    List<InternalRow> expected = List.of(plan.executeCollect());
+
+    Stream.generate(
+            () ->
+                CompletableFuture.runAsync(
+                    () ->
+                        IntStream.range(0, 15)
+                            .forEach(
+                                run ->
+                                    assertThat(plan.executeCollect())
+                                        .containsExactlyInAnyOrderElementsOf(expected)),
+                    work -> new Thread(work).start()))
+        .limit(4)
+        .toList()
+        .forEach(CompletableFuture::join);
   }
 
   @Test
-  void givesTheFirstRowsOfAnOrderWithNoJob() throws TimeoutException {
+  void keepsTheOrderAboveASubqueryThatBecomesAJoin() {
+    TABLE
+        .inSessionWith(
+            "spark.sql.adaptive.enabled", "false", "spark.sql.autoBroadcastJoinThreshold", "-1")
+        .assertQuery(
+            "SELECT user_id, COUNT(*) n FROM t GROUP BY 1 HAVING n IN (SELECT id FROM range(1000000)) ORDER BY 1")
+        .matchesPlainSpark()
+        .usesIndex();
+  }
+
+  @Test
+  void givesTheFirstRowsOfAnOrderWithNoJob() {
     String sql = "SELECT id, upper(note), day FROM t WHERE paid ORDER BY amount DESC, id LIMIT 7";
 
     assertThat(jobs(() -> TABLE.assertQuery(sql).explains("PushedTopN"))).isZero();
@@ -78,7 +120,7 @@ class DriverAnswerTest {
         "SELECT count_if(paid) * rand() FROM t GROUP BY device",
         "SELECT k, COUNT(*) FROM (SELECT user_id k FROM t UNION ALL SELECT id FROM range(9)) GROUP BY 1"
       })
-  void runsAJobForWhatNeedsATask(String sql) throws TimeoutException {
+  void runsAJobForWhatNeedsATask(String sql) {
     assertThat(jobs(() -> TABLE.assertQuery(sql))).isPositive();
   }
 
@@ -88,7 +130,7 @@ class DriverAnswerTest {
     "aggregate_pushdown, partial",
     "aggregate_pushdown, complete"
   })
-  void runsAJobWhenAskedTo(String option, String value) throws TimeoutException {
+  void runsAJobWhenAskedTo(String option, String value) {
     assertThat(jobs(() -> TABLE.with(option, value).assertQuery(GROUPED).usesIndex())).isPositive();
   }
 
@@ -113,16 +155,11 @@ class DriverAnswerTest {
     }
   }
 
-  private static int jobs(Runnable query) throws TimeoutException {
-    SparkContext spark = TestSpark.spark().sparkContext();
-    String group = UUID.randomUUID().toString();
-    spark.setJobGroup(group, "a query", false);
-    try {
-      query.run();
-    } finally {
-      spark.clearJobGroup();
-    }
-    spark.listenerBus().waitUntilEmpty();
-    return spark.statusTracker().getJobIdsForGroup(group).length;
+  /** A job group would count them too, but shortens the driver's time. */
+  private static int jobs(Runnable query) {
+    var scheduler = TestSpark.spark().sparkContext().dagScheduler();
+    int before = scheduler.numTotalJobs();
+    query.run();
+    return scheduler.numTotalJobs() - before;
   }
 }

@@ -52,16 +52,34 @@ class HistoriesTest {
         "py023_legacy_format",
         "py038_format_2_1",
         "py038_deleted_dense",
-        "py038_compacted",
         "py038_restored",
-        "py038_upserted_optimized",
-        "java7_appended_optimized",
-        "java7_deleted_before_index",
-        "py038_stable_compacted",
-        "java7_deferred_remap"
+        "java7_deleted_before_index"
       })
   void takesTheIndexRoute(String name) {
     Twin.of(name).assertQuery(COUNTS).matchesPlainSpark().usesIndex().readsNoColumns();
+  }
+
+  /** Lance has merged or remapped these indexes, which is how it spoils some. */
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "py038_compacted",
+        "py038_upserted_optimized",
+        "java7_appended_optimized",
+        "py038_stable_compacted",
+        "java7_deferred_remap"
+      })
+  void readsNoColumnOnceADerivedIndexIsVerified(String name) {
+    Twin table = Twin.of(name).at(TestTables.copy(TestTables.lance(name)));
+    table
+        .assertQuery(COUNTS)
+        .matchesPlainSpark()
+        .usesIndex()
+        .explains("compared with the column", "CALL verify_indexes");
+
+    new LanceIndexes(TestSpark.spark()).verifyIndexes(table.lance().toString());
+    assertThat(table.assertQuery(COUNTS).matchesPlainSpark().usesIndex().readsNoColumns().plan())
+        .doesNotContain("verify_indexes");
   }
 
   @Test

@@ -205,4 +205,17 @@ class JoinTest {
             .usesIndex();
     assertThat(query.rowsFromReaders()).isEqualTo(query.result().count()).isPositive();
   }
+
+  /** The hint says that the other side is small, and it is not. */
+  @ParameterizedTest
+  @ValueSource(strings = {"true", "false"})
+  void leavesTheJoinToSparkOnceADimensionOutgrowsItsBudget(String adaptive) {
+    Twin.of("py038_deleted")
+        .inSessionWith("spark.sql.adaptive.enabled", adaptive)
+        .with("aggregate_pushdown", adaptive.equals("true") ? "partial" : "auto")
+        .assertQuery(
+            "SELECT /*+ BROADCAST(d) */ country, 1000 DIV COUNT(*), MAX(length(pad)) FROM t JOIN (SELECT id k, repeat(IF(id < 0, '', 'x'), 1000000) pad FROM range(0, 110, 1, 2)) d ON t.id = k GROUP BY 1 ORDER BY 1")
+        .matchesPlainSpark()
+        .explains("dimensions too large");
+  }
 }

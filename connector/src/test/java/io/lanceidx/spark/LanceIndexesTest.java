@@ -159,7 +159,7 @@ class LanceIndexesTest {
     assertThat(values(described, "type", "coverage", "usable", "reason"))
         .containsExactly("zonemap 0.5 true null", "bitmap 0.5 true null");
     assertThat(values(indexes.verifyIndexes(path), "type", "status"))
-        .containsOnly("zonemap unchecked", "bitmap ok");
+        .containsOnly("zonemap ok", "bitmap ok");
     assertThat(values(indexes.refreshIndexes(path), "type", "action"))
         .containsOnly("zonemap extended", "bitmap rebuilt");
     assertThat(values(indexes.describeIndexes(path), "coverage")).containsOnly("1.0");

@@ -6,10 +6,12 @@ import io.lanceidx.core.testing.TestTables;
 import io.lanceidx.spark.testing.TestSpark;
 import io.lanceidx.spark.testing.Twin;
 import java.nio.file.Path;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The search for duplicates, in a table where nearly every row is a group of its own. */
+@Tag("slow")
 class RepeatedGroupsTest {
   /** The two rows of a repeated key lie in different fragments. */
   private static final String ROWS =

@@ -14,6 +14,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
@@ -328,5 +329,23 @@ class RuleTest {
             .pushesAggregate()
             .explains("note is read from its column", "country_idx by postings");
     assertThat(query.metric(Counter.ROWS_SCANNED)).isBetween(1L, TABLE.rows().count());
+  }
+
+  @Test
+  void limitsTheConditionsOfOneGroupingButNotThoseOfAQuery() {
+    List<String> tests =
+        IntStream.range(0, 7)
+            .mapToObj(n -> "(amount > %d OR user_id = %d)".formatted(100 * n, n))
+            .toList();
+    TABLE
+        .assertQuery("SELECT count_if%s FROM t".formatted(String.join(", count_if", tests)))
+        .matchesPlainSpark()
+        .usesIndex()
+        .pushesAggregate();
+    TABLE
+        .assertQuery("SELECT COUNT(*) FROM t GROUP BY " + String.join(", ", tests))
+        .matchesPlainSpark()
+        .leavesAggregateToSpark()
+        .explains("more than 6 conditions");
   }
 }

@@ -26,7 +26,7 @@ public final class AlterTable {
           changes.stream()
               .map(change -> fieldOf((TableChange.AddColumn) change, format))
               .toArray(StructField[]::new);
-      schema.add(NewTables.fieldsOf(base.location(), new StructType(added), format));
+      schema.add(NewTables.schemaOf(base.location(), new StructType(added), format).getFields());
     } else if (changes.stream().allMatch(TableChange.DeleteColumn.class::isInstance)) {
       schema.drop(
           changes.stream()
@@ -34,7 +34,7 @@ public final class AlterTable {
               .toList());
     } else if (changes.size() == 1 && changes.get(0) instanceof TableChange.RenameColumn rename) {
       // The new name must be one that a new column could have.
-      NewTables.fieldsOf(
+      NewTables.schemaOf(
           base.location(), new StructType().add(rename.newName(), DataTypes.IntegerType), format);
       schema.rename(columnOf(base, rename), rename.newName());
     } else {

@@ -74,6 +74,14 @@ public record FolderNames(String catalog, String root, Options options) implemen
   }
 
   @Override
+  public boolean leadsTo(Identifier table, String path) {
+    Database database = database();
+    List<String> namespace = pathIn(database, table.namespace());
+    return database.leadsTo(Database.idOf(namespace, table.name()), path)
+        || find(table).equals(Optional.of(path));
+  }
+
+  @Override
   public FolderNames folderFor(String statement) {
     return this;
   }
@@ -110,14 +118,22 @@ public record FolderNames(String catalog, String root, Options options) implemen
     database().createNamespace(List.of(namespace));
   }
 
-  /** With all that is in it. */
-  public void dropNamespace(String[] namespace) throws NoSuchNamespaceException {
+  /** Deletes all tables and namespaces in it. */
+  public void empty(String[] namespace) throws NoSuchNamespaceException {
+    new Database(options.at(root).locationToChange()).empty(droppable(namespace));
+  }
+
+  public boolean dropIfEmpty(String[] namespace) throws NoSuchNamespaceException {
+    return new Database(options.at(root).locationToChange()).dropIfEmpty(droppable(namespace));
+  }
+
+  private List<String> droppable(String[] namespace) throws NoSuchNamespaceException {
     List<String> path = existing(namespace);
     if (path.isEmpty()) {
       throw new UnsupportedOperationException(
           "The namespace '%s' is the catalog's root, and can't be dropped.".formatted(TOP));
     }
-    new Database(options.at(root).locationToChange()).dropNamespace(path);
+    return path;
   }
 
   /**

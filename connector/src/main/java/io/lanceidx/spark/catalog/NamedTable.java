@@ -1,7 +1,6 @@
 package io.lanceidx.spark.catalog;
 
 import io.lanceidx.spark.options.Options;
-import io.lanceidx.spark.read.LanceTable;
 import java.util.Map;
 import org.apache.spark.sql.connector.catalog.TableCatalog;
 import org.jspecify.annotations.Nullable;
@@ -14,13 +13,6 @@ import org.jspecify.annotations.Nullable;
 public final class NamedTable extends WritableTable {
   public NamedTable(Options options) {
     super(options);
-  }
-
-  /** The table as it is now, with the columns that it had. */
-  @SuppressWarnings("deprecation") // As in LanceTable.
-  public LanceTable reloaded() {
-    NamedTable now = new NamedTable(options());
-    return now.schema().equals(schema()) ? now : LanceTable.withSchema(schema(), options());
   }
 
   @Override

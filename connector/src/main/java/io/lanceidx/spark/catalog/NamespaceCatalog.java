@@ -1,5 +1,6 @@
 package io.lanceidx.spark.catalog;
 
+import io.lanceidx.core.LanceIdxException;
 import io.lanceidx.core.lance.namespace.Database;
 import io.lanceidx.spark.options.Options;
 import java.util.List;
@@ -75,7 +76,14 @@ public abstract class NamespaceCatalog implements SupportsNamespaces {
       throw new UnsupportedOperationException(
           "The tables of a Lance catalog lie under its root. Leave out LOCATION.");
     }
-    names.folderFor("CREATE NAMESPACE").createNamespace(namespace);
+    try {
+      names.folderFor("CREATE NAMESPACE").createNamespace(namespace);
+    } catch (LanceIdxException failure) {
+      if (namespaceExists(namespace)) {
+        throw new NamespaceAlreadyExistsException(namespace);
+      }
+      throw failure;
+    }
   }
 
   @Override
@@ -88,11 +96,12 @@ public abstract class NamespaceCatalog implements SupportsNamespaces {
   public boolean dropNamespace(String[] namespace, boolean cascade)
       throws NoSuchNamespaceException, NonEmptyNamespaceException {
     FolderNames folder = names.folderFor("DROP NAMESPACE");
-    if (!cascade
-        && !(folder.tables(namespace).isEmpty() && folder.namespaces(namespace).isEmpty())) {
+    if (cascade) {
+      folder.empty(namespace);
+    }
+    if (!folder.dropIfEmpty(namespace)) {
       throw new NonEmptyNamespaceException(namespace);
     }
-    folder.dropNamespace(namespace);
     return true;
   }
 }

@@ -30,6 +30,11 @@ public record PathNames(String catalog, Options options) implements TableNames {
   }
 
   @Override
+  public boolean leadsTo(Identifier table, String path) {
+    return table.name().equals(path);
+  }
+
+  @Override
   public FolderNames folderFor(String statement) {
     throw new UnsupportedOperationException(
         "Catalog %s names tables by their paths, and does not support %s. Use a catalog whose 'root' setting is the tables' folder."

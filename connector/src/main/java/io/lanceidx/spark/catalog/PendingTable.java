@@ -8,6 +8,7 @@ import io.lanceidx.spark.options.Options;
 import io.lanceidx.spark.write.FragmentsWrite;
 import io.lanceidx.spark.write.NewTables;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 import org.apache.spark.sql.SaveMode;
 import org.apache.spark.sql.connector.catalog.StagedTable;
 import org.apache.spark.sql.connector.catalog.SupportsWrite;
@@ -23,19 +24,29 @@ import org.apache.spark.sql.types.StructType;
  * commit, or not at all.
  */
 public final class PendingTable implements StagedTable, SupportsWrite {
+  /**
+   * The write option by which a statement says IF NOT EXISTS, which Spark does not tell a catalog.
+   */
+  public static final String IF_NOT_EXISTS = "__if_not_exists";
+
   /** What the commit does to a table that is there by then. */
   public enum IfPresent {
     FAIL,
+    KEEP,
     REPLACE
   }
 
   private final Options options;
   private final StructType columns;
-  private final IfPresent ifPresent;
+  private final BooleanSupplier hasItsName;
+  private IfPresent ifPresent;
   private WriteTarget target;
   private StagedFragments rows = StagedFragments.NONE;
 
-  public PendingTable(Options options, StructType columns, IfPresent ifPresent) {
+  /** {@code hasItsName} is false once a DROP has taken the name or its namespace away. */
+  public PendingTable(
+      Options options, StructType columns, IfPresent ifPresent, BooleanSupplier hasItsName) {
+    this.hasItsName = hasItsName;
     this.options = options;
     this.columns = columns;
     this.ifPresent = ifPresent;
@@ -63,6 +74,8 @@ public final class PendingTable implements StagedTable, SupportsWrite {
     Options all = options.withThoseOfChange(info.options());
     if (ifPresent == IfPresent.REPLACE) {
       all.requiringSaveMode(SaveMode.Overwrite);
+    } else if (info.options().containsKey(IF_NOT_EXISTS)) {
+      ifPresent = IfPresent.KEEP;
     }
     target = NewTables.targetOf(all, columns);
     return new SupportsTruncate() {
@@ -80,13 +93,36 @@ public final class PendingTable implements StagedTable, SupportsWrite {
 
   @Override
   public void commitStagedChanges() {
+    if (!commit() && ifPresent == IfPresent.FAIL) {
+      throw new LanceIdxException(
+          "Lance table %s already exists: another writer has just made it.".formatted(name()));
+    }
+  }
+
+  /**
+   * False, with nothing changed, if another writer has made the table and it is not to be replaced.
+   */
+  public boolean commit() {
+    if (!hasItsName.getAsBoolean()) {
+      rows.discard(target.location());
+      throw dropped();
+    }
     if (ifPresent == IfPresent.REPLACE) {
       Commits.overwrite(target, rows);
     } else if (!Commits.create(target, rows)) {
       rows.discard(target.location());
-      throw new LanceIdxException(
-          "Lance table %s already exists: another writer has just made it.".formatted(name()));
+      return false;
     }
+    if (!hasItsName.getAsBoolean()) {
+      throw dropped();
+    }
+    return true;
+  }
+
+  private LanceIdxException dropped() {
+    return new LanceIdxException(
+        "Can't make Lance table %s: it or its namespace was dropped while the rows were written. Run the statement again."
+            .formatted(name()));
   }
 
   /** A failed write has removed its own files, and a failed commit may have landed after all. */

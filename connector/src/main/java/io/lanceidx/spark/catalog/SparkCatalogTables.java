@@ -67,7 +67,8 @@ public final class SparkCatalogTables {
    */
   private static LanceTable create(StructType declared, Options options) {
     if (!SnapshotLoader.exists(options.location())) {
-      new PendingTable(options, declared, PendingTable.IfPresent.FAIL).commitStagedChanges();
+      new PendingTable(options, declared, PendingTable.IfPresent.KEEP, () -> true)
+          .commitStagedChanges();
     }
     TableColumns stored =
         new TableColumns(

@@ -43,6 +43,9 @@ public sealed interface TableNames permits PathNames, FolderNames {
   /** Where a new table is to be written. */
   String reserve(Identifier table) throws NoSuchNamespaceException;
 
+  /** Whether the name still stands for a path that it was found or reserved at. */
+  boolean leadsTo(Identifier table, String path);
+
   /** The folder of the catalog, for a statement that needs one. */
   FolderNames folderFor(String statement);
 }

@@ -43,6 +43,7 @@ import org.apache.spark.sql.connector.write.SupportsDynamicOverwrite;
 import org.apache.spark.sql.connector.write.SupportsTruncate;
 import org.apache.spark.sql.connector.write.Write;
 import org.apache.spark.sql.connector.write.WriteBuilder;
+import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.StructType;
 import scala.Option;
 
@@ -95,9 +96,17 @@ public class WritableTable extends LanceTable
       return new Insertion(options, given, SaveMode.Overwrite, Commits::replaceRows);
     }
 
-    /** It replaces the partitions that get rows, and a Lance table is one partition. */
+    /**
+     * Spark's dynamic mode plans a plain INSERT OVERWRITE like this. It replaces the partitions
+     * that get rows, and a Lance table is one partition.
+     */
     @Override
     public WriteBuilder overwriteDynamicPartitions() {
+      if (!SQLConf.get()
+          .getConfString("spark.sql.sources.partitionOverwriteMode")
+          .equalsIgnoreCase("dynamic")) {
+        throw noPartitions(name());
+      }
       return new Insertion(
           options,
           given,
@@ -117,6 +126,13 @@ public class WritableTable extends LanceTable
     }
   }
 
+  /** The refusal of {@code overwritePartitions()}. */
+  public static UnsupportedOperationException noPartitions(String table) {
+    return new UnsupportedOperationException(
+        "Lance table %s has no partitions, so overwritePartitions() would replace all of its rows. To replace some, DELETE them and append the new ones. To replace all, use INSERT OVERWRITE."
+            .formatted(table));
+  }
+
   @Override
   public boolean truncateTable() {
     Commits.replaceRows(latestToChange(options()), StagedFragments.NONE);
@@ -127,7 +143,7 @@ public class WritableTable extends LanceTable
   public RowLevelOperationBuilder newRowLevelOperationBuilder(RowLevelOperationInfo info) {
     if (info.command() != RowLevelOperation.Command.DELETE) {
       throw new UnsupportedOperationException(
-          "lance-idx does not run %s. Change the rows of %s with a Lance tool, such as pylance or LanceDB, or DELETE and INSERT them."
+          "lance-idx does not run %s. Change the rows of %s with a Lance tool, such as pylance or LanceDB. Or rewrite all rows in one step, with INSERT OVERWRITE and a SELECT from the table itself."
               .formatted(info.command(), name()));
     }
     latestToChange(options().withThoseOfChange(info.options()));

@@ -36,7 +36,8 @@ public final class Parcel<T> implements WriterCommitMessage {
     return serializer()
         .deserialize(
             ByteBuffer.wrap(bytes),
-            Parcel.class.getClassLoader(),
+            Objects.requireNonNullElse(
+                Thread.currentThread().getContextClassLoader(), Parcel.class.getClassLoader()),
             ClassTag$.MODULE$.apply(Object.class));
   }
 

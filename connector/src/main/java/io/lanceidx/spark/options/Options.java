@@ -83,7 +83,7 @@ public final class Options {
     Map<String, String> merged = new HashMap<>(given);
     overrides.forEach(
         (name, value) -> {
-          if (value != null) {
+          if (value != null && !name.endsWith(Redaction.SETTING)) {
             String lower = name.toLowerCase(Locale.ROOT);
             merged.put(ALIASES.getOrDefault(lower, lower), value);
           }

@@ -49,9 +49,10 @@ public final class AggregateScan extends LanceScan implements DriverScan {
     return pushdown.plan();
   }
 
-  /** Gives the query its late inputs, unless it has them. */
-  public void bind(List<@Nullable Object> scalars, Supplier<List<List<InternalRow>>> dimensions) {
-    readers.query().bind(scalars, dimensions);
+  /** Gives the query its late inputs, unless it has them. False if the dimensions can't be had. */
+  public boolean bind(
+      List<@Nullable Object> scalars, Supplier<Optional<List<List<InternalRow>>>> dimensions) {
+    return readers.query().bind(scalars, dimensions);
   }
 
   @Override

@@ -69,8 +69,20 @@ public class LanceTable implements SupportsRead, SupportsMetadataColumns {
   private final List<Filter> filters;
   private final @Nullable Outcome<AggregatePushdown> aggregate;
 
+  /** What it reads in any query, once {@link #settled} has said so. */
+  private final @Nullable Snapshot settled;
+
   private LanceTable(
       Loaded loaded, List<Filter> filters, @Nullable Outcome<AggregatePushdown> aggregate) {
+    this(loaded, filters, aggregate, null);
+  }
+
+  private LanceTable(
+      Loaded loaded,
+      List<Filter> filters,
+      @Nullable Outcome<AggregatePushdown> aggregate,
+      @Nullable Snapshot settled) {
+    this.settled = settled;
     this.loaded = loaded;
     this.filters = filters;
     this.aggregate = aggregate;
@@ -83,7 +95,12 @@ public class LanceTable implements SupportsRead, SupportsMetadataColumns {
   public static LanceTable open(Options options) {
     VersionSelector selector = options.selector();
     TableLocation location = options.location();
-    TableVersion table = SnapshotLoader.load(location, selector).table();
+    Snapshot snapshot = SnapshotLoader.load(location, selector);
+    TableVersion table = snapshot.table();
+    List<String> unmerged =
+        snapshot.unmerged().stream()
+            .map(generation -> generation.rows().table().toString())
+            .toList();
     return new LanceTable(
         new Loaded(
             SparkTypes.of(table.schema()),
@@ -91,7 +108,7 @@ public class LanceTable implements SupportsRead, SupportsMetadataColumns {
             location,
             selector,
             VersionSelector.follows(selector) ? null : table,
-            table.version() + " " + table.committedAt()),
+            table.version() + " " + table.committedAt() + unmerged),
         List.of(),
         null);
   }
@@ -123,7 +140,7 @@ public class LanceTable implements SupportsRead, SupportsMetadataColumns {
 
   /** The rows of this table on which the filter is true. */
   public LanceTable where(Filter filter) {
-    return new LanceTable(loaded, List.of(filter), aggregate);
+    return new LanceTable(loaded, List.of(filter), aggregate, settled);
   }
 
   /** This table under an aggregate that its scan answers. */
@@ -135,6 +152,17 @@ public class LanceTable implements SupportsRead, SupportsMetadataColumns {
   /** This table under an aggregate that is left to Spark, for a reason that EXPLAIN shows. */
   public LanceTable leavingAggregate(String reason) {
     return new LanceTable(loaded, filters, Outcome.declined(reason));
+  }
+
+  /** This table for a plan that is optimized later, and must read what the present query does. */
+  public LanceTable settled(CaseInsensitiveStringMap scanOptions, String reason) {
+    return aggregate instanceof Outcome.Accepted<AggregatePushdown>
+        ? this
+        : new LanceTable(
+            loaded,
+            filters,
+            aggregate == null ? Outcome.declined(reason) : aggregate,
+            read(scanOptions).snapshot());
   }
 
   /** The plan of the aggregate that its scan answers, if it answers one. */
@@ -152,10 +180,13 @@ public class LanceTable implements SupportsRead, SupportsMetadataColumns {
     Options merged = loaded.options().with(scanOptions);
     boolean moved = loaded.options().isMovedBy(scanOptions);
     TableVersion pinned = loaded.pinned();
-    Snapshot snapshot =
-        pinned == null || moved
-            ? QuerySnapshots.of(loaded.location(), moved ? merged.selector() : loaded.selector())
-            : SnapshotLoader.reload(pinned);
+    Snapshot snapshot = settled;
+    if (snapshot == null) {
+      snapshot =
+          pinned == null || moved
+              ? QuerySnapshots.of(loaded.location(), moved ? merged.selector() : loaded.selector())
+              : SnapshotLoader.reload(pinned);
+    }
     return new TableRead(
         snapshot,
         new TableColumns(loaded.schema(), snapshot.table()),
@@ -169,8 +200,8 @@ public class LanceTable implements SupportsRead, SupportsMetadataColumns {
         aggregate instanceof Outcome.Accepted<AggregatePushdown> pushed
             ? pushed.value().read()
             : read(scanOptions);
-    return new LanceScanBuilder(
-        new TableRead(read.snapshot(), read.columns(), read.options(), filters), aggregate);
+    return new TableRead(read.snapshot(), read.columns(), read.options(), filters)
+        .newScanBuilder(aggregate);
   }
 
   @Override

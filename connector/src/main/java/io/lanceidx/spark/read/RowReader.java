@@ -2,57 +2,61 @@ package io.lanceidx.spark.read;
 
 import io.lanceidx.core.exec.RowReadExec;
 import io.lanceidx.core.query.RowQuery;
+import io.lanceidx.core.table.Column;
 import io.lanceidx.core.table.TableVersion;
+import io.lanceidx.core.task.ReadContext;
 import io.lanceidx.core.value.Batch;
+import io.lanceidx.core.value.BatchStream;
 import io.lanceidx.spark.convert.ColumnValuesVector;
 import io.lanceidx.spark.convert.SparkTypes;
 import io.lanceidx.spark.options.ReadOptions;
 import java.util.Arrays;
 import java.util.List;
 import java.util.OptionalInt;
-import org.apache.spark.sql.catalyst.InternalRow;
+import java.util.function.BiFunction;
 import org.apache.spark.sql.connector.read.InputPartition;
 import org.apache.spark.sql.connector.read.PartitionReader;
-import org.apache.spark.sql.connector.read.PartitionReaderFactory;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.vectorized.ColumnVector;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 import org.jspecify.annotations.Nullable;
 
-/** Runs {@link RowReadExec} on a partition's fragments, and emits its batches. */
+/** Emits a partition's rows in columnar batches. */
 final class RowReader extends TaskReader<ColumnarBatch> {
   record Factory(TableVersion table, RowQuery query, ReadOptions options)
-      implements PartitionReaderFactory {
-    @Override
-    public boolean supportColumnarReads(InputPartition partition) {
-      return true;
-    }
-
+      implements ColumnarReaders {
     @Override
     public PartitionReader<ColumnarBatch> createColumnarReader(InputPartition partition) {
-      return new RowReader(this, (LanceScan.Partition) partition, taskCancellation());
+      return open((LanceScan.Partition) partition, taskCancellation());
     }
 
-    @Override
-    public PartitionReader<InternalRow> createReader(InputPartition partition) {
-      throw new UnsupportedOperationException("Rows are read in columnar batches.");
+    RowReader open(LanceScan.Partition partition, Runnable checkCancelled) {
+      RowQuery narrowed = partition.narrowed() == null ? query : query.where(partition.narrowed());
+      return new RowReader(
+          table,
+          query.columns(),
+          options,
+          checkCancelled,
+          (batchRows, context) ->
+              new RowReadExec(narrowed, partition.fragments(), batchRows, context));
     }
   }
 
-  private final RowReadExec batches;
+  private final BatchStream batches;
   private final List<DataType> types;
 
-  RowReader(Factory scan, LanceScan.Partition partition, Runnable checkCancelled) {
-    super(scan.table(), scan.options(), checkCancelled);
-    Integer batchRows = scan.options().batchRows();
-    this.types =
-        scan.query().columns().stream().map(column -> SparkTypes.of(column.type())).toList();
+  /** {@code open} is given the rows that a batch should have, if an option says so. */
+  RowReader(
+      TableVersion table,
+      List<Column> columns,
+      ReadOptions options,
+      Runnable checkCancelled,
+      BiFunction<OptionalInt, ReadContext, BatchStream> open) {
+    super(table, options, checkCancelled);
+    Integer batchRows = options.batchRows();
+    this.types = columns.stream().map(column -> SparkTypes.of(column.type())).toList();
     this.batches =
-        new RowReadExec(
-            partition.narrowed() == null ? scan.query() : scan.query().where(partition.narrowed()),
-            partition.fragments(),
-            batchRows == null ? OptionalInt.empty() : OptionalInt.of(batchRows),
-            context);
+        open.apply(batchRows == null ? OptionalInt.empty() : OptionalInt.of(batchRows), context);
   }
 
   @Override

@@ -107,8 +107,12 @@ public final class RowScan extends LanceScan implements SupportsRuntimeV2Filteri
 
   @Override
   public StructType readSchema() {
+    return schemaOf(query.columns());
+  }
+
+  static StructType schemaOf(List<Column> columns) {
     return DataTypes.createStructType(
-        query.columns().stream()
+        columns.stream()
             .map(column -> SparkTypes.field(new ColumnType.Field(column.root(), column.type())))
             .toList());
   }
@@ -129,7 +133,7 @@ public final class RowScan extends LanceScan implements SupportsRuntimeV2Filteri
   @Override
   public ReadMetrics readHere(Runnable checkCancelled, Consumer<InternalRow> sink) {
     Partition all = new Partition(plan.fragments().toList(), List.of(), null);
-    try (RowReader reader = new RowReader(createReaderFactory(), all, checkCancelled)) {
+    try (RowReader reader = createReaderFactory().open(all, checkCancelled)) {
       while (reader.next()) {
         reader.get().rowIterator().forEachRemaining(sink);
       }

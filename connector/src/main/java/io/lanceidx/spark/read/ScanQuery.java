@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.lanceidx.core.query.AggregateQuery;
 import java.io.Serializable;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Supplier;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.jspecify.annotations.Nullable;
@@ -34,11 +35,16 @@ final class ScanQuery implements Serializable {
     return requireNonNull(bound, "The scan runs before its subqueries and dimensions.");
   }
 
-  synchronized void bind(
-      List<@Nullable Object> scalars, Supplier<List<List<InternalRow>>> dimensions) {
+  synchronized boolean bind(
+      List<@Nullable Object> scalars, Supplier<Optional<List<List<InternalRow>>>> dimensions) {
     if (bound == null) {
-      bound = requireNonNull(late).bind(planned, scalars, dimensions.get());
+      bound =
+          dimensions
+              .get()
+              .map(rows -> requireNonNull(late).bind(planned, scalars, rows))
+              .orElse(null);
     }
+    return bound != null;
   }
 
   /** Two queries that look alike may get different late inputs. */

@@ -1,5 +1,6 @@
 package io.lanceidx.spark.read;
 
+import io.lanceidx.core.Outcome;
 import io.lanceidx.core.plan.Planner;
 import io.lanceidx.core.query.Filter;
 import io.lanceidx.core.query.FilterSimplifier;
@@ -8,6 +9,7 @@ import io.lanceidx.spark.convert.TableColumns;
 import io.lanceidx.spark.options.PushdownMode;
 import io.lanceidx.spark.options.ReadOptions;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.spark.sql.connector.read.ScanBuilder;
 import org.jspecify.annotations.Nullable;
@@ -22,7 +24,23 @@ public record TableRead(
 
   /** For a scan that the optimizer rule does not see. */
   public ScanBuilder newScanBuilder() {
-    return new LanceScanBuilder(this, null);
+    return newScanBuilder(null);
+  }
+
+  ScanBuilder newScanBuilder(@Nullable Outcome<AggregatePushdown> decided) {
+    return snapshot.unmerged().isEmpty()
+        ? new LanceScanBuilder(this, decided)
+        : MemWalScan.builder(this);
+  }
+
+  /** Why the optimizer rule must leave all work on this table to Spark, if it must. */
+  public Optional<String> whyNothingIsPushed() {
+    if (!snapshot.unmerged().isEmpty()) {
+      return Optional.of(MemWalScan.NOTE);
+    }
+    return options.pushdown() == PushdownMode.OFF
+        ? Optional.of(PushdownMode.OFF_NOTE)
+        : Optional.empty();
   }
 
   public Planner planner() {

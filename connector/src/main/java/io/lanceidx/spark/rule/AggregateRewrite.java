@@ -3,7 +3,9 @@ package io.lanceidx.spark.rule;
 import io.lanceidx.core.Outcome;
 import io.lanceidx.spark.rule.catalyst.Catalyst;
 import io.lanceidx.spark.rule.catalyst.PlanCopies;
+import io.lanceidx.spark.rule.driver.JoinFallback;
 import io.lanceidx.spark.rule.weighted.Demand;
+import io.lanceidx.spark.rule.weighted.LanceLeaves;
 import io.lanceidx.spark.rule.weighted.WeightedRelation;
 import io.lanceidx.spark.rule.weighted.WeightedRows;
 import java.util.ArrayList;
@@ -79,7 +81,15 @@ final class AggregateRewrite {
         .map(
             relation -> {
               AggregateRewrite rewrite = new AggregateRewrite(aggregate);
-              return relation.rowsFor(rewrite.demand(place)).map(rewrite::over);
+              return relation
+                  .rowsFor(rewrite.demand(place))
+                  // Spark reads such a subquery's plan node by node, and knows none of ours.
+                  .require(
+                      rows ->
+                          place != Place.CORRELATED_SUBQUERY
+                              || !JoinFallback.isNeededBy(rows.plan()),
+                      "it has a join, inside a correlated subquery")
+                  .map(rows -> rewrite.over(rows, relation));
             });
   }
 
@@ -96,7 +106,7 @@ final class AggregateRewrite {
     return Demand.of(List.copyOf(groups), calls, shape);
   }
 
-  private LogicalPlan over(WeightedRows rows) {
+  private LogicalPlan over(WeightedRows rows, WeightedRelation relation) {
     Function<Expression, Optional<Expression>> weighted =
         part ->
             part instanceof AggregateExpression call
@@ -110,6 +120,13 @@ final class AggregateRewrite {
         rows.state() == WeightedRows.State.FINAL
             ? new Project(Catalyst.seq(results), withGroups(rows))
             : PlanCopies.withResults(aggregate, results, SmallInputs.gathered(withGroups(rows)));
+    if (JoinFallback.isNeededBy(plan)) {
+      plan =
+          JoinFallback.above(
+              plan,
+              LanceLeaves.settled(aggregate, "the other side of its join was too large to collect"),
+              relation.largestTable().options().joinCosts().mostDimensionBytes());
+    }
     // Spark does not know that a scan has one partition. Told so, it sorts the groups without a
     // shuffle.
     return rows.state() == WeightedRows.State.PARTIAL || groups.isEmpty()

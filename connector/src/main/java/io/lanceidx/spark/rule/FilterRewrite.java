@@ -1,7 +1,6 @@
 package io.lanceidx.spark.rule;
 
 import io.lanceidx.core.Outcome;
-import io.lanceidx.spark.options.PushdownMode;
 import io.lanceidx.spark.read.LanceTable;
 import io.lanceidx.spark.read.TableRead;
 import io.lanceidx.spark.rule.catalyst.Catalyst;
@@ -25,7 +24,7 @@ final class FilterRewrite {
       return Optional.empty();
     }
     TableRead read = table.read(relation.options());
-    if (read.options().pushdown() == PushdownMode.OFF) {
+    if (read.whyNothingIsPushed().isPresent()) {
       return Optional.empty();
     }
     Conditions conditions = new Conditions(relation, read.columns());

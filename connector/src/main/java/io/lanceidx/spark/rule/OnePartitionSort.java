@@ -1,6 +1,8 @@
 package io.lanceidx.spark.rule;
 
 import io.lanceidx.spark.rule.catalyst.PlanCopies;
+import org.apache.spark.sql.catalyst.expressions.PlanExpression;
+import org.apache.spark.sql.catalyst.expressions.ScalarSubquery;
 import org.apache.spark.sql.catalyst.plans.logical.Filter;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
@@ -19,14 +21,28 @@ final class OnePartitionSort {
     if (plan instanceof Project) {
       return plan.mapChildren(OnePartitionSort::atTopOf);
     }
-    return plan instanceof Sort sort && sort.global() && hasOnePartition(sort.child())
+    return plan instanceof Sort sort
+            && sort.global()
+            && staysOneStep(sort)
+            && hasOnePartition(sort.child())
         ? PlanCopies.withinPartitions(sort)
         : plan;
   }
 
   private static boolean hasOnePartition(LogicalPlan plan) {
     return (plan instanceof Project || plan instanceof Filter)
-        ? hasOnePartition(plan.children().head())
+        ? staysOneStep(plan) && hasOnePartition(plan.children().head())
         : plan instanceof Repartition gathered && gathered.numPartitions() == 1;
+  }
+
+  /** Spark later turns most subqueries into joins, which may shuffle the rows. */
+  private static boolean staysOneStep(LogicalPlan plan) {
+    return !plan.expressions()
+        .exists(
+            expression ->
+                expression.exists(
+                    part ->
+                        part instanceof PlanExpression<?>
+                            && !(part instanceof ScalarSubquery && part.children().isEmpty())));
   }
 }

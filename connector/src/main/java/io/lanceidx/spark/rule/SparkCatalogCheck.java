@@ -1,9 +1,7 @@
 package io.lanceidx.spark.rule;
 
-import io.lanceidx.spark.options.Options;
 import io.lanceidx.spark.read.LanceTable;
 import java.util.Optional;
-import java.util.stream.IntStream;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.analysis.ResolvedIdentifier;
 import org.apache.spark.sql.catalyst.analysis.ResolvedTable;
@@ -47,24 +45,13 @@ public final class SparkCatalogCheck
               + table.table().name()
               + ".");
     }
-    if (!(plan instanceof V2CreateTablePlan create
-        && create.name() instanceof ResolvedIdentifier name
-        && name.catalog().name().equals(SPARK_CATALOG))) {
-      return Optional.empty();
-    }
-    return IntStream.range(0, plan.productArity())
-        .mapToObj(plan::productElement)
-        .filter(TableSpecBase.class::isInstance)
-        .map(TableSpecBase.class::cast)
+    return NewTableSpec.of(plan)
         .filter(
-            spec ->
-                spec.provider()
-                    .exists(
-                        provider ->
-                            provider.equalsIgnoreCase(Options.SOURCE)
-                                || provider.startsWith("io.lanceidx.")))
-        .findFirst()
-        .flatMap(spec -> refusalOf(create, spec));
+            table ->
+                table.namesOurSource()
+                    && table.statement().name() instanceof ResolvedIdentifier name
+                    && name.catalog().name().equals(SPARK_CATALOG))
+        .flatMap(table -> refusalOf(table.statement(), table.spec()));
   }
 
   private static Optional<String> refusalOf(V2CreateTablePlan create, TableSpecBase spec) {

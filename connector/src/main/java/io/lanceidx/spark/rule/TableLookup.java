@@ -26,8 +26,13 @@ public final class TableLookup {
       }
       throw error;
     }
-    while (plan instanceof SubqueryAlias || plan instanceof View) {
-      plan = plan.children().head();
+    return relationOf(plan);
+  }
+
+  /** The Lance table that a plan is, under whatever names. */
+  static Optional<LanceTable> relationOf(LogicalPlan plan) {
+    if (plan instanceof SubqueryAlias || plan instanceof View) {
+      return relationOf(plan.children().head());
     }
     return plan instanceof DataSourceV2Relation relation
             && relation.table() instanceof LanceTable table

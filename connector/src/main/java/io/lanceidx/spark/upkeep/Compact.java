@@ -1,12 +1,15 @@
 package io.lanceidx.spark.upkeep;
 
+import io.lanceidx.core.lance.write.CompactionGuard;
 import io.lanceidx.core.lance.write.FragmentMerge;
+import io.lanceidx.core.lance.write.FragmentRewrite;
 import io.lanceidx.core.lance.write.MergeCommit;
 import io.lanceidx.core.table.Snapshot;
 import io.lanceidx.core.table.TableVersion;
 import io.lanceidx.spark.options.WriteOptions;
-import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import org.apache.spark.TaskContext;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -21,20 +24,21 @@ public final class Compact {
   public static Dataset<Row> run(Upkeep upkeep) {
     Snapshot snapshot = upkeep.latestToChange();
     TableVersion table = snapshot.table();
-    FragmentMerge.requirePossible(snapshot);
+    CompactionGuard.requirePossible(snapshot);
     List<FragmentMerge> merges =
         FragmentMerge.plan(snapshot, WriteOptions.of(upkeep.options()).mostRowsPerFile());
-    List<MergeCommit.Merged> written =
+    List<FragmentRewrite.Result> results =
         Jobs.run(
             upkeep.spark(),
             "Compact " + table,
             merges,
-            merge ->
-                new MergeCommit.Merged(
-                    merge, merge.write(table, TaskContext.get()::killTaskIfInterrupted)));
+            merge -> FragmentRewrite.run(table, merge, TaskContext.get()::killTaskIfInterrupted));
+    List<MergeCommit.Merged> written =
+        results.stream().flatMap(result -> result.merged().stream()).toList();
     List<MergeCommit.Merged> landed =
         written.isEmpty() ? written : new MergeCommit(table, written).run();
-    List<String> notes = new ArrayList<>();
+    Set<String> notes = new LinkedHashSet<>();
+    results.forEach(result -> notes.addAll(result.leftAlone()));
     if (landed.size() < written.size()) {
       notes.add("other writers changed some fragments meanwhile, and those were left as they are");
     }

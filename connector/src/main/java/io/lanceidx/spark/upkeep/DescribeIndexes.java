@@ -3,6 +3,7 @@ package io.lanceidx.spark.upkeep;
 import io.lanceidx.core.cache.IndexCache;
 import io.lanceidx.core.cache.ReadMetrics;
 import io.lanceidx.core.cost.CostModel;
+import io.lanceidx.core.format.Receipt;
 import io.lanceidx.core.index.Index;
 import io.lanceidx.core.index.KeyCount;
 import io.lanceidx.core.io.TableFiles;
@@ -55,14 +56,13 @@ public final class DescribeIndexes {
     List<Outline> outlines =
         TableIndex.of(snapshot).stream().map(DescribeIndexes::outline).toList();
     Map<UUID, Findings> findings =
-        SegmentCheck.run(
-            spark,
+        SegmentCheck.againstThemselves(
+            upkeep,
             snapshot,
             outlines.stream()
                 .filter(Outline::isChecked)
                 .flatMap(outline -> outline.index().segments().stream())
-                .toList(),
-            SegmentCheck::againstItself);
+                .toList());
     Report report =
         Report.ofIndexes(
             "size_bytes BIGINT, keys BIGINT, coverage DOUBLE, usable BOOLEAN, reason STRING, segments INT, hint STRING");
@@ -80,7 +80,9 @@ public final class DescribeIndexes {
           problem == null,
           problem,
           index.segments().size(),
-          outline.hint());
+          problem == null && index.isUnproven()
+              ? "queries must compare it with its column; verify_indexes does that once for all"
+              : outline.hint());
     }
     return report.in(spark);
   }
@@ -127,11 +129,12 @@ public final class DescribeIndexes {
   }
 
   private static Stream<Long> fileSizes(TableLocation table, IndexSegment segment) {
-    String folder = "_indices/" + segment.uuid();
+    String folder = IndexSegment.folderOf(segment.uuid());
     return TableFiles.of(table).stream()
         .flatMap(
             files ->
                 files.listIfCheap(folder).orElse(List.of()).stream()
+                    .filter(name -> !name.equals(Receipt.FILE))
                     .map(name -> files.size(folder + "/" + name)));
   }
 }

@@ -1,36 +1,37 @@
 package io.lanceidx.spark.upkeep;
 
+import io.lanceidx.core.lance.Datasets;
 import io.lanceidx.core.lance.manifest.SnapshotLoader;
 import io.lanceidx.core.lance.write.Expiry;
 import io.lanceidx.core.lance.write.VersionTags;
+import io.lanceidx.core.table.Fragment;
 import io.lanceidx.core.table.HistoryEntry;
 import io.lanceidx.core.table.IndexSegment;
 import io.lanceidx.core.table.Snapshot;
 import io.lanceidx.core.table.TableLocation;
 import io.lanceidx.core.table.TableVersion;
 import io.lanceidx.core.table.VersionSelector;
+import io.lanceidx.core.verify.Proofs;
+import io.lanceidx.core.verify.SegmentReceipt;
+import io.lanceidx.core.verify.Verdict;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayDeque;
-import java.util.Comparator;
-import java.util.Deque;
+import java.util.HashMap;
 import java.util.List;
-import java.util.NavigableSet;
-import java.util.Optional;
+import java.util.Map;
+import java.util.Set;
 import java.util.TreeSet;
+import java.util.concurrent.Executors;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Removes old versions, but not those by which queries see that a version that stays has a stale
- * index or a spoiled column.
+ * Removes old versions, but not those by which queries see that a version that stays has a spoiled
+ * column.
  */
 public final class ExpireVersions {
   private static final Duration KEPT_BY_DEFAULT = Duration.ofDays(7);
-
-  /** The oldest version that is needed as evidence, and what for. */
-  private record Evidence(long from, String detail) {}
 
   private ExpireVersions() {}
 
@@ -38,54 +39,51 @@ public final class ExpireVersions {
     TableVersion latest = upkeep.latestToChange().table();
     TableLocation table = latest.location();
     Instant before = olderThan == null ? Instant.now().minus(KEPT_BY_DEFAULT) : olderThan;
-    NavigableSet<Long> versions = new TreeSet<>();
-    long oldestKept = latest.version();
-    for (HistoryEntry commit : SnapshotLoader.history(table)) {
-      versions.add(commit.version());
-      if (!commit.committedAt().isBefore(before)) {
-        oldestKept = Math.min(oldestKept, commit.version());
-      }
-    }
+    long oldestKept =
+        SnapshotLoader.history(table).stream()
+            .filter(commit -> !commit.committedAt().isBefore(before))
+            .mapToLong(HistoryEntry::version)
+            .reduce(latest.version(), Math::min);
     // The versions between the oldest and the latest have the oldest as their evidence.
-    Deque<Long> toCheck = new ArrayDeque<>(List.of(latest.version(), oldestKept));
+    Set<Long> staying = new TreeSet<>(List.of(latest.version(), oldestKept));
     new VersionTags(table)
         .tags().stream()
             .filter(tag -> tag.branch().equals(VersionSelector.MAIN_BRANCH))
-            .forEach(tag -> toCheck.add(tag.version()));
-    String detail = null;
-    while (!toCheck.isEmpty()) {
-      Evidence needed =
-          evidenceFor(SnapshotLoader.load(table, new VersionSelector.Numbered(toCheck.remove())))
-              .orElse(null);
-      Long first = needed == null ? null : versions.ceiling(needed.from());
-      if (needed != null && first != null && first < oldestKept) {
-        oldestKept = first;
-        toCheck.add(first);
-        detail =
-            "the versions from %d on are kept, because they show that %s"
-                .formatted(first, needed.detail());
+            .forEach(tag -> staying.add(tag.version()));
+    Report report = new Report("versions_removed BIGINT, bytes_removed BIGINT, detail STRING");
+    for (long version : staying) {
+      Snapshot kept = SnapshotLoader.load(table, new VersionSelector.Numbered(version));
+      if (kept.failedRead().isPresent() || !kept.table().spoiledColumns().isEmpty()) {
+        return report
+            .add(
+                0L,
+                0L,
+                "all versions are kept, because they show that version %d may have a spoiled column"
+                    .formatted(version))
+            .in(upkeep.spark());
       }
+      Datasets.call(
+          "Can't expire the versions of Lance table " + table,
+          table,
+          Executors.callable(() -> keepProofs(kept)));
     }
-    Expiry.Removed removed = new Expiry(table).run(oldestKept);
-    return new Report("versions_removed BIGINT, bytes_removed BIGINT, detail STRING")
-        .add(removed.versions(), removed.bytes(), detail)
-        .in(upkeep.spark());
+    Expiry.Removed removed = Expiry.run(table, oldestKept);
+    return report.add(removed.versions(), removed.bytes(), null).in(upkeep.spark());
   }
 
-  private static Optional<Evidence> evidenceFor(Snapshot kept) {
-    long version = kept.table().version();
-    if (kept.failedRead().isPresent() || !kept.table().spoiledColumns().isEmpty()) {
-      return Optional.of(
-          new Evidence(0, "version %d may have a spoiled column".formatted(version)));
+  /** What the old manifests prove of an index goes into its receipt. */
+  private static void keepProofs(Snapshot kept) {
+    for (IndexSegment segment : kept.segments().stream().filter(IndexSegment::isRead).toList()) {
+      Set<Integer> unproven = Proofs.unprovenFragments(kept, segment);
+      Map<Fragment, Verdict> built = new HashMap<>();
+      SegmentReceipt.of(kept, segment)
+          .ifPresent(
+              receipt -> {
+                receipt.lacking(kept.fragmentsOf(segment)).stream()
+                    .filter(fragment -> !unproven.contains(fragment.id()))
+                    .forEach(fragment -> built.put(fragment, Verdict.ofBuild()));
+                receipt.note(built);
+              });
     }
-    return kept.segments().stream()
-        .filter(segment -> SegmentFlaws.isDoubtful(kept, segment))
-        .min(Comparator.comparingLong(IndexSegment::builtFrom))
-        .map(
-            segment ->
-                new Evidence(
-                    segment.builtFrom(),
-                    "index %s may be stale in version %d; refresh or drop the index, and let that version expire"
-                        .formatted(segment.name(), version)));
   }
 }

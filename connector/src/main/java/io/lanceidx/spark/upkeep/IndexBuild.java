@@ -6,15 +6,17 @@ import io.lanceidx.core.lance.write.IndexBuilder;
 import io.lanceidx.core.lance.write.SegmentCommit;
 import io.lanceidx.core.lance.write.StagedSegment;
 import io.lanceidx.core.table.Fragment;
+import io.lanceidx.core.table.IndexKind;
 import io.lanceidx.core.table.IndexSegment;
 import io.lanceidx.core.table.Snapshot;
-import io.lanceidx.core.table.TableLocation;
 import io.lanceidx.core.table.TableVersion;
+import io.lanceidx.core.verify.SegmentReceipt;
+import io.lanceidx.core.verify.Verdict;
 import io.lanceidx.spark.options.WriteOptions;
 import java.io.Serializable;
 import java.util.List;
-import java.util.UUID;
-import java.util.stream.Stream;
+import java.util.Optional;
+import java.util.stream.Collectors;
 
 /**
  * What is to become of one index. New segments cover all fragments that the kept ones don't.
@@ -25,66 +27,78 @@ record IndexBuild(IndexBuilder builder, List<IndexSegment> kept, List<IndexSegme
   /** A smaller segment builds in about the time that its task takes to start. */
   private static final long FEWEST_ROWS_PER_TASK = 1_000_000;
 
-  private record Task(
-      TableVersion table, IndexBuilder builder, List<Integer> fragments, List<UUID> sound)
-      implements Serializable {}
-
   /**
-   * One job builds all segments, and one commit adds them. Each label list then takes a commit of
-   * its own.
+   * Builds one segment, and gives it its receipt. {@code newestVersion} is the most that its layout
+   * may have.
    */
+  private record Task(
+      TableVersion table, IndexBuilder builder, List<Fragment> fragments, int newestVersion)
+      implements Serializable {
+    StagedSegment run() {
+      StagedSegment segment =
+          builder.buildsInParts(fragments)
+              ? builder.buildPart(table, fragments.stream().map(Fragment::id).toList())
+              : builder.buildWhole(table);
+      SegmentReceipt.of(table, segment.id(), segment.fieldIds().get(0))
+          .orElseThrow()
+          .note(
+              fragments.stream()
+                  .collect(Collectors.toMap(fragment -> fragment, any -> Verdict.ofBuild())));
+      return segment.asVersion(Math.min(segment.version(), newestVersion));
+    }
+  }
+
+  /** One job builds all segments, and one commit adds them. */
   static void runAll(Upkeep upkeep, Snapshot snapshot, List<IndexBuild> builds) {
     if (builds.isEmpty()) {
       return;
     }
-    TableLocation table = snapshot.table().location();
-    SegmentCommit.requirePossible(
-        snapshot.table(), builds.stream().flatMap(build -> build.removed.stream()).toList());
+    List<IndexSegment> removed = builds.stream().flatMap(build -> build.removed.stream()).toList();
+    SegmentCommit.requirePossible(snapshot.table(), removed);
     String description =
         "Build %s of %s"
             .formatted(
-                builds.stream().map(build -> build.builder.name()).collect(joining(", ")), table);
+                builds.stream().map(build -> build.builder.name()).collect(joining(", ")),
+                snapshot.table().location());
     int cores = Math.max(1, upkeep.spark().sparkContext().defaultParallelism() / builds.size());
     int mostRows = WriteOptions.of(upkeep.options()).mostRowsPerSegment();
     List<Task> tasks =
         builds.stream()
-            .filter(build -> build.builder.buildsSegments(snapshot))
-            .flatMap(build -> build.tasks(snapshot, cores, mostRows))
+            .flatMap(
+                build ->
+                    build.parts(snapshot, cores, mostRows).stream()
+                        .map(
+                            part ->
+                                new Task(
+                                    snapshot.table(), build.builder, part, build.newestVersion())))
             .toList();
-    List<StagedSegment> staged =
-        Jobs.run(
-            upkeep.spark(),
-            description,
-            tasks,
-            task -> task.builder.buildSegment(task.table, task.fragments, task.sound));
     new SegmentCommit(
-            snapshot.table(),
-            staged,
-            builds.stream().flatMap(build -> build.removedWithSegments(snapshot)).toList())
+            snapshot.table(), Jobs.run(upkeep.spark(), description, tasks, Task::run), removed)
         .run();
-    Jobs.run(
-        upkeep.spark(),
-        description,
-        builds.stream()
-            .map(IndexBuild::builder)
-            .filter(builder -> !builder.buildsSegments(snapshot))
-            .toList(),
-        builder -> {
-          builder.buildWhole(table);
-          return builder.name();
-        });
   }
 
-  /** An index that is built whole replaces its namesake itself. */
-  private Stream<IndexSegment> removedWithSegments(Snapshot snapshot) {
+  /**
+   * A label list keeps the version of the one that it replaces, since that one's writer would erase
+   * a newer one. Version 1 only adds the rows whose list is NULL, which older readers pass over.
+   */
+  private int newestVersion() {
     return removed.stream()
-        .filter(old -> builder.buildsSegments(snapshot) || !old.name().equals(builder.name()));
+        .filter(
+            old ->
+                builder.kind() == IndexKind.LABEL_LIST
+                    && IndexKind.named(old.type()).equals(Optional.of(builder.kind())))
+        .mapToInt(IndexSegment::version)
+        .min()
+        .orElse(Integer.MAX_VALUE);
   }
 
   /**
    * Segments of about one size: as many as their limit asks for, or as the cores can build at once.
    */
-  private Stream<Task> tasks(Snapshot snapshot, int cores, int mostRows) {
+  private List<List<Fragment>> parts(Snapshot snapshot, int cores, int mostRows) {
+    if (!builder.buildsInParts(snapshot.fragments())) {
+      return List.of(snapshot.fragments());
+    }
     List<Fragment> uncovered =
         snapshot.fragments().stream()
             .filter(fragment -> kept.stream().noneMatch(segment -> segment.covers(fragment)))
@@ -95,12 +109,6 @@ record IndexBuild(IndexBuilder builder, List<IndexSegment> kept, List<IndexSegme
             1,
             Math.max(
                 (rows + mostRows - 1) / mostRows, Math.min(cores, rows / FEWEST_ROWS_PER_TASK)));
-    List<List<Fragment>> groups = Fragment.inGroupsOf((rows + segments - 1) / segments, uncovered);
-    List<UUID> sound = kept.stream().map(IndexSegment::uuid).toList();
-    return groups.stream()
-        .map(
-            group ->
-                new Task(
-                    snapshot.table(), builder, group.stream().map(Fragment::id).toList(), sound));
+    return Fragment.inGroupsOf((rows + segments - 1) / segments, uncovered);
   }
 }

@@ -1,17 +1,18 @@
 package io.lanceidx.spark.upkeep;
 
+import static java.util.Objects.requireNonNull;
+
 import io.lanceidx.core.lance.write.IndexBuilder;
 import io.lanceidx.core.lance.write.IndexChanges;
 import io.lanceidx.core.table.IndexSegment;
 import io.lanceidx.core.table.Snapshot;
-import io.lanceidx.core.table.TableLocation;
 import io.lanceidx.spark.options.WriteOptions;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.apache.spark.TaskContext;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.jspecify.annotations.Nullable;
@@ -25,8 +26,12 @@ public final class RefreshIndexes {
   private final Upkeep upkeep;
   private final Snapshot snapshot;
   private final List<IndexBuild> builds = new ArrayList<>();
-  private final List<String> toExtend = new ArrayList<>();
-  private final Report report = Report.ofIndexes("action STRING, reason STRING");
+  private final List<TableIndex> toExtend = new ArrayList<>();
+
+  /** By the indexes' names. */
+  private final Map<String, Action> actions = new HashMap<>();
+
+  private record Action(String taken, @Nullable String reason) {}
 
   private RefreshIndexes(Upkeep upkeep, Snapshot snapshot) {
     this.upkeep = upkeep;
@@ -42,7 +47,7 @@ public final class RefreshIndexes {
     TableIndex.of(snapshot).forEach(index -> builders.put(index, builderOf(index)));
     SegmentFlaws flaws =
         SegmentFlaws.of(
-            upkeep.spark(),
+            upkeep,
             snapshot,
             builders.entrySet().stream()
                 .filter(
@@ -57,16 +62,24 @@ public final class RefreshIndexes {
         (index, builder) ->
             builder.ifPresentOrElse(known -> plan(index, known, flaws), () -> leaveToLance(index)));
     IndexBuild.runAll(upkeep, snapshot, builds);
-    TableLocation table = snapshot.table().location();
-    Jobs.run(
-        upkeep.spark(),
-        "Extend the indexes of " + table,
-        toExtend,
-        name -> {
-          IndexChanges.extend(table, name, TaskContext.get()::killTaskIfInterrupted);
-          return name;
-        });
+    IndexExtension.run(upkeep, snapshot, toExtend)
+        .forEach((name, why) -> actions.put(name, new Action("skipped", why)));
+    proveZoneMaps();
+    Report report = Report.ofIndexes("action STRING, reason STRING");
+    for (TableIndex index : builders.keySet()) {
+      Action action = requireNonNull(actions.get(index.name()));
+      report.add(index.name(), index.columnName(), index.type(), action.taken(), action.reason());
+    }
     return report.in(upkeep.spark());
+  }
+
+  /** Lance extends a zone map by a merge, so it is compared afterwards. */
+  private void proveZoneMaps() {
+    if (snapshot.segments().stream().anyMatch(IndexSegment::prunesScans)) {
+      Snapshot now = upkeep.latest();
+      SegmentCheck.whereUnproven(
+          upkeep, now, now.segments().stream().filter(IndexSegment::prunesScans).toList());
+    }
   }
 
   private Optional<IndexBuilder> builderOf(TableIndex index) {
@@ -80,7 +93,7 @@ public final class RefreshIndexes {
   }
 
   private boolean isRebuiltAnyway(TableIndex index, IndexBuilder builder) {
-    return !builder.buildsSegments(snapshot) && index.uncoveredRows() > 0;
+    return !builder.buildsInParts(snapshot.fragments()) && index.uncoveredRows() > 0;
   }
 
   private void plan(TableIndex index, IndexBuilder builder, SegmentFlaws flaws) {
@@ -90,7 +103,7 @@ public final class RefreshIndexes {
       add(index, "unchanged", null);
       return;
     }
-    boolean inParts = builder.buildsSegments(snapshot) && !flaws.mayListOldValues(index);
+    boolean inParts = builder.buildsInParts(snapshot.fragments()) && !flaws.mayListOldValues(index);
     List<IndexSegment> sound =
         index.segments().stream()
             .filter(
@@ -121,7 +134,7 @@ public final class RefreshIndexes {
           "skipped",
           "extending it could leave it stale; rebuild it with the tool that made it");
     } else {
-      toExtend.add(index.name());
+      toExtend.add(index);
       add(index, "extended", gapIn(index));
     }
   }
@@ -131,6 +144,6 @@ public final class RefreshIndexes {
   }
 
   private void add(TableIndex index, String action, @Nullable String reason) {
-    report.add(index.name(), index.columnName(), index.type(), action, reason);
+    actions.put(index.name(), new Action(action, reason));
   }
 }

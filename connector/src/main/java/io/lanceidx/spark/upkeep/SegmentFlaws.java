@@ -6,13 +6,10 @@ import io.lanceidx.core.cache.ReadMetrics;
 import io.lanceidx.core.index.Index;
 import io.lanceidx.core.io.UnusableFileException;
 import io.lanceidx.core.lance.manifest.SnapshotLoader;
-import io.lanceidx.core.lance.write.SegmentIds;
 import io.lanceidx.core.table.Fragment;
 import io.lanceidx.core.table.IndexSegment;
 import io.lanceidx.core.table.Snapshot;
 import io.lanceidx.core.table.VersionSelector;
-import io.lanceidx.core.verify.Provenance;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
@@ -20,34 +17,20 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
-import org.apache.spark.sql.SparkSession;
 
 /**
- * Finds the segments that a refresh must build again. It reads a column only for a segment that
- * another tool has written since the last refresh. For the others, the manifests and the index's
- * footers tell.
+ * Finds the segments that a refresh must build again. It reads a column only in the fragments that
+ * a segment's receipt does not vouch for.
  */
 record SegmentFlaws(Snapshot snapshot, Map<UUID, Findings> compared) {
   /** For indexes of the kinds that are built here. */
-  static SegmentFlaws of(SparkSession spark, Snapshot snapshot, List<TableIndex> indexes) {
-    List<IndexSegment> toCompare = new ArrayList<>();
-    for (TableIndex index : indexes) {
-      List<UUID> unproven =
-          SegmentIds.unproven(index.segments().stream().map(IndexSegment::uuid).toList());
-      index.segments().stream()
-          .filter(segment -> unproven.contains(segment.uuid()))
-          .forEach(toCompare::add);
-    }
+  static SegmentFlaws of(Upkeep upkeep, Snapshot snapshot, List<TableIndex> indexes) {
     return new SegmentFlaws(
-        snapshot, SegmentCheck.run(spark, snapshot, toCompare, SegmentCheck::againstColumn));
-  }
-
-  /**
-   * Whether the table's history shows that the segment may not have seen the values that it covers.
-   */
-  static boolean isDoubtful(Snapshot snapshot, IndexSegment segment) {
-    return (segment.prunesScans() || segment.binding().refusal().isEmpty())
-        && !Provenance.doubtfulFragments(snapshot, segment).isEmpty();
+        snapshot,
+        SegmentCheck.whereUnproven(
+            upkeep,
+            snapshot,
+            indexes.stream().flatMap(index -> index.segments().stream()).toList()));
   }
 
   /** Why the segment can't stay, if it can't. */
@@ -59,11 +42,8 @@ record SegmentFlaws(Snapshot snapshot, Map<UUID, Findings> compared) {
     if (found.damage() != null) {
       return Optional.of("it was damaged: " + found.damage());
     }
-    if (found.wrongRows() > 0) {
-      return Optional.of("it was stale in " + found.wrongRows() + " rows");
-    }
-    return isDoubtful(snapshot, segment)
-        ? Optional.of("its column was rewritten")
+    return found.wrongRows() > 0
+        ? Optional.of("it was stale in " + found.wrongRows() + " rows")
         : Optional.empty();
   }
 

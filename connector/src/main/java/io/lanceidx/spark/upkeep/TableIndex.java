@@ -8,6 +8,7 @@ import io.lanceidx.core.table.Fragment;
 import io.lanceidx.core.table.IndexKind;
 import io.lanceidx.core.table.IndexSegment;
 import io.lanceidx.core.table.Snapshot;
+import io.lanceidx.core.verify.Proofs;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -51,6 +52,15 @@ record TableIndex(Snapshot snapshot, String name, List<IndexSegment> segments) {
   /** Why the manifest rules it out for queries. */
   Optional<String> refusal() {
     return segments.stream().flatMap(segment -> segment.binding().refusal().stream()).findFirst();
+  }
+
+  /**
+   * Whether queries would use it, but have no proof that it matches all the rows that it covers.
+   */
+  boolean isUnproven() {
+    return segments.stream()
+        .anyMatch(
+            segment -> segment.isRead() && !Proofs.unprovenFragments(snapshot, segment).isEmpty());
   }
 
   List<Fragment> uncovered() {

@@ -1,5 +1,6 @@
 package io.lanceidx.spark.upkeep;
 
+import io.lanceidx.core.table.IndexSegment;
 import io.lanceidx.core.table.Snapshot;
 import java.util.List;
 import java.util.Map;
@@ -17,19 +18,26 @@ public final class VerifyIndexes {
     Snapshot snapshot = upkeep.latest();
     List<TableIndex> indexes = TableIndex.of(snapshot);
     Map<UUID, Findings> findings =
-        SegmentCheck.run(spark, snapshot, snapshot.segments(), SegmentCheck::againstColumn);
+        SegmentCheck.againstColumns(upkeep, snapshot, snapshot.segments());
     Report report =
         Report.ofIndexes("status STRING, rows_checked BIGINT, wrong_rows BIGINT, detail STRING");
     for (TableIndex index : indexes) {
       Findings found = index.findingsIn(findings);
-      String detail = index.refusal().orElse(found.unsupported());
+      String detail =
+          index.segments().stream().allMatch(IndexSegment::isRead)
+              ? found.unsupported()
+              : index.refusal().orElseThrow();
+      String cure =
+          index.kind().isPresent()
+              ? "; rebuild it with create_index"
+              : "; rebuild it with the tool that made it";
       String status = detail == null ? "ok" : "unchecked";
       if (found.damage() != null) {
         status = "damaged";
-        detail = found.damage() + "; rebuild it with create_index";
+        detail = found.damage() + cure;
       } else if (found.wrongRows() > 0) {
         status = "stale";
-        detail = "it lists rows under values that they don't hold; rebuild it with create_index";
+        detail = "it lists rows under values that they don't hold" + cure;
       }
       report.add(
           index.name(),

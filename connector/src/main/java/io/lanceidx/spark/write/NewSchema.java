@@ -1,10 +1,12 @@
 package io.lanceidx.spark.write;
 
 import io.lanceidx.core.lance.write.FileFormat;
+import io.lanceidx.core.value.CarriedMetadata;
 import io.lanceidx.core.value.StorageHints;
 import io.lanceidx.spark.convert.SparkTypes;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -88,7 +90,23 @@ final class NewSchema {
                 column.name(), ArrowType.Utf8.INSTANCE, StorageHints.EXTENSION, StorageHints.JSON));
       }
     }
-    return new Schema(fields);
+    Set<String> names = Set.copyOf(List.of(columns.fieldNames()));
+    Map<String, String> metadata = new HashMap<>();
+    for (int position = 0; position < fields.size(); position++) {
+      Map<String, String> hints = SparkTypes.hintsOf(columns.fields()[position]);
+      fields.set(position, carrying(fields.get(position), CarriedMetadata.ofField(hints, names)));
+      CarriedMetadata.ofSchema(hints, names).forEach(metadata::putIfAbsent);
+    }
+    return new Schema(fields, metadata);
+  }
+
+  static Field carrying(Field field, Map<String, String> more) {
+    Map<String, String> metadata = new HashMap<>(more);
+    metadata.putAll(field.getMetadata());
+    return new Field(
+        field.getName(),
+        new FieldType(field.isNullable(), field.getType(), null, metadata),
+        field.getChildren());
   }
 
   /**
@@ -164,8 +182,11 @@ final class NewSchema {
             prefix + field.name(),
             "has a name that is empty or holds a backtick or NUL. Rename it.");
       }
+      Map<String, String> hints = SparkTypes.hintsOf(field);
       fields.add(
-          field(field.name(), field.dataType(), SparkTypes.hintsOf(field), prefix + field.name()));
+          carrying(
+              field(field.name(), field.dataType(), hints, prefix + field.name()),
+              CarriedMetadata.ofField(hints, Set.of())));
     }
     return fields;
   }

@@ -1,12 +1,15 @@
 package io.lanceidx.spark.write;
 
 import io.lanceidx.core.LanceIdxException;
+import io.lanceidx.core.lance.write.Commits;
 import io.lanceidx.core.lance.write.FileFormat;
 import io.lanceidx.core.lance.write.WriteTarget;
 import io.lanceidx.core.table.TableLocation;
 import io.lanceidx.spark.options.Options;
 import io.lanceidx.spark.options.WriteOptions;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
@@ -32,11 +35,32 @@ public final class NewTables {
         WriteOptions.of(options)
             .format()
             .orElseGet(() -> ColumnRefusal.naming(location, () -> NewSchema.formatFor(columns)));
-    return WriteTarget.replacing(location, new Schema(fieldsOf(location, columns, format)), format);
+    List<List<String>> key = Commits.requireOverwritable(location);
+    Schema schema = schemaOf(location, columns, format);
+    return WriteTarget.replacing(location, withPrimaryKey(schema, key), format);
+  }
+
+  /** A table that is replaced keeps its primary key, if it keeps those columns. */
+  private static Schema withPrimaryKey(Schema schema, List<List<String>> key) {
+    List<Field> fields = new ArrayList<>(schema.getFields());
+    List<List<String>> names = fields.stream().map(field -> List.of(field.getName())).toList();
+    if (names.containsAll(key)) {
+      key.stream()
+          .map(names::indexOf)
+          .forEach(
+              at ->
+                  fields.set(
+                      at,
+                      NewSchema.required(
+                          NewSchema.carrying(
+                              fields.get(at),
+                              Map.of("lance-schema:unenforced-primary-key", "true")))));
+    }
+    return new Schema(fields, schema.getCustomMetadata());
   }
 
   /** Throws for a name or a type that the format does not take. */
-  public static List<Field> fieldsOf(TableLocation table, StructType columns, FileFormat format) {
+  public static Schema schemaOf(TableLocation table, StructType columns, FileFormat format) {
     return ColumnRefusal.naming(
         table,
         () -> {
@@ -46,13 +70,15 @@ public final class NewTables {
               schema,
               NameRule.of(SparkSession.active()),
               format); // It has checks of its own.
-          return IntStream.range(0, columns.size())
-              .mapToObj(
-                  at ->
-                      columns.fields()[at].nullable()
-                          ? schema.getFields().get(at)
-                          : NewSchema.required(schema.getFields().get(at)))
-              .toList();
+          return new Schema(
+              IntStream.range(0, columns.size())
+                  .mapToObj(
+                      at ->
+                          columns.fields()[at].nullable()
+                              ? schema.getFields().get(at)
+                              : NewSchema.required(schema.getFields().get(at)))
+                  .toList(),
+              schema.getCustomMetadata());
         });
   }
 

@@ -14,7 +14,9 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SaveMode;
 import org.apache.spark.sql.connector.write.WriterCommitMessage;
+import org.apache.spark.sql.execution.SQLExecution;
 import org.slf4j.LoggerFactory;
+import scala.Option;
 
 /**
  * One {@code save} of a DataFrame, on the driver. Readers see all of its rows or none.
@@ -76,12 +78,17 @@ public final class TableWrite {
     PartitionWrite tasks = PartitionWrite.of(data.sparkSession(), target, data.schema(), writing);
     StagedFragments staged =
         FragmentsWrite.stagedBy(
-            data.queryExecution()
-                .toRdd()
-                .toJavaRDD()
-                .mapPartitions(tasks::writeAll)
-                .collect()
-                .toArray(WriterCommitMessage[]::new));
+            // An Observation waits for the end of an execution that has a name.
+            SQLExecution.withNewExecutionId(
+                data.queryExecution(),
+                Option.apply("save"),
+                () ->
+                    data.queryExecution()
+                        .toRdd()
+                        .toJavaRDD()
+                        .mapPartitions(tasks::writeAll)
+                        .collect()
+                        .toArray(WriterCommitMessage[]::new)));
     if (staged.spoiledColumns().isEmpty()) {
       return staged;
     }

@@ -2,6 +2,7 @@ package io.lanceidx.spark.catalog;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import io.lanceidx.core.testing.TestTables;
 import io.lanceidx.spark.testing.Lake;
@@ -146,6 +147,21 @@ class CatalogTest {
     lake.run("CACHE TABLE t", "DROP TABLE lake.t", "CREATE TABLE lake.t AS SELECT * FROM range(2)");
     assertThat(lake.rows("SELECT SUM(id) FROM t")).containsExactly("1");
     lake.spark().catalog().clearCache();
+  }
+
+  @Test
+  void eachUseOfANameHasItsOwnOptions() {
+    assumeFalse(lake.spark().version().startsWith("3."), "SQL takes options from Spark 4 on.");
+    lake.run(
+        "CREATE TABLE t AS SELECT 1 AS n",
+        "INSERT INTO t VALUES (2)",
+        "CREATE TEMPORARY VIEW added AS SELECT * FROM t EXCEPT SELECT * FROM t WITH (version = 1)");
+
+    assertThat(lake.rows("SELECT * FROM added")).containsExactly("2");
+    assertThat(lake.rows("SELECT * FROM t WITH (version = 1) UNION ALL SELECT * FROM t"))
+        .containsExactly("1", "1", "2");
+    lake.run("DELETE FROM t WHERE n IN (SELECT n FROM t WITH (version = 1))");
+    assertThat(lake.rows("SELECT * FROM t")).containsExactly("2");
   }
 
   @Test

@@ -10,8 +10,10 @@ import io.lanceidx.core.testing.TableBuilder;
 import io.lanceidx.core.testing.TestTables;
 import io.lanceidx.spark.testing.Lake;
 import io.lanceidx.spark.testing.Twin;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.FieldType;
@@ -21,6 +23,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.lance.schema.SqlExpressions;
 
 /** INSERT, DELETE and ALTER TABLE, on tables that other tools wrote. */
 class ChangesTest {
@@ -151,6 +154,64 @@ class ChangesTest {
     assertThat(lake.rows("SELECT * FROM t")).containsExactly("7");
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"static", "dynamic"})
+  void refusesToOverwritePartitionsThatATableDoesNotHave(String mode) {
+    Lake lake =
+        Lake.create()
+            .run(
+                "CREATE TABLE t AS SELECT * FROM range(3)",
+                "SET spark.sql.sources.partitionOverwriteMode = " + mode);
+    assertThatThrownBy(() -> lake.spark().range(1).writeTo("t").overwritePartitions())
+        .hasMessageContaining("has no partitions");
+    assertThat(lake.version("t")).isOne();
+
+    lake.run(
+        "INSERT OVERWRITE t (id) VALUES (7)",
+        "INSERT OVERWRITE t BY NAME SELECT id + 1 AS id FROM t");
+    assertThat(lake.rows("SELECT * FROM t")).containsExactly("8");
+    lake.spark().range(1).write().mode("overwrite").insertInto("t");
+    assertThat(lake.rows("SELECT * FROM t")).containsExactly("0");
+  }
+
+  @Test
+  void deletesByRowIdAndThroughATemporaryView() {
+    Lake lake = Lake.create().run("CREATE TABLE t AS SELECT * FROM range(0, 10, 1, 1)");
+    lake.spark()
+        .read()
+        .format("lance-idx")
+        .load(lake.path("t").toString())
+        .createOrReplaceTempView("loaded");
+    lake.spark().table("t").createOrReplaceTempView("named");
+    lake.run(
+        "CREATE TEMPORARY VIEW declared USING `lance-idx` OPTIONS (path '%s')"
+            .formatted(lake.path("t")),
+        "DELETE FROM t WHERE _rowid = 0",
+        "DELETE FROM t WHERE _rowid IN (SELECT MIN(_rowid) FROM t)",
+        "DELETE FROM t x WHERE x._rowid % 7 = 2 AND _rowaddr < 5 AND id > 0",
+        "DELETE FROM t WHERE hash(_rowid) = hash(3L)",
+        "DELETE FROM declared WHERE declared.id = 4",
+        "DELETE FROM loaded WHERE _rowid = 5 OR id IN (SELECT 6)",
+        "DELETE FROM named WHERE id = 7");
+    assertThat(lake.rows("SELECT * FROM t")).containsExactly("8", "9");
+  }
+
+  @Test
+  void aDeleteLandsBesideTheDropOfAnotherColumn() {
+    Lake lake = Lake.create().run("CREATE TABLE t AS SELECT * FROM range(0, 2, 1, 1)");
+    new TableBuilder(lake.path("t"))
+        .change(
+            table ->
+                table.addColumns(
+                    new SqlExpressions.Builder().withExpression("n", "id * 2").build(),
+                    Optional.empty()));
+    TableVersion base = lake.latest("t").table();
+
+    lake.run("ALTER TABLE t DROP COLUMN n");
+    rowAt(0).commit(base);
+    assertThat(lake.rows("SELECT * FROM t")).containsExactly("1");
+  }
+
   @Test
   void refusesOptionsThatContradictTheStatement() throws Exception {
     Lake lake =
@@ -196,7 +257,10 @@ class ChangesTest {
       lake.refuses(statement, "would erase index 'text_idx'");
     }
     assertThatThrownBy(() -> lake.upkeep().compact("t")).hasMessageContaining("would erase");
-    assertThatThrownBy(() -> lake.upkeep().expireVersions("t")).hasMessageContaining("would erase");
+    List<String> indexFiles = List.of(lake.path("t").resolve("_indices").toFile().list());
+    assertThat(lake.upkeep().expireVersions("t", Instant.now()).first().getLong(0)).isPositive();
+    assertThat(lake.path("t").resolve("_indices").toFile().list())
+        .containsExactlyElementsOf(indexFiles);
     assertThat(lake.version("t")).isEqualTo(version);
   }
 

@@ -7,8 +7,10 @@ import io.lanceidx.spark.testing.Twin;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.Column;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag("slow")
 class HugeFiltersTest {
   private final Twin table = Tables.sample();
 

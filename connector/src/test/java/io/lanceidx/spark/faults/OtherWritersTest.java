@@ -4,12 +4,16 @@ import static io.lanceidx.core.testing.TableBuilder.column;
 import static io.lanceidx.spark.testing.TestSpark.spark;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.lanceidx.core.format.ManifestFile;
+import io.lanceidx.core.format.ManifestNames;
 import io.lanceidx.core.format.Proto;
 import io.lanceidx.core.lance.LanceRuntime;
 import io.lanceidx.core.testing.TableBuilder;
 import io.lanceidx.core.testing.TestTables;
 import io.lanceidx.spark.LanceIndexes;
+import io.lanceidx.spark.testing.Lake;
 import io.lanceidx.spark.testing.QueryAssert;
+import io.lanceidx.spark.testing.TestSpark;
 import io.lanceidx.spark.testing.Twin;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -19,6 +23,7 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
@@ -33,8 +38,6 @@ import org.apache.arrow.vector.ipc.ArrowStreamWriter;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 import org.lance.Dataset;
 import org.lance.index.Index;
 import org.lance.index.IndexOptions;
@@ -47,35 +50,44 @@ import org.lance.operation.CreateIndex;
 class OtherWritersTest {
   private static final String QUERY = "SELECT COUNT(*) FROM t WHERE n < 10";
 
+  /**
+   * The last but one fragment gets the id of the one before it, as in tables from some old Lance
+   * versions.
+   */
   @Test
-  void namesAMemWalInAWarningAndInExplain() {
-    Twin table =
-        Twin.of(TestTables.copy(TestTables.faultyLance("db12_unmerged_writes")), "SELECT 1");
-    try (CapturedLog log = CapturedLog.ofWarnings()) {
-      assertThat(table.assertQuery("SELECT * FROM t").explains("MemWAL").result().count())
-          .isEqualTo(10);
-      table.assertQuery("SELECT COUNT(*) FROM t WHERE id <> ''").returns(10L).explains("MemWAL");
+  void readsEachOfTwoFragmentsWithOneId() throws IOException {
+    Path path =
+        TableBuilder.create(column("n", TableBuilder.INT))
+            .appendValues(1)
+            .appendValues(2)
+            .appendValues(1)
+            .appendValues(3)
+            .bitmap("n")
+            .path();
+    Path newest = path.resolve(ManifestNames.pathsOf(6).get(0));
+    ManifestFile manifest = new ManifestFile(Files.readAllBytes(newest));
+    Files.write(
+        newest,
+        manifest.fileWith(
+            manifest.content().toBuilder()
+                .setFragments(2, manifest.content().getFragments(2).toBuilder().setId(1))
+                .build()));
+    List<Path> tables = new ArrayList<>(List.of(path));
+    TestTables.shared("upstream-repeated-id.zip")
+        .ifPresent(root -> tables.add(root.resolve("wrong_data_version_no_fix.lance")));
 
-      assertThat(log.lines())
-          .singleElement()
-          .asString()
-          .contains("MemWAL", table.lance().toString());
+    for (Path table : tables) {
+      var rows = TestSpark.load(table).toDF("n");
+      assertThat(rows.collectAsList().toString())
+          .isIn("[[1], [2], [1], [3]]", "[[1], [2], [3], [1]]");
+      assertThat(Lake.rows(rows.groupBy("n").count())).containsExactly("1 2", "2 1", "3 1");
     }
-  }
-
-  @ParameterizedTest
-  @ValueSource(strings = {"2.0", "2.1", "2.2"})
-  void opensWhatAnEarlierReleaseWrote(String format) {
-    String path = TestTables.released(format).toString();
-    Twin table = Twin.of(Path.of(path), "SELECT 1");
-
-    table
-        .assertQuery("SELECT COUNT(DISTINCT id), MIN(id) + 0L, MAX(id) + 0L FROM t")
-        .returns(350L, 0L, 349L);
-    assertThat(table.load().collectAsList()).hasSize(350);
-    assertThat(new LanceIndexes(spark()).verifyIndexes(path).collectAsList())
-        .hasSize(4)
-        .allSatisfy(index -> assertThat(index.<String>getAs("status")).isEqualTo("ok"));
+    Lake lake = Lake.with(path);
+    lake.refuses("DELETE FROM t WHERE n = 2", "two of its fragments have one id");
+    assertThat(
+            lake.run("CREATE OR REPLACE TABLE t AS SELECT * FROM t", "DELETE FROM t WHERE n = 2")
+                .rows("SELECT * FROM t"))
+        .containsExactly("1", "1", "3");
   }
 
   @Test

@@ -3,9 +3,11 @@ package io.lanceidx.spark.faults;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.lanceidx.core.testing.TestTables;
+import io.lanceidx.spark.LanceIndexes;
 import io.lanceidx.spark.testing.Lake;
 import java.time.Instant;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
@@ -36,6 +38,25 @@ class S3CatalogTest {
                   "SELECT * FROM n.a UNION ALL SELECT * FROM b UNION ALL SELECT * FROM b VERSION AS OF 'first'"))
           .containsExactly("1", "2", "3");
       assertThat(lake.rows("DESCRIBE EXTENDED b").toString()).doesNotContain(S3Server.SECRET_KEY);
+      // A URI's query must not swallow the path of a file that is to be deleted.
+      lake.run("CREATE INDEX i ON bb (x)", "DROP INDEX i ON bb")
+          .upkeep()
+          .createTag("bb", "first", 1);
+      assertThat(
+              new LanceIndexes(lake.spark(), server.options())
+                  .expireVersions("s3://bucket/lake/bb.lance?region=us-east-1", Instant.now())
+                  .first()
+                  .getLong(0))
+          .isOne();
+
+      try (RefusingS3 proxy = new RefusingS3(server)) {
+        proxy.options().forEach((name, value) -> settings.put("storage." + name, value));
+        Lake refused = Lake.of(TestTables.newPath("unused"), settings);
+        for (String listing : List.of("b.lance%2f", "b.lance%2f_versions")) {
+          proxy.refuse(503, request -> request.contains("list-type") && request.contains(listing));
+          refused.refuses("DROP TABLE IF EXISTS b", "503");
+        }
+      }
       lake.run("DROP TABLE b", "DROP NAMESPACE n CASCADE");
       assertThat(lake.rows("SHOW TABLES")).containsExactly("default bb false");
       assertThat(lake.rows("SELECT * FROM bb")).containsExactly("4");

@@ -26,6 +26,7 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -34,6 +35,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** A request that the store refuses says nothing about the file. */
 @Timeout(value = 5, unit = TimeUnit.MINUTES)
+@Tag("slow")
 class S3RefusalsTest {
   private static S3Server server;
 
@@ -102,6 +104,7 @@ class S3RefusalsTest {
     Twin table =
         Twin.of(path, "SELECT CAST(id % 4 AS INT) n FROM range(" + rows + ") WHERE id % 4 > 0");
 
+    new LanceIndexes(spark()).verifyIndexes(path.toString());
     assertRefusalPasses(table, all -> all.groupBy("n").count(), 503, "details.binpb.*aws-sdk-java");
     assertRefusalPasses(table, all -> all.groupBy("n").count(), 403, "details.binpb");
   }

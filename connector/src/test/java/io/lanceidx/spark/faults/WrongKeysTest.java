@@ -4,9 +4,11 @@ import static io.lanceidx.core.testing.TableBuilder.column;
 import static io.lanceidx.spark.testing.TestSpark.spark;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.lanceidx.core.cache.ReadMetrics.Counter;
 import io.lanceidx.core.testing.TableBuilder;
 import io.lanceidx.core.testing.TestTables;
 import io.lanceidx.spark.LanceIndexes;
+import io.lanceidx.spark.testing.Lake;
 import io.lanceidx.spark.testing.Twin;
 import java.nio.file.Path;
 import java.util.List;
@@ -33,34 +35,11 @@ class WrongKeysTest {
           TAGGED);
 
   private static Twin faulty(String name) {
-    return Twin.of(TestTables.faultyLance(name), TestTables.faultyParquet(name))
-        .with("cost_based", "false");
+    return Twin.of(TestTables.faultyLance(name), TestTables.faultyParquet(name));
   }
 
   private static void assertAnswers(Twin table) {
     QUERIES.forEach(sql -> table.assertQuery(sql).matchesPlainSpark());
-  }
-
-  @ParameterizedTest
-  @ValueSource(
-      strings = {"py023_in_place", "py038_data_file_replaced", "py038_stable_struct_updated"})
-  void theManifestsShowThemByDefault(String name) {
-    assertAnswers(faulty(name));
-  }
-
-  @Test
-  void onlyTheFragmentThatChangedIsScanned() {
-    faulty("py038_data_file_replaced")
-        .assertQuery("SELECT SUM(score) FROM t")
-        .returns(356957L)
-        .takesRoutes(0, 2, 1);
-  }
-
-  @ParameterizedTest
-  @ValueSource(strings = {"py023_in_place", "py038_stable_struct_updated"})
-  void theLatestManifestStillShowsTheRiskAfterACleanup(String name) {
-    Twin table = faulty(name);
-    assertAnswers(table.at(new TableBuilder(TestTables.copy(table.lance())).cleanUp().path()));
   }
 
   @ParameterizedTest
@@ -72,19 +51,62 @@ class WrongKeysTest {
         "py038_delta_merged",
         "py023_partly_compacted"
       })
-  void comparingValuesNeedsNoHistory(String name) {
-    Twin table = faulty(name).with("verify_indexes", "values");
+  void misleadNoQueryWithOrWithoutTheirHistory(String name) {
+    Twin table = faulty(name);
+    assertAnswers(table);
     assertAnswers(table.at(new TableBuilder(TestTables.copy(table.lance())).cleanUp().path()));
+  }
+
+  @Test
+  void norDoesALabelListThatAMergeLeftWithOldLabels() {
+    Twin table = Twin.of(TestTables.ofLanceDb("db12_stale_labels"), "SELECT 1");
+    String old = "SELECT COUNT(*) FROM t WHERE array_contains(tags, 'old')";
+    LanceIndexes upkeep = new LanceIndexes(spark());
+
+    table.assertQuery(old).returns(1980L);
+    assertThat(
+            Lake.rows(
+                upkeep
+                    .verifyIndexes(table.lance().toString())
+                    .select("name", "status", "wrong_rows")))
+        .contains("tags_idx stale 20");
+    table.at(TestTables.copy(table.lance())).assertQuery(old).returns(1980L);
+    upkeep.refreshIndexes(table.lance().toString());
+    table.assertQuery(old).returns(1980L).usesIndex().readsNoColumns();
+  }
+
+  @Test
+  void onlyTheFragmentThatChangedIsScanned() {
+    faulty("py038_data_file_replaced")
+        .with("cost_based", "false")
+        .assertQuery("SELECT SUM(score) FROM t")
+        .returns(356957L)
+        .takesRoutes(0, 2, 1);
+  }
+
+  @Test
+  void comparingValuesTrustsNoReceipt() {
+    Twin table = nested(false);
+    new LanceIndexes(spark()).createIndex(table.lance().toString(), "tags");
+    assertThat(
+            table
+                .with("verify_indexes", "values")
+                .assertQuery(TAGGED)
+                .matchesPlainSpark()
+                .usesIndex()
+                .metric(Counter.ROWS_SCANNED))
+        .isEqualTo(400);
   }
 
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
-  void aSoundTableReadsNoColumnAfterACompaction(boolean stableRowIds) {
+  void aSoundTableReadsNoColumnAfterACompactionAndACheck(boolean stableRowIds) {
     Twin table = nested(stableRowIds);
     TableBuilder builder = new TableBuilder(table.lance()).bitmap("meta.lang").btree("id");
     table.assertQuery(BY_LANGUAGE).matchesPlainSpark().usesIndex().readsNoColumns();
 
     builder.delete("id % 7 = 0").compact(200).delete("id % 11 = 0").compact(1000);
+    new LanceIndexes(spark()).verifyIndexes(table.lance().toString());
 
     Twin left =
         new Twin(table.lance(), table.rows().where("id % 7 > 0 AND id % 11 > 0"), table.options());
@@ -92,9 +114,8 @@ class WrongKeysTest {
     left.assertQuery("SELECT SUM(id) FROM t").matchesPlainSpark().usesIndex().readsNoColumns();
   }
 
-  /** The version before the compaction is gone, so nothing says where the fragment came from. */
   @Test
-  void aFragmentOfUnknownOriginIsComparedWithItsOldestVersion() {
+  void aReceiptHoldsOnlyForTheDataFilesThatItNames() {
     String sql = "SELECT kind, COUNT(*) FROM t GROUP BY kind";
     TableBuilder builder =
         TableBuilder.create(
@@ -102,11 +123,10 @@ class WrongKeysTest {
                 new WriteParams.Builder().withEnableStableRowIds(true),
                 column("kind", TableBuilder.LONG))
             .append(200, 100, row -> new Object[] {row % 3})
-            .tag("indexed")
             .bitmap("kind")
-            .compact(200)
-            .tag("compacted")
-            .cleanUp();
+            .compact(200);
+    new LanceIndexes(spark()).verifyIndexes(builder.path().toString());
+    builder.cleanUp();
     Twin.of(builder.path(), "SELECT id % 3 kind FROM range(200)")
         .with("cost_based", "false")
         .assertQuery(sql)
@@ -135,6 +155,7 @@ class WrongKeysTest {
         .assertQuery("SELECT id FROM t WHERE array_contains(tags, 'x')")
         .matchesPlainSpark()
         .usesIndex();
+    table.assertQuery(TAGGED).readsNoColumns();
   }
 
   /** Four fragments, with a struct and a list. */

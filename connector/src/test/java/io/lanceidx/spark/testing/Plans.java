@@ -1,8 +1,16 @@
 package io.lanceidx.spark.testing;
 
+import io.lanceidx.spark.rule.catalyst.Catalyst;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.plans.logical.GlobalLimit;
+import org.apache.spark.sql.catalyst.plans.logical.LocalLimit;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
+import org.apache.spark.sql.catalyst.plans.logical.Sort;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.adaptive.AdaptiveSparkPlanExec;
 import org.apache.spark.sql.execution.adaptive.QueryStageExec;
@@ -14,6 +22,35 @@ public final class Plans {
 
   public static List<BatchScanExec> scans(Dataset<?> query) {
     return nodes(query, BatchScanExec.class);
+  }
+
+  /**
+   * The positions of the columns that a query's final ORDER BY starts with. If a key is no column
+   * of the result, all of them: such a query in a test must have no ties.
+   */
+  public static List<Integer> sortKeys(Dataset<?> query) {
+    LogicalPlan top = query.queryExecution().analyzed();
+    List<Attribute> output = Catalyst.list(top.output());
+    LogicalPlan plan = top;
+    while (plan instanceof Project
+        || plan instanceof GlobalLimit
+        || plan instanceof LocalLimit
+        || plan.nodeName().matches("Offset|WithCTE")) {
+      plan = plan.children().head();
+    }
+    if (!(plan instanceof Sort sort && sort.global())) {
+      return List.of();
+    }
+    List<Integer> keys =
+        Catalyst.list(sort.order()).stream()
+            .map(
+                key ->
+                    IntStream.range(0, output.size())
+                        .filter(field -> output.get(field).semanticEquals(key.child()))
+                        .findFirst()
+                        .orElse(-1))
+            .toList();
+    return keys.contains(-1) ? IntStream.range(0, output.size()).boxed().toList() : keys;
   }
 
   /** From the top down, adaptive stages and subqueries included. */

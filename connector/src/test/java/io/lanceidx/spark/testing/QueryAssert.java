@@ -26,15 +26,18 @@ public final class QueryAssert {
     this.rows = result.collectAsList();
   }
 
-  /** The same column types and the same rows, in any order. */
+  /** The same column types and the same rows, in the same order as far as the query has one. */
   public QueryAssert matchesPlainSpark() {
     Dataset<Row> expected = query.apply(table.rows());
     assertThat(result.schema().catalogString())
         .as(description)
         .isEqualTo(expected.schema().catalogString());
-    assertThat(Rows.sorted(rows))
+    List<Row> expectedRows = expected.collectAsList();
+    assertThat(Rows.sorted(rows)).as(this::explained).isEqualTo(Rows.sorted(expectedRows));
+    List<Integer> keys = Plans.sortKeys(expected);
+    assertThat(Rows.inOrder(rows, keys))
         .as(this::explained)
-        .isEqualTo(Rows.sorted(expected.collectAsList()));
+        .isEqualTo(Rows.inOrder(expectedRows, keys));
     return this;
   }
 

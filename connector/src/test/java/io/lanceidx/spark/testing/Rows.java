@@ -21,7 +21,14 @@ public final class Rows {
     return rows.stream().map(Rows::text).sorted().toList();
   }
 
-  private static String text(Object value) {
+  /** Some fields of each row. -0.0 sorts as 0.0 does. */
+  public static List<String> inOrder(List<Row> rows, List<Integer> fields) {
+    return rows.stream()
+        .flatMap(row -> fields.stream().map(field -> text(row.get(field)).replace("-0.0", "0.0")))
+        .toList();
+  }
+
+  public static String text(Object value) {
     if (value instanceof Row row) {
       return IntStream.range(0, row.size())
           .mapToObj(field -> text(row.get(field)))

@@ -5,8 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.lanceidx.core.lance.write.FragmentMerge;
+import io.lanceidx.core.lance.write.FragmentRewrite;
 import io.lanceidx.core.lance.write.MergeCommit;
 import io.lanceidx.core.table.Snapshot;
+import io.lanceidx.core.testing.ArrowRows;
 import io.lanceidx.core.testing.TableBuilder;
 import io.lanceidx.core.testing.TestTables;
 import io.lanceidx.core.value.ColumnType;
@@ -14,11 +16,25 @@ import io.lanceidx.core.value.StorageHints;
 import io.lanceidx.spark.testing.Lake;
 import io.lanceidx.spark.testing.Rows;
 import io.lanceidx.spark.testing.Twin;
+import java.nio.file.Path;
 import java.time.Instant;
+import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.apache.arrow.vector.types.pojo.DictionaryEncoding;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.FieldType;
+import org.apache.arrow.vector.types.pojo.Schema;
+import org.apache.spark.sql.Row;
 import org.apache.spark.sql.types.MetadataBuilder;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Compaction keeps every row, and leaves sound indexes. */
@@ -61,12 +77,155 @@ class CompactTest {
   }
 
   @Test
+  void refusesToStrandAnIndexOfATypeThatWasNotTested() {
+    Lake lake = Lake.with(TestTables.ofLanceDb("db12_stable_fm"));
+    assertThatThrownBy(() -> lake.upkeep().compact("t"))
+        .hasMessageContaining("index 'text_idx' pointing at the rows' old places");
+  }
+
+  private static Lake twoFragments(String format, Field column, List<?> first, List<?> second) {
+    Function<List<?>, Path> file =
+        values ->
+            ArrowRows.file(
+                new Schema(List.of(column)),
+                values.stream().map(value -> Collections.singletonMap("v", value)).toList());
+    return Lake.with(
+        TableBuilder.create(TestTables.newPath("t.lance"), format, true, file.apply(first))
+            .append(file.apply(second))
+            .path());
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"2.0", "2.1", "2.2"})
+  void keepsTheBlobsAfterAnEmptyOne(String format) {
+    Field blobs =
+        format.equals("2.2")
+            ? new Field(
+                "v",
+                new FieldType(
+                    true,
+                    ArrowType.Struct.INSTANCE,
+                    null,
+                    Map.of(StorageHints.EXTENSION, "lance.blob.v2")),
+                List.of(
+                    Field.nullable("data", ArrowType.LargeBinary.INSTANCE),
+                    Field.nullable("uri", TableBuilder.STRING)))
+            : new Field(
+                "v",
+                new FieldType(
+                    true, ArrowType.LargeBinary.INSTANCE, null, Map.of(StorageHints.BLOB, "true")),
+                List.of());
+    String hole = format.equals("2.2") ? "ten" : null;
+    Lake lake =
+        twoFragments(
+            format,
+            blobs,
+            List.of("one", "", "two"),
+            Arrays.asList("six", hole, "x".repeat(5 << 20)));
+
+    assertThat(Lake.rows(lake.upkeep().compact("t"))).containsExactly("2 1 6 null");
+    lake.upkeep().expireVersions("t", Instant.now());
+    assertThat(lake.rows("SELECT _rowid, left(string(v), 3), length(v) FROM t"))
+        .containsExactly(
+            "0 one 3",
+            "1  0",
+            "2 two 3",
+            "3 six 3",
+            hole == null ? "4 null null" : "4 ten 3",
+            "5 xxx 5242880");
+  }
+
+  /** The codes are bytes, as pandas makes them for 100 categories. */
+  @ParameterizedTest
+  @CsvSource({"2.0, 100, 0", "2.0, 0, 2", "2.1, 100, 0", "2.1, 0, 2", "2.1, -1, 2"})
+  void mergesDictionariesOnlyIfTheirCodesCanNumberAllValues(String format, int shift, int merged) {
+    Field categories =
+        new Field(
+            "v",
+            new FieldType(
+                true,
+                TableBuilder.STRING,
+                new DictionaryEncoding(0, false, new ArrowType.Int(8, true))),
+            List.of());
+    IntFunction<List<String>> from =
+        first -> IntStream.range(first, first + 100).mapToObj(value -> "c" + value).toList();
+    Lake lake = twoFragments(format, categories, from.apply(0), from.apply(Math.max(0, shift)));
+    if (shift < 0) {
+      lake.run("ALTER TABLE t ADD COLUMN n INT", "ALTER TABLE t RENAME COLUMN v TO w");
+    }
+    List<String> before = lake.rows("SELECT _rowid, * FROM t");
+
+    Row report = lake.upkeep().compact("t").first();
+    assertThat(report.getInt(0)).isEqualTo(merged);
+    assertThat(report.isNullAt(3)).isEqualTo(merged > 0);
+    assertThat(lake.rows("SELECT _rowid, * FROM t")).hasSize(200).isEqualTo(before);
+  }
+
+  @Test
+  void ignoresATableSettingThatWouldSwapColumns() {
+    Field a = TableBuilder.column("a", TableBuilder.LONG);
+    Field b = TableBuilder.column("b", TableBuilder.LONG);
+    Field none =
+        TableBuilder.column("none", ArrowType.Null.INSTANCE); // So Lance does the rewriting.
+    Lake lake =
+        Lake.with(
+            TableBuilder.create(
+                    TestTables.newPath("t.lance"),
+                    "2.1",
+                    false,
+                    ArrowRows.file(new Schema(List.of(a, b)), List.of(Map.of("a", 1L, "b", 2L))))
+                .append(
+                    ArrowRows.file(new Schema(List.of(b, a)), List.of(Map.of("a", 3L, "b", 4L))))
+                .set(Map.of("lance.compaction.compaction_mode", "try_binary_copy"))
+                .path());
+    Lake byLance =
+        Lake.with(
+            new TableBuilder(TestTables.copy(lake.path("t")))
+                .change(table -> table.addColumns(List.of(none)))
+                .path());
+
+    for (Lake each : List.of(lake, byLance)) {
+      assertThat(each.upkeep().compact("t").first().getInt(0)).isEqualTo(2);
+      assertThat(each.rows("SELECT a, b FROM t")).containsExactly("1 2", "3 4");
+    }
+  }
+
+  /**
+   * This goes around the check that would refuse the table: format 2.0 turns a NULL struct into one
+   * of NULLs.
+   */
+  @Test
+  void commitsNoRewriteThatReadsDifferently() {
+    Lake lake =
+        Lake.create()
+            .run(
+                "CREATE TABLE t OPTIONS (file_format_version '2.0') AS SELECT * FROM range(0, 4, 1, 2)");
+    new TableBuilder(lake.path("t"))
+        .change(
+            table ->
+                table.addColumns(
+                    List.of(
+                        new Field(
+                            "s",
+                            FieldType.nullable(ArrowType.Struct.INSTANCE),
+                            List.of(TableBuilder.column("a", TableBuilder.INT))))));
+    Snapshot base = lake.latest("t");
+
+    FragmentRewrite.Result result =
+        FragmentRewrite.run(base.table(), FragmentMerge.plan(base, 100).get(0), () -> {});
+    assertThat(result.merged()).isEmpty();
+    assertThat(result.leftAlone())
+        .singleElement()
+        .asString()
+        .contains("[s] did not read as before");
+    assertThat(lake.path("t").resolve("data").toFile().list()).hasSize(2);
+  }
+
+  @Test
   void keepsEveryType() {
     Lake lake =
         Lake.with(TestTables.lance("py038_types")).run("DELETE FROM t WHERE _rowaddr % 4 = 1");
-    assertThatThrownBy(() -> lake.upkeep().compact("t"))
-        .hasMessageContaining("dictionary-encoded columns");
-    lake.run("ALTER TABLE t DROP COLUMN dict");
+
     if (spark().version().startsWith("3.")) {
       assertThatThrownBy(() -> lake.upkeep().compact("t")).hasMessageContaining("float16");
       return;
@@ -117,7 +276,7 @@ class CompactTest {
     Snapshot base = lake.latest("t");
     List<MergeCommit.Merged> written =
         FragmentMerge.plan(base, 4).stream()
-            .map(merge -> new MergeCommit.Merged(merge, merge.write(base.table(), () -> {})))
+            .flatMap(merge -> FragmentRewrite.run(base.table(), merge, () -> {}).merged().stream())
             .toList();
     lake.run("DELETE FROM t WHERE id = 1");
     assertThat(new MergeCommit(base.table(), written).run()).containsExactly(written.get(1));

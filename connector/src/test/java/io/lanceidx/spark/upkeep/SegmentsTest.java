@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.lanceidx.core.plan.Planner;
 import io.lanceidx.core.table.IndexSegment;
 import io.lanceidx.core.testing.TableBuilder;
+import io.lanceidx.core.testing.TestTables;
 import io.lanceidx.spark.options.Options;
 import io.lanceidx.spark.options.ReadOptions;
 import io.lanceidx.spark.testing.Lake;
@@ -14,6 +15,10 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.lance.index.IndexOptions;
+import org.lance.index.IndexParams;
+import org.lance.index.IndexType;
+import org.lance.index.scalar.ScalarIndexParams;
 
 /** Indexes are built and refreshed in segments. */
 class SegmentsTest {
@@ -129,6 +134,50 @@ class SegmentsTest {
         .toList()
         .forEach(CompletableFuture::join);
     assertThat(lake.latest("t").segments()).hasSize(2);
+  }
+
+  @Test
+  void aLabelListKeepsTheVersionThatItsWriterKnows() {
+    Lake theirs =
+        Lake.with(TestTables.faultyLance("py038_delta_merged"))
+            .run("INSERT INTO t SELECT * FROM t");
+    assertThat(Lake.rows(theirs.upkeep().refreshIndexes("t").select("type", "action")))
+        .contains("label_list rebuilt");
+    assertThat(theirs.latest("t").segments()).extracting(IndexSegment::version).containsOnly(0);
+  }
+
+  @Test
+  void anIndexThatLanceCannotExtendIsSkippedWithItsReason() {
+    Lake theirs = Lake.with(TestTables.ofLanceDb("db12_upper_case_vector"));
+    assertThat(
+            Lake.rows(
+                theirs
+                    .upkeep()
+                    .refreshIndexes("t")
+                    .selectExpr("name", "action", "left(reason, 28)")))
+        .containsExactly(
+            "VEC_idx skipped Can't extend index 'VEC_idx'",
+            "id_idx extended 10 rows were not covered");
+  }
+
+  @Test
+  void anIndexOnAJsonPathDoesNotFailTheRefreshOfTheOthers() {
+    Lake theirs = Lake.with(TestTables.faultyLance("py038_json"));
+    IndexParams path =
+        IndexParams.builder()
+            .setScalarIndexParams(
+                ScalarIndexParams.create(
+                    "json", "{\"target_index_type\": \"btree\", \"path\": \"k\"}"))
+            .build();
+    new TableBuilder(theirs.path("t"))
+        .btree("id")
+        .change(
+            table ->
+                table.createIndex(
+                    IndexOptions.builder(List.of("v"), IndexType.SCALAR, path).build()));
+    theirs.run("INSERT INTO t SELECT * FROM t");
+    assertThat(Lake.rows(theirs.upkeep().refreshIndexes("t").select("name", "action")))
+        .containsExactly("id_idx rebuilt", "v_idx skipped");
   }
 
   private void assertAnswersFromIndexes(int rows) {

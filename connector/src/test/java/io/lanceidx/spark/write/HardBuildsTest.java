@@ -17,6 +17,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.lance.index.IndexOptions;
@@ -26,6 +27,7 @@ import org.lance.index.scalar.InvertedIndexParams;
 
 /** Index builds that Lance, left to itself, never ends or can't explain. */
 @Timeout(value = 5, unit = TimeUnit.MINUTES)
+@Tag("slow")
 class HardBuildsTest {
   private final Path table = newTable();
   private final LanceIndexes indexes = new LanceIndexes(spark());

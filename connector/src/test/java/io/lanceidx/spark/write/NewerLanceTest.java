@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.lanceidx.core.testing.TableBuilder;
+import io.lanceidx.core.testing.TestTables;
 import io.lanceidx.spark.LanceIndexes;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -82,7 +83,7 @@ class NewerLanceTest {
   }
 
   private static Path withNewIndex() {
-    return PackedTables.unpack("/faults.zip", "faults/db12_new_index_version.lance");
+    return TestTables.copy(TestTables.faultyLance("db12_new_index_version"));
   }
 
   private List<String> indexNames(Path table) {

@@ -12,6 +12,7 @@ import static io.lanceidx.spark.write.Saves.writer;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.lanceidx.core.testing.TestTables;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -23,8 +24,10 @@ import org.apache.spark.TaskContext;
 import org.apache.spark.api.java.function.FilterFunction;
 import org.apache.spark.sql.DataFrameWriter;
 import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Observation;
 import org.apache.spark.sql.Row;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -176,5 +179,18 @@ class SaveTest {
       writer.join();
     }
     return failures;
+  }
+
+  @Test
+  @Timeout(60)
+  void endsAnObservation() throws InterruptedException {
+    Observation rows = new Observation("rows");
+    spark()
+        .range(7)
+        .observe(rows, org.apache.spark.sql.functions.expr("COUNT(*) AS n"))
+        .write()
+        .format("lance-idx")
+        .save(TestTables.newPath("t.lance").toString());
+    assertThat(rows.getAsJava()).containsEntry("n", 7L);
   }
 }

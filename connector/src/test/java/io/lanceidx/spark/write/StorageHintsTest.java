@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.lanceidx.core.testing.TableBuilder;
 import io.lanceidx.core.testing.TestTables;
+import io.lanceidx.core.value.StorageHints;
 import io.lanceidx.spark.testing.TestSpark;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -22,6 +23,7 @@ import org.apache.arrow.vector.types.pojo.FieldType;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.types.Metadata;
+import org.apache.spark.sql.types.MetadataBuilder;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
@@ -65,7 +67,7 @@ class StorageHintsTest {
 
   @Test
   void copiesAndAppendsToPylancesJson() {
-    Path table = PackedTables.unpack("/faults.zip", "faults/py038_json.lance");
+    Path table = TestTables.copy(TestTables.faultyLance("py038_json"));
     Path copy = newTable();
     Dataset<Row> rows = load(table);
 
@@ -177,5 +179,19 @@ class StorageHintsTest {
 
   private static Field list(Field item) {
     return new Field("c", FieldType.nullable(ArrowType.List.INSTANCE), List.of(item));
+  }
+
+  /** Lance's own reader misses a NULL that comes after a batch without any. */
+  @Test
+  void aLateNullBlobStaysNull() {
+    Path table = TestTables.newPath("t.lance");
+    TestSpark.spark()
+        .sql("SELECT IF(id = 9000, NULL, binary(string(id))) b FROM range(0, 9001, 1, 1)")
+        .withMetadata("b", new MetadataBuilder().putString(StorageHints.BLOB, "true").build())
+        .write()
+        .format("lance-idx")
+        .option("file_format_version", "2.1")
+        .save(table.toString());
+    assertThat(TestSpark.load(table).collectAsList().get(9000).isNullAt(0)).isTrue();
   }
 }

@@ -37,6 +37,11 @@ record ExtremeEvaluator(Operand operand, NeededDetail detail) implements IndexAg
       }
 
       @Override
+      public long heapBytes() {
+        return best instanceof Value.Bytes ? best.heapBytes() : 0;
+      }
+
+      @Override
       public Value result() {
         return best;
       }

@@ -12,6 +12,11 @@ public interface PartialState {
     add(result, times);
   }
 
+  /** About how much heap the values that it holds take. 0 for a state of a fixed size. */
+  default long heapBytes() {
+    return 0;
+  }
+
   /** The aggregate over the rows taken. */
   Value result();
 }

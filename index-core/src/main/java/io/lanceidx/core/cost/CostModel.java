@@ -36,11 +36,17 @@ public record CostModel(MemoryBudget memory, int parallelism) {
   /** How many values of a column the planner reads to see how often they repeat. */
   public static final int SAMPLED_ROWS = 32_768;
 
+  /** How many it reads to see how long they are, before one task is given all groups to hold. */
+  public static final int WEIGHED_ROWS = 16;
+
   /** A table with fewer rows is scanned in a few milliseconds, so no index is advised. */
   private static final long FEWEST_ROWS_WORTH_AN_INDEX = 1_000_000;
 
   /** A promise to users: below this size an index is checked, which takes under a second or two. */
   private static final long ALWAYS_CHECKED_BYTES = 128 << 20;
+
+  /** Comparing this many rows with an index takes hardly longer than reading them. */
+  private static final long MOST_ROWS_COMPARED_AT_ONCE = 65_536;
 
   /** With more keys than this, a posting has only a few rows in each container of 65,536. */
   private static final int MOST_NARROW_KEYS = 4096;
@@ -105,6 +111,11 @@ public record CostModel(MemoryBudget memory, int parallelism) {
   /** Whether an index of this size is checked even where nothing else calls for it. */
   public static boolean isAlwaysChecked(long indexBytes) {
     return indexBytes < ALWAYS_CHECKED_BYTES;
+  }
+
+  /** How a segment of this many rows is checked where nothing proves it. */
+  public static CheckDepth checkWithoutProof(long rows) {
+    return rows <= MOST_ROWS_COMPARED_AT_ONCE ? CheckDepth.VALUES : CheckDepth.VALUES_ON_REUSE;
   }
 
   /**
@@ -218,7 +229,7 @@ public record CostModel(MemoryBudget memory, int parallelism) {
     return switch (check) {
       case NONE -> 0;
       case LISTING -> kernel == Kernel.ORDINALS ? 0 : walk; // Decoding shows the same faults.
-      case VALUES ->
+      case VALUES, VALUES_ON_REUSE ->
           walk + fromStorage(index.binding().column(), index.rows(), index.keys()).coldNanos();
     };
   }

@@ -20,6 +20,22 @@ public record JoinCosts(MemoryBudget driver, MemoryBudget executor) {
   private static final int TABLE_ROWS_PER_ROW = 4;
 
   /**
+   * A dimension's values are held as Spark's rows, as the engine's, on their way to a task, and in
+   * it.
+   */
+  private static final int COPIES_OF_DIMENSION = 4;
+
+  /** What a dimension's row of this many bytes takes in all its forms. */
+  public static long heapBytesOf(long rowBytes) {
+    return COPIES_OF_DIMENSION * rowBytes + MemoryBudget.ROW_OVERHEAD_BYTES;
+  }
+
+  /** The heap for all dimensions of one aggregate. */
+  public long mostDimensionBytes() {
+    return Math.min(driver.mostCompleteBytes(), executor.mostCompleteBytes());
+  }
+
+  /**
    * Whether the side fits the heaps, and costs less to collect than Spark's join would.
    *
    * @param mostRows a bound on the other side's rows
@@ -27,7 +43,7 @@ public record JoinCosts(MemoryBudget driver, MemoryBudget executor) {
    */
   public boolean collects(long mostRows, long likelyRows, long rowBytes, long tableRows) {
     return (double) mostRows * (double) (rowBytes + MemoryBudget.GROUP_OVERHEAD_BYTES)
-            <= (double) Math.min(driver.mostCompleteBytes(), executor.mostCompleteBytes())
+            <= (double) mostDimensionBytes()
         && likelyRows <= Math.min(MOST_KEYS, Math.max(FEW_ROWS, tableRows / TABLE_ROWS_PER_ROW));
   }
 }

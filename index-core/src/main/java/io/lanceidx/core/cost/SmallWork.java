@@ -1,5 +1,7 @@
 package io.lanceidx.core.cost;
 
+import java.time.Duration;
+
 /**
  * Scans that each fit the driver, with the steps above them.
  *
@@ -22,6 +24,15 @@ public record SmallWork(Estimate reading, double likelyRows) {
   public boolean fitsOneTask() {
     return reading.warmNanos() + likelyRows * Rates.MERGE_PER_ROW <= Rates.SHUFFLE
         && reading.coldNanos() <= TaskCosts.MOST_EXPECTED_DRIVER_NANOS;
+  }
+
+  /**
+   * How long the driver keeps a query that can be cancelled by its job group or a tag, of which
+   * Spark tells only a job. Work that is expected to take no time gets longer, for the classes that
+   * it may load.
+   */
+  public Duration timeWhileCancellable() {
+    return Duration.ofMillis(reading.coldNanos() < Rates.AGGREGATING_JOB ? 1000 : 200);
   }
 
   /** Whether the driver, which generates no loop for it, aggregates the rows faster than a job. */

@@ -111,7 +111,18 @@ public final class DecodedFragments {
     }
     recent.clear();
     FragmentMasks wanted = new FragmentMasks(fragments.subList(slot, slot + 1), any -> rows);
-    recent.putAll(decode(slot, wanted, stored.read(wanted)));
+    // A scan would read the fragment from its start again for each part.
+    int fitted =
+        before == null || !tooLarge
+            ? 0
+            : (int) before.rows().rangeCardinality(0, before.values().end());
+    recent.putAll(
+        decode(
+            slot,
+            wanted,
+            fitted > 0
+                ? stored.readFirst(fitted, fragments.get(slot), rows)
+                : stored.read(wanted)));
     return requireNonNull(recent.get(slot));
   }
 

@@ -88,7 +88,7 @@ final class FragmentGrouper implements Iterator<FragmentGroup> {
 
   private void cut(List<Fragment> fragments, List<IndexAccess> indexes) {
     // The values check holds four bytes for each row, where other work holds a few bits.
-    boolean compares = indexes.stream().anyMatch(index -> index.check() == CheckDepth.VALUES);
+    boolean compares = indexes.stream().anyMatch(index -> index.check().readsColumn());
     Fragment.inGroupsOf(
             compares ? context.memory().rowsCompared() : context.memory().rowsTogether(), fragments)
         .forEach(group -> pending.add(new Pending(group, indexes)));
@@ -116,12 +116,15 @@ final class FragmentGrouper implements Iterator<FragmentGroup> {
     for (IndexAccess index : group.indexes()) {
       try {
         OpenSegment segment = new OpenSegment(index.binding(), group.fragments(), context);
+        if (index.check() == CheckDepth.VALUES_ON_REUSE && ValueCheck.isPutOff(segment)) {
+          return requeue(group, index, Set.copyOf(group.fragments()));
+        }
         ColumnSource source = IndexColumn.of(segment, index.kernel());
         Set<Fragment> stale =
             switch (index.check()) {
               case NONE -> Set.of();
               case LISTING -> ((IndexColumn) source).staleFragments();
-              case VALUES -> ValueCheck.staleFragments(segment);
+              case VALUES, VALUES_ON_REUSE -> ValueCheck.staleFragments(segment);
             };
         if (!stale.isEmpty()) {
           IndexWarnings.stale(context.table(), index.binding());

@@ -1,5 +1,6 @@
 package io.lanceidx.core.exec;
 
+import io.lanceidx.core.aggregate.DistinctValues;
 import io.lanceidx.core.aggregate.GroupingPass;
 import io.lanceidx.core.aggregate.IndexAggregateEvaluator;
 import io.lanceidx.core.aggregate.PartialRow;
@@ -15,6 +16,8 @@ import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The groups of one grouping that have not been emitted yet. */
@@ -27,6 +30,11 @@ final class GroupTable {
   private Map<List<Value>, PartialRow> groups = new LinkedHashMap<>();
   private @Nullable PartialRow last;
   private long heapBytes;
+
+  /** The part of {@code heapBytes} that the sets of distinct counts take. */
+  private long distinctBytes;
+
+  private ValueShare counting = ValueShare.ALL;
 
   /** It ignores the groups outside its share. */
   GroupTable(int position, Grouping grouping, OnNoRows onNoRows, GroupShare share) {
@@ -44,7 +52,7 @@ final class GroupTable {
     return grouping;
   }
 
-  /** About how much heap the groups take, without the sets of distinct counts. */
+  /** About how much heap the groups take, by the sizes of the keys and values that they hold. */
   long heapBytes() {
     return heapBytes;
   }
@@ -58,11 +66,56 @@ final class GroupTable {
     List<PartialState> states = group.states();
     Value input = pass.keys().size() > keyCount ? combination.key(keyCount) : Value.ofNull();
     for (int i = 0; i < pass.counted().size(); i++) {
-      states.get(pass.counted().get(i)).add(input, combination.rows());
+      PartialState state = states.get(pass.counted().get(i));
+      boolean isSet = state instanceof DistinctValues;
+      if (isSet ? counting.holds(input) : counting.isFirst()) {
+        long before = state.heapBytes();
+        state.add(input, combination.rows());
+        long growth = state.heapBytes() - before;
+        heapBytes += growth;
+        distinctBytes += isSet ? growth : 0;
+      }
     }
-    for (int i = 0; i < pass.folded().size(); i++) {
+    for (int i = 0; i < pass.folded().size() && counting.isFirst(); i++) {
       states.get(pass.folded().get(i)).addFolded(combination.folded(i), combination.repeats());
     }
+  }
+
+  /**
+   * Leaves some distinct values to a later pass over the rows. False if that would not free much
+   * heap.
+   */
+  boolean putOffValues() {
+    if (2 * distinctBytes < heapBytes || !counting.canShrink()) {
+      return false;
+    }
+    counting = counting.shrunk();
+    changeSets(set -> set.keepOnly(counting::holds));
+    return true;
+  }
+
+  /** After a pass over all rows: whether values were put off, so that it needs another. */
+  boolean startsNextPass() {
+    Optional<ValueShare> next = counting.next();
+    if (next.isPresent()) {
+      counting = next.get();
+      changeSets(DistinctValues::endShare);
+    }
+    return next.isPresent();
+  }
+
+  private void changeSets(Consumer<DistinctValues> change) {
+    heapBytes -= distinctBytes;
+    distinctBytes = 0;
+    for (PartialRow group : groups.values()) {
+      for (PartialState state : group.states()) {
+        if (state instanceof DistinctValues set) {
+          change.accept(set);
+          distinctBytes += set.heapBytes();
+        }
+      }
+    }
+    heapBytes += distinctBytes;
   }
 
   /**
@@ -91,6 +144,7 @@ final class GroupTable {
   /** Hands over the groups, and starts anew. */
   Collection<PartialRow> drain() {
     last = null;
+    distinctBytes = 0;
     heapBytes = 0;
     Collection<PartialRow> rows = groups.values();
     groups = new LinkedHashMap<>();

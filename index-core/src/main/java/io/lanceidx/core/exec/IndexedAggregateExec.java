@@ -46,7 +46,8 @@ public final class IndexedAggregateExec implements Iterator<PartialRow> {
 
     /**
      * Each group comes in one row, and all are held until the end. If they outgrow their memory,
-     * the operator starts over and answers one share of the groups at a time.
+     * the operator starts over and answers one share of the groups, or of their distinct values, at
+     * a time.
      */
     COMPLETE
   }
@@ -66,6 +67,7 @@ public final class IndexedAggregateExec implements Iterator<PartialRow> {
   private @Nullable RepeatedKeys repeated;
   private FragmentGrouper groups;
   private List<GroupTable> tables;
+  private List<GroupTable> unfinished;
   private final Deque<Step> steps = new ArrayDeque<>();
   private @Nullable ValueCountCursor counts;
   private Iterator<PartialRow> ready = Collections.emptyIterator();
@@ -102,6 +104,7 @@ public final class IndexedAggregateExec implements Iterator<PartialRow> {
       }
     }
     this.tables = tablesFor(query, GroupShare.ALL);
+    this.unfinished = tables;
   }
 
   private static List<GroupTable> tablesFor(AggregateQuery query, GroupShare share) {
@@ -120,6 +123,7 @@ public final class IndexedAggregateExec implements Iterator<PartialRow> {
       counts = null;
       groups = allFragments.get();
       tables = tablesFor(query, shares.element());
+      unfinished = tables;
     }
   }
 
@@ -135,11 +139,24 @@ public final class IndexedAggregateExec implements Iterator<PartialRow> {
       } else if (groups.hasNext()) {
         start(groups.next());
       } else {
-        ready = tables.stream().flatMap(table -> table.drain().stream()).toList().iterator();
-        nextShare();
+        endPass();
       }
     }
     return ready.hasNext();
+  }
+
+  /**
+   * No row is emitted before all tables are done, since a share that outgrows its memory starts
+   * over.
+   */
+  private void endPass() {
+    unfinished = unfinished.stream().filter(GroupTable::startsNextPass).toList();
+    if (unfinished.isEmpty()) {
+      ready = tables.stream().flatMap(table -> table.drain().stream()).toList().iterator();
+      nextShare();
+    } else {
+      groups = allFragments.get();
+    }
   }
 
   @Override
@@ -171,7 +188,7 @@ public final class IndexedAggregateExec implements Iterator<PartialRow> {
 
   private void start(FragmentGroup fragments) {
     FragmentMasks rows = fragments.rowsWhere(query.filter());
-    for (GroupTable table : tables) {
+    for (GroupTable table : unfinished) {
       for (GroupingPass pass : GroupingPass.of(table.grouping(), fragments::isStored)) {
         steps.add(new Step(table, pass, () -> counts(fragments, rows, pass)));
       }
@@ -207,7 +224,7 @@ public final class IndexedAggregateExec implements Iterator<PartialRow> {
         ready = step.table().drain().iterator();
         return;
       }
-      if (shares.element().canSplit()) {
+      if (!step.table().putOffValues() && shares.element().canSplit()) {
         shares.addAll(shares.element().split());
         nextShare();
         return;

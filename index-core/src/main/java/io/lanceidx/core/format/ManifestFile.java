@@ -4,7 +4,9 @@ import static io.lanceidx.core.io.DamagedFileException.check;
 
 import com.google.protobuf.InvalidProtocolBufferException;
 import io.lanceidx.core.io.DamagedFileException;
+import io.lanceidx.core.table.Deletions;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -15,7 +17,11 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
 
 /**
  * One version's manifest, from its own bytes. It shows what lance-core hides: the feature flags,
@@ -32,11 +38,11 @@ public final class ManifestFile {
   private final List<Proto.IndexEntry> indexes;
   private final Proto.@Nullable TransactionRecord transaction;
   private final Map<Integer, Proto.FragmentEntry> fragments = new LinkedHashMap<>();
-  private final int fileBytes;
+  private final byte[] bytes;
 
   public ManifestFile(byte[] bytes) {
     check(bytes.length >= FOOTER_BYTES, DAMAGED);
-    fileBytes = bytes.length;
+    this.bytes = bytes;
     try {
       manifest =
           Proto.TableManifest.parseFrom(
@@ -46,9 +52,13 @@ public final class ManifestFile {
               ? Proto.IndexList.parseFrom(section(bytes, manifest.getIndexListPosition()))
                   .getSegmentsList()
               : List.of();
-      transaction =
+      long position =
           manifest.hasTransactionPosition()
-              ? Proto.TransactionRecord.parseFrom(section(bytes, manifest.getTransactionPosition()))
+              ? manifest.getTransactionPosition()
+              : manifest.getLaterTransactionPosition();
+      transaction =
+          manifest.hasTransactionPosition() || manifest.hasLaterTransactionPosition()
+              ? Proto.TransactionRecord.parseFrom(section(bytes, position))
               : null;
     } catch (InvalidProtocolBufferException malformed) {
       throw new DamagedFileException(DAMAGED);
@@ -70,9 +80,110 @@ public final class ManifestFile {
     return manifest.getVersion();
   }
 
+  /** All that it says, the fields that are not parsed included. */
+  public Proto.TableManifest content() {
+    return manifest;
+  }
+
+  /** The bytes of a file like this one, with other content. Its indexes stay where they were. */
+  public byte[] fileWith(Proto.TableManifest content) {
+    byte[] message = content.toByteArray();
+    int footer = bytes.length - FOOTER_BYTES;
+    return ByteBuffer.allocate(bytes.length + Integer.BYTES + message.length)
+        .order(ByteOrder.LITTLE_ENDIAN)
+        .put(bytes, 0, footer)
+        .putInt(message.length)
+        .put(message)
+        .putLong(footer)
+        .put(bytes, footer + Long.BYTES, FOOTER_BYTES - Long.BYTES)
+        .array();
+  }
+
+  /** Its content without the indexes and the transaction, which lie elsewhere in the file. */
+  public Proto.TableManifest.Builder standalone() {
+    return manifest.toBuilder()
+        .clearIndexListPosition()
+        .clearTransactionPosition()
+        .clearLaterTransactionPosition()
+        .clearTransactionFile();
+  }
+
+  /**
+   * The folders whose files it shares. A branch names its own table as its maker spelled the path,
+   * and a relative one is put right here.
+   *
+   * @param folder where this manifest's table or branch lies
+   */
+  public List<Proto.TableManifest.Base> basesOf(String folder) {
+    String tree = "/tree/" + manifest.getBranch();
+    if (!folder.endsWith(tree)) {
+      return manifest.getBasesList();
+    }
+    String root = folder.substring(0, folder.length() - tree.length());
+    Pattern relative =
+        Pattern.compile(
+            "(?:[^/:]+/)*?"
+                + Pattern.quote(root.substring(root.lastIndexOf('/') + 1))
+                + "(/tree/.*|)/?");
+    return manifest.getBasesList().stream()
+        .map(
+            base -> {
+              Matcher path = relative.matcher(base.getPath());
+              return base.getIsTableRoot() && path.matches()
+                  ? base.toBuilder().setPath(root + path.group(1)).build()
+                  : base;
+            })
+        .toList();
+  }
+
   /** A bit for each feature that a writer must know, or else leave the table alone. */
-  public long writerFlags() {
-    return manifest.getWriterFlags();
+  public long featureFlags() {
+    return manifest.getWriterFlags() | manifest.getReaderFlags();
+  }
+
+  /** Some old Lance versions gave two fragments one id. {@link #fragments} then lacks the first. */
+  public boolean repeatsFragmentIds() {
+    return fragments.size() < manifest.getFragmentsCount();
+  }
+
+  /** The fields directly inside one. The parent of a column is -1. */
+  public List<Proto.SchemaField> childrenOf(int parentId) {
+    return fields().stream().filter(field -> field.getParentId() == parentId).toList();
+  }
+
+  /** The names that lead to a field, from its column down. */
+  public List<String> pathOf(Proto.SchemaField field) {
+    List<String> path = new ArrayList<>();
+    fields().stream()
+        .filter(parent -> parent.getId() == field.getParentId())
+        .findAny()
+        .ifPresent(parent -> path.addAll(pathOf(parent)));
+    path.add(field.getName());
+    return path;
+  }
+
+  /** The paths of the fields that the table declares to tell its rows apart. */
+  public List<List<String>> primaryKey() {
+    return fields().stream().filter(Proto.SchemaField::getInPrimaryKey).map(this::pathOf).toList();
+  }
+
+  /** Where a fragment's deletion file lies under its table's root. */
+  public static String deletionFileOf(Proto.FragmentEntry fragment) {
+    Proto.DeletionEntry file = fragment.getDeletionFile();
+    return Deletions.InFile.named(
+            (int) fragment.getId(),
+            file.getReadVersion(),
+            file.getId(),
+            file.getKind() == 1 ? "bin" : "arrow")
+        .path();
+  }
+
+  /** The ids of the fragments that a segment covers. */
+  public static Set<Integer> coverageOf(Proto.IndexEntry index) {
+    return index.getFragmentIds().isEmpty()
+        ? Set.of()
+        : new ImmutableRoaringBitmap(ByteBuffer.wrap(index.getFragmentIds().toByteArray()))
+            .stream().boxed().collect(Collectors.toSet());
   }
 
   /** The greatest fragment id that was ever given out or reserved. */
@@ -161,7 +272,11 @@ public final class ManifestFile {
   }
 
   public static UUID uuidOf(Proto.IndexEntry index) {
-    ByteBuffer bytes = index.getUuid().getBytes().asReadOnlyByteBuffer();
+    return uuidOf(index.getUuid());
+  }
+
+  public static UUID uuidOf(Proto.IndexEntry.Uuid uuid) {
+    ByteBuffer bytes = uuid.getBytes().asReadOnlyByteBuffer();
     check(bytes.remaining() == 2 * Long.BYTES, DAMAGED);
     return new UUID(bytes.getLong(), bytes.getLong());
   }
@@ -184,6 +299,6 @@ public final class ManifestFile {
   }
 
   public long heapBytes() {
-    return 1024 + 5L * fileBytes;
+    return 1024 + 6L * bytes.length;
   }
 }

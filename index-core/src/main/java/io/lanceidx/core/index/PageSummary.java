@@ -32,6 +32,13 @@ public record PageSummary(int rows, int nullRows, Optional<Bounds> bounds) {
     return nullRows < rows;
   }
 
+  /** Whether one of its rows may hold the value. */
+  public boolean admits(Value value) {
+    return value.isNull()
+        ? nullRows > 0
+        : hasValues() && bounds.map(range -> range.holds(value)).orElse(true);
+  }
+
   /** The value of all its rows, if the lookup shows that they have the same. */
   Optional<Value> onlyValue() {
     return hasValues()

@@ -17,7 +17,10 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Optional;
+import java.util.TreeMap;
+import java.util.UUID;
 import java.util.stream.Stream;
 import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
 import org.roaringbitmap.buffer.MutableRoaringBitmap;
@@ -46,33 +49,44 @@ public final class ZoneMap {
   private ZoneMap() {}
 
   /** Every failure is an {@link UnusableFileException}. */
-  public static ZoneMap open(TableLocation table, IndexSegment segment, Column column) {
-    String path = "_indices/" + segment.uuid() + "/" + FILE;
-    return IndexCache.shared()
-        .get(
-            new Key(FileIdentity.of(table, path)),
-            new ReadMetrics(),
-            () -> read(table, path, column));
+  public static ZoneMap open(TableLocation table, UUID segment, Column column, IndexCache cache) {
+    String path = IndexSegment.folderOf(segment) + "/" + FILE;
+    return cache.get(
+        new Key(FileIdentity.of(table, path)), new ReadMetrics(), () -> read(table, path, column));
+  }
+
+  /** The offsets at which the probe, which must not throw, may find a row. */
+  public Optional<ImmutableRoaringBitmap> candidates(Fragment fragment, Probe probe) {
+    return byFirstOffset(fragment)
+        .map(
+            zones -> {
+              MutableRoaringBitmap offsets = new MutableRoaringBitmap();
+              zones.forEach(
+                  (start, zone) -> {
+                    if (zone.results(probe.filter()).contains(probe.wanted())) {
+                      offsets.add((long) start, (long) start + zone.rows());
+                    }
+                  });
+              return offsets;
+            });
   }
 
   /**
-   * The offsets at which the probe, which must not throw, may find a row. Empty unless the zones
-   * cover the fragment exactly: some Lance versions make them too short where rows were deleted
-   * before, and then every zone after those rows describes other offsets than it names.
+   * A fragment's zones. Empty unless they cover it exactly: some Lance versions make them too short
+   * where rows were deleted before, and then every zone after those rows describes other offsets
+   * than it names.
    */
-  public Optional<ImmutableRoaringBitmap> candidates(Fragment fragment, Probe probe) {
-    MutableRoaringBitmap offsets = new MutableRoaringBitmap();
+  public Optional<NavigableMap<Integer, PageSummary>> byFirstOffset(Fragment fragment) {
+    NavigableMap<Integer, PageSummary> zones = new TreeMap<>();
     long end = 0;
     for (Zone zone : byFragment.getOrDefault((long) fragment.id(), List.of())) {
       if (zone.start() != end) {
         return Optional.empty();
       }
+      zones.put((int) end, zone.values());
       end += zone.values().rows();
-      if (zone.values().results(probe.filter()).contains(probe.wanted())) {
-        offsets.add(zone.start(), end);
-      }
     }
-    return end == fragment.physicalRows() ? Optional.of(offsets) : Optional.empty();
+    return end == fragment.physicalRows() ? Optional.of(zones) : Optional.empty();
   }
 
   private static ZoneMap read(TableLocation table, String path, Column column) {

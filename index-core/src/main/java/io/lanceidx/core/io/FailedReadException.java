@@ -7,7 +7,15 @@ package io.lanceidx.core.io;
 public final class FailedReadException extends UnusableFileException {
   private static final long serialVersionUID = 1L;
 
+  private final String reply;
+
   public FailedReadException(String cause) {
     super("reading it failed (" + cause + ")");
+    this.reply = cause;
+  }
+
+  /** What the store said, for a request that was no read of one file. */
+  public String reply() {
+    return reply;
   }
 }

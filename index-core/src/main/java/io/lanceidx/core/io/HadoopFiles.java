@@ -7,7 +7,10 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import io.lanceidx.core.table.TableLocation;
 import java.io.FileNotFoundException;
 import java.io.IOException;
+import java.io.OutputStream;
+import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.FileSystem;
@@ -57,12 +60,51 @@ record HadoopFiles(TableLocation table, Configuration settings) implements Table
   }
 
   @Override
+  public void write(String path, byte[] bytes) {
+    Path file = resolve(path);
+    try (OutputStream output = file.getFileSystem(settings).create(file)) {
+      output.write(bytes);
+    } catch (IOException | RuntimeException error) {
+      throw failure(error);
+    }
+  }
+
+  @Override
+  public List<String> list(String folder) {
+    Path parent = resolve(folder);
+    try {
+      return Stream.of(parent.getFileSystem(settings).listStatus(parent))
+          .map(child -> child.getPath().getName() + (child.isDirectory() ? "/" : ""))
+          .toList();
+    } catch (FileNotFoundException absent) {
+      return List.of();
+    } catch (IOException | RuntimeException error) {
+      throw failure(error);
+    }
+  }
+
+  /** Some of these stores have real folders, which go with their last file. */
+  @Override
   public void delete(String path) {
     Path file = resolve(path);
     try {
-      file.getFileSystem(settings).delete(file, /* recursive= */ false);
+      FileSystem store = file.getFileSystem(settings);
+      store.delete(file, /* recursive= */ false);
+      for (Path folder = file.getParent();
+          folder.depth() >= resolve("").depth() && !folder.isRoot() && isEmpty(store, folder);
+          folder = folder.getParent()) {
+        store.delete(folder, /* recursive= */ false);
+      }
     } catch (IOException | RuntimeException error) {
       throw failure(error);
+    }
+  }
+
+  private static boolean isEmpty(FileSystem store, Path folder) throws IOException {
+    try {
+      return !store.listStatusIterator(folder).hasNext();
+    } catch (FileNotFoundException gone) {
+      return false;
     }
   }
 

@@ -2,11 +2,17 @@ package io.lanceidx.core.io;
 
 import java.io.IOException;
 import java.io.RandomAccessFile;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.NotDirectoryException;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.List;
 import java.util.Optional;
+import java.util.UUID;
+import java.util.stream.Stream;
 
 /** Files on this machine. It reads through streams, since an interrupt would close a channel. */
 record LocalFiles(Path root) implements TableFiles {
@@ -28,8 +34,42 @@ record LocalFiles(Path root) implements TableFiles {
   }
 
   @Override
+  public void write(String path, byte[] bytes) {
+    Path file = root.resolve(path);
+    Path unfinished = file.resolveSibling(".tmp_" + UUID.randomUUID());
+    try {
+      Files.createDirectories(file.getParent());
+      Files.write(unfinished, bytes);
+      Files.move(unfinished, file, StandardCopyOption.ATOMIC_MOVE);
+    } catch (IOException error) {
+      unfinished.toFile().delete();
+      throw new FailedReadException(error.toString());
+    }
+  }
+
+  @Override
+  public List<String> list(String folder) {
+    try (Stream<Path> children = Files.list(root.resolve(folder))) {
+      return children
+          .map(child -> child.getFileName() + (Files.isDirectory(child) ? "/" : ""))
+          .toList();
+    } catch (NoSuchFileException | NotDirectoryException absent) {
+      return List.of();
+    } catch (IOException | UncheckedIOException error) {
+      throw new FailedReadException(error.toString());
+    }
+  }
+
+  @Override
   public void delete(String path) {
-    Path next = root.resolve(path);
+    try {
+      Files.deleteIfExists(root.resolve(path));
+    } catch (java.nio.file.DirectoryNotEmptyException filledMeanwhile) {
+      return;
+    } catch (IOException error) {
+      throw new FailedReadException(error.toString());
+    }
+    Path next = root.resolve(path).getParent();
     while (next != null
         && next.startsWith(root)
         && !Files.isSymbolicLink(next)

@@ -1,7 +1,10 @@
 package io.lanceidx.core.io;
 
+import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Future;
@@ -9,6 +12,7 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Function;
 
 /**
  * Runs reads that fill the cache side by side, so that their requests wait for the store together.
@@ -32,6 +36,30 @@ public final class Prefetch {
       }
     } finally {
       started.forEach(read -> read.cancel(false));
+    }
+  }
+
+  /**
+   * The result for each item, in order. It throws the first failure, and starts no more after that.
+   */
+  public static <T, R> List<R> map(Collection<T> items, Function<T, R> request) {
+    List<Future<R>> started =
+        items.stream().map(item -> THREADS.submit(() -> request.apply(item))).toList();
+    try {
+      List<R> results = new ArrayList<>();
+      for (Future<R> result : started) {
+        results.add(result.get());
+      }
+      return results;
+    } catch (ExecutionException failure) {
+      throw failure.getCause() instanceof RuntimeException cause
+          ? cause
+          : new CompletionException(failure.getCause());
+    } catch (InterruptedException interrupt) {
+      Thread.currentThread().interrupt();
+      throw new CancellationException("Interrupted while waiting for the store.");
+    } finally {
+      started.forEach(result -> result.cancel(false));
     }
   }
 

@@ -51,6 +51,7 @@ final class S3Clients {
             // Stores that are only compatible with S3 refuse the headers of optional checksums.
             .requestChecksumCalculation(RequestChecksumCalculation.WHEN_REQUIRED)
             .responseChecksumValidation(ResponseChecksumValidation.WHEN_REQUIRED)
+            .serviceConfiguration(store -> store.chunkedEncodingEnabled(false))
             .overrideConfiguration(
                 config -> config.retryStrategy(retry -> retry.maxAttempts(retries + 1)));
     // Lance takes a virtual host with the bucket in it. This client adds the bucket itself.

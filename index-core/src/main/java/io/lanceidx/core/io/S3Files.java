@@ -1,21 +1,28 @@
 package io.lanceidx.core.io;
 
 import io.lanceidx.core.table.TableLocation;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.BiFunction;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.core.exception.SdkServiceException;
+import software.amazon.awssdk.core.sync.RequestBody;
 import software.amazon.awssdk.services.s3.S3Client;
 import software.amazon.awssdk.services.s3.model.DeleteObjectRequest;
 import software.amazon.awssdk.services.s3.model.GetObjectRequest;
 import software.amazon.awssdk.services.s3.model.HeadObjectRequest;
+import software.amazon.awssdk.services.s3.model.ListObjectsV2Request;
+import software.amazon.awssdk.services.s3.model.ListObjectsV2Response;
+import software.amazon.awssdk.services.s3.model.PutObjectRequest;
 import software.amazon.awssdk.utils.BinaryUtils;
 import software.amazon.awssdk.utils.Md5Utils;
 
 /** Files in S3 or a compatible store, read with the settings that Lance gets. */
 final class S3Files implements TableFiles {
-  private static final Pattern PLACE = Pattern.compile("[^/]*//([^/?]*)/?([^?]*).*");
+  private static final Pattern PLACE = Pattern.compile("[^/]*//([^/]*)/?(.*)");
   private static final int NOT_FOUND = 404;
 
   private final TableLocation table;
@@ -73,6 +80,76 @@ final class S3Files implements TableFiles {
   }
 
   @Override
+  public void write(String path, byte[] bytes) {
+    S3Settings settings = settings();
+    request(
+        path,
+        (client, target) ->
+            client.putObject(
+                PutObjectRequest.builder()
+                    .bucket(target.bucket())
+                    .key(target.key())
+                    .requestPayer(target.payer())
+                    .serverSideEncryption(
+                        settings
+                            .get("server_side_encryption")
+                            .filter(kind -> target.customerKey() == null)
+                            .orElse(null))
+                    .ssekmsKeyId(settings.get("sse_kms_key_id").orElse(null))
+                    .bucketKeyEnabled(settings.isOn("sse_bucket_key_enabled") ? true : null)
+                    .sseCustomerAlgorithm(target.cipher())
+                    .sseCustomerKey(target.customerKey())
+                    .sseCustomerKeyMD5(target.customerKeyDigest())
+                    .build(),
+                RequestBody.fromBytes(bytes)));
+  }
+
+  @Override
+  public List<String> list(String folder) {
+    return List.copyOf(objectsIn(folder, "/").keySet());
+  }
+
+  @Override
+  public Map<String, Long> filesUnder(String folder) {
+    Map<String, Long> files = new TreeMap<>();
+    objectsIn(folder, null)
+        .forEach((name, bytes) -> files.put(folder.isEmpty() ? name : folder + "/" + name, bytes));
+    return files;
+  }
+
+  /** By their names within the folder. */
+  private Map<String, Long> objectsIn(String folder, @Nullable String delimiter) {
+    try {
+      return request(
+          folder.isEmpty() ? "" : folder + "/",
+          (client, target) -> {
+            Map<String, Long> found = new TreeMap<>();
+            int start = target.key().length();
+            for (ListObjectsV2Response page :
+                client.listObjectsV2Paginator(
+                    ListObjectsV2Request.builder()
+                        .bucket(target.bucket())
+                        .prefix(target.key())
+                        .delimiter(delimiter)
+                        .requestPayer(target.payer())
+                        .build())) {
+              page.contents().forEach(file -> found.put(file.key().substring(start), file.size()));
+              page.commonPrefixes()
+                  .forEach(child -> found.put(child.prefix().substring(start), 0L));
+            }
+            found.remove("");
+            return found;
+          });
+    } catch (MissingFileException notAnEmptyListing) {
+      throw new FailedReadException("the store has no such bucket");
+    }
+  }
+
+  private S3Settings settings() {
+    return S3Settings.of(table.storageOptions(), System.getenv());
+  }
+
+  @Override
   public void delete(String path) {
     request(
         path,
@@ -104,7 +181,7 @@ final class S3Files implements TableFiles {
   }
 
   private <T> T request(String path, BiFunction<S3Client, Target, T> request) {
-    S3Settings settings = S3Settings.of(table.storageOptions(), System.getenv());
+    S3Settings settings = settings();
     Matcher place = PLACE.matcher(table.uri());
     String bucket = place.replaceFirst("$1");
     String root = UriEscapes.decode(place.replaceFirst("$2"));

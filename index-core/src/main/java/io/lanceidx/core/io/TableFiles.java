@@ -2,8 +2,12 @@ package io.lanceidx.core.io;
 
 import io.lanceidx.core.table.TableLocation;
 import java.nio.file.Path;
+import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.TreeMap;
 
 /**
  * The files under one table's root. lance-core has no call for a file's size or its raw bytes.
@@ -30,8 +34,54 @@ public interface TableFiles {
     return read(path, 0, Math.toIntExact(size(path)));
   }
 
-  /** Also removes the folders that this leaves empty, up to and including the root. */
+  /** Makes or replaces a small file. A reader sees all of it or none. */
+  void write(String path, byte[] bytes);
+
+  /** The names directly in a folder, those of folders with a slash at their end. "" is the root. */
+  List<String> list(String folder);
+
+  /**
+   * The size of each file at any depth of a folder, by its path. An empty folder may be among them,
+   * with a slash at its end.
+   */
+  default Map<String, Long> filesUnder(String folder) {
+    String prefix = folder.isEmpty() ? "" : folder + "/";
+    Map<String, Long> files = new TreeMap<>();
+    for (String name : list(folder)) {
+      String path = prefix + name;
+      if (name.endsWith("/")) {
+        Map<String, Long> inside = filesUnder(path.substring(0, path.length() - 1));
+        files.putAll(inside.isEmpty() ? Map.of(path, 0L) : inside);
+      } else {
+        sizeIfPresent(path).ifPresent(bytes -> files.put(path, bytes));
+      }
+    }
+    return files;
+  }
+
+  default OptionalLong sizeIfPresent(String path) {
+    try {
+      return OptionalLong.of(size(path));
+    } catch (MissingFileException absent) {
+      return OptionalLong.empty();
+    }
+  }
+
+  /**
+   * Deletes one file or empty folder, if it is there. On a local disk, it also removes the folders
+   * that this leaves empty, up to and including the root.
+   */
   void delete(String path);
+
+  /** Many at once. */
+  default void deleteAll(Collection<String> paths) {
+    Prefetch.map(
+        paths,
+        path -> {
+          delete(path);
+          return path;
+        });
+  }
 
   /** A read of fewer bytes than this takes about as long as a read of this many. */
   default int cheapReadBytes() {

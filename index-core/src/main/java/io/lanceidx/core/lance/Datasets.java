@@ -7,6 +7,7 @@ import io.lanceidx.core.io.S3Settings;
 import io.lanceidx.core.io.UnusableFileException;
 import io.lanceidx.core.table.TableLocation;
 import io.lanceidx.core.table.TableVersion;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -56,7 +57,23 @@ public final class Datasets {
           "Lance table %s was dropped and recreated after the query chose its version %d. Read the table again."
               .formatted(table.location(), table.version()));
     }
-    return dataset;
+    if (table.mended() == null) {
+      return dataset;
+    }
+    dataset.close();
+    return openAs(table.location(), table.mended().value());
+  }
+
+  /**
+   * Opens the table's files as a manifest describes them that was never committed. That shows what
+   * a change would do before it is made.
+   *
+   * @param manifest its protobuf, which must have the number of a version that exists
+   */
+  public static Dataset openAs(TableLocation location, byte[] manifest) {
+    ByteBuffer direct = ByteBuffer.allocateDirect(manifest.length).put(manifest).flip();
+    return find(location, new ReadOptions.Builder().setSerializedManifest(direct))
+        .orElseThrow(() -> new LanceIdxException(notFound(location)));
   }
 
   /** The latest version, if there is a table. */
@@ -93,6 +110,8 @@ public final class Datasets {
       return work.call();
     } catch (LanceIdxException | CancellationException worded) {
       throw worded;
+    } catch (FailedReadException failure) {
+      throw new LanceIdxException(what + ": " + failure.reply());
     } catch (Exception error) { // Native code throws IOException without declaring it.
       throw failure(what, location, error);
     }
@@ -113,7 +132,7 @@ public final class Datasets {
   /** Lance's error under our own words. It is not kept as the cause if it holds a secret. */
   public static LanceIdxException failure(String what, TableLocation location, Exception error) {
     String message = String.valueOf(error.getMessage());
-    boolean clean = location.redact(message).equals(message);
+    boolean clean = location.redact(message).equals(message) && error.getCause() == null;
     return new LanceIdxException(what + ": " + describe(location, error), clean ? error : null);
   }
 

@@ -27,6 +27,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * Where one column of a query comes from, fragment by fragment, and what is known of its values.
@@ -105,6 +106,20 @@ final class ColumnPlan {
 
   /** Why some fragments are read from the data files, and what would help if anything would. */
   List<String> notes() {
+    Stream<String> unproven =
+        segments.stream()
+            .filter(choice -> !choice.unproven().isEmpty())
+            .map(choice -> withoutProof(choice.segment()))
+            .distinct();
+    return Stream.concat(unproven, whyStored().stream()).toList();
+  }
+
+  static String withoutProof(IndexSegment segment) {
+    return "nothing proves that index %s matches its column, so the column is read; CALL verify_indexes gives a proof"
+        .formatted(segment.name());
+  }
+
+  private List<String> whyStored() {
     if (stored.isEmpty()) {
       return List.of();
     }
@@ -210,6 +225,15 @@ final class ColumnPlan {
         .mapToLong(choice -> choice.facts().keys())
         .max()
         .orElse(0);
+  }
+
+  /** The same as {@link #valueBytes}, but it looks at some stored strings or binaries. */
+  long sampledValueBytes() {
+    boolean varies =
+        column().type() == ColumnType.Scalar.STRING || column().type() == ColumnType.Scalar.BINARY;
+    return varies && !stored.isEmpty()
+        ? Math.max(valueBytes(), ColumnSample.likelyValueBytes(snapshot, stored.get(0), column()))
+        : valueBytes();
   }
 
   /** About how much heap one value takes. */

@@ -17,6 +17,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.IntStream;
 
 /**
  * Guesses how many distinct values a stored column has, or elements if it holds lists, from how
@@ -31,7 +32,38 @@ final class ColumnSample {
     }
   }
 
+  private record WidthKey(Key column) implements IndexCache.Key<Long> {
+    @Override
+    public long heapBytes(Long bytes) {
+      return 0;
+    }
+  }
+
   private ColumnSample() {}
+
+  /**
+   * The mean heap that its first few values take. The size of the files says little of values that
+   * compress well.
+   */
+  static long likelyValueBytes(Snapshot snapshot, Fragment first, Column column) {
+    TableVersion table = snapshot.table();
+    return IndexCache.shared()
+        .get(
+            new WidthKey(
+                new Key(table.location().identity(), first.dataFiles(), table.identityOf(column))),
+            new ReadMetrics(),
+            () -> {
+              try (DataReader data = new DataReader(table);
+                  BatchStream batches = data.scanFirst(CostModel.WEIGHED_ROWS, first, column)) {
+                Batch batch = batches.next().orElse(new Batch(0, List.of()));
+                return (long)
+                    IntStream.range(0, batch.size())
+                        .mapToLong(row -> batch.columns().get(0).get(row).heapBytes())
+                        .average()
+                        .orElse(0);
+              }
+            });
+  }
 
   /** {@code Long.MAX_VALUE} if they hardly repeat. */
   static long likelyValues(Snapshot snapshot, Column column) {

@@ -70,7 +70,11 @@ record GroupCounts(
   long keyBytes() {
     return heldKeys()
         .mapToLong(
-            keys -> keys.stream().flatMap(this::valuesOf).mapToLong(ColumnPlan::valueBytes).sum())
+            keys ->
+                keys.stream()
+                    .flatMap(this::valuesOf)
+                    .mapToLong(ColumnPlan::sampledValueBytes)
+                    .sum())
         .max()
         .orElse(0);
   }

@@ -212,9 +212,7 @@ public final class Planner {
     if (zones != null) {
       notes.addAll(zones.notes());
     }
-    if (snapshot.hasMemWal()) {
-      notes.add(Snapshot.MEM_WAL_NOTE);
-    }
+
     Estimate reading = estimate(columns);
     double nanosPerRow = reading.warmNanos() / (double) Math.max(1, snapshot.liveRows());
     return new QueryPlan(

@@ -20,7 +20,7 @@ import io.lanceidx.core.table.IndexBinding;
 import io.lanceidx.core.table.IndexSegment;
 import io.lanceidx.core.table.Snapshot;
 import io.lanceidx.core.table.TableLocation;
-import io.lanceidx.core.verify.Provenance;
+import io.lanceidx.core.verify.Proofs;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -29,7 +29,8 @@ import java.util.UUID;
 /**
  * An index segment that can serve a query, and how it would.
  *
- * @param doubtful the fragments whose present values it may not have seen
+ * @param unproven the fragments that nothing proves it to match
+ * @param withoutProof how it serves those
  */
 record SegmentChoice(
     IndexSegment segment,
@@ -38,7 +39,8 @@ record SegmentChoice(
     IndexAccess access,
     Estimate estimate,
     boolean beatsColumn,
-    Set<Integer> doubtful) {
+    Set<Integer> unproven,
+    IndexAccess withoutProof) {
   /** Remembers, on the driver, that a query has counted the values of a segment. */
   private record CountedKey(UUID segment) implements IndexCache.Key<Boolean> {
     @Override
@@ -113,10 +115,14 @@ record SegmentChoice(
         !weighed
             || costs.prefersIndex(
                 estimate, costs.fromStorage(binding.column(), binding.rows(), facts.keys()));
-    Set<Integer> doubtful =
-        !beatsColumn || options.verification() == Verification.NEVER
+    Set<Integer> unproven =
+        !beatsColumn || options.verification() == Verification.NEVER || check.readsColumn()
             ? Set.of()
-            : Provenance.doubtfulFragments(snapshot, segment);
+            : Proofs.unprovenFragments(snapshot, segment);
+    CheckDepth comparison =
+        options.indexUse() == PlanOptions.IndexUse.ALWAYS
+            ? CheckDepth.VALUES
+            : CostModel.checkWithoutProof(binding.rows());
     return Outcome.accepted(
         new SegmentChoice(
             segment,
@@ -125,7 +131,8 @@ record SegmentChoice(
             new IndexAccess(binding, kernel, check),
             estimate,
             beatsColumn,
-            doubtful));
+            unproven,
+            new IndexAccess(binding, kernel, comparison)));
   }
 
   private static boolean wasCountedBefore(IndexSegment segment) {
@@ -137,8 +144,6 @@ record SegmentChoice(
 
   /** For a fragment that the segment covers. */
   IndexAccess accessTo(Fragment fragment) {
-    return doubtful.contains(fragment.id())
-        ? new IndexAccess(access.binding(), access.kernel(), CheckDepth.VALUES)
-        : access;
+    return unproven.contains(fragment.id()) ? withoutProof : access;
   }
 }

@@ -8,7 +8,7 @@ import io.lanceidx.core.table.IndexBinding;
 
 /** The user's policy on checking indexes: the values of {@code verify_indexes}. */
 public enum Verification {
-  /** Where it is cheap, or the table's history shows a risk. */
+  /** That each row is listed once, where that is cheap or the table's history shows a risk. */
   AUTO,
   /** That each row is listed once, whatever the index's size. */
   ALWAYS,
@@ -16,13 +16,13 @@ public enum Verification {
   VALUES,
   NEVER;
 
-  /** For the fragments whose data the index is known to have been built from. */
+  /** For the fragments for which the index is proven. */
   CheckDepth depthFor(IndexFacts index, ValueNeed need) {
     IndexBinding binding = index.binding();
     boolean atRisk = binding.risk() == IndexBinding.Risk.MAY_BE_STALE;
     if (!binding.kind().holdsValues()) {
       // A label list may list a row any number of times, so only the column can show it wrong.
-      return atRisk || this == VALUES ? CheckDepth.VALUES : CheckDepth.NONE;
+      return this == VALUES ? CheckDepth.VALUES : CheckDepth.NONE;
     }
     boolean calledFor = atRisk || binding.rowIds() == IndexBinding.RowIds.REMAPPED;
     boolean cheap = CostModel.isAlwaysChecked(index.bytes()) || need != ValueNeed.FEW_KEYS;

@@ -1,5 +1,6 @@
 package io.lanceidx.core.plan;
 
+import io.lanceidx.core.cache.IndexCache;
 import io.lanceidx.core.index.ZoneMap;
 import io.lanceidx.core.io.UnusableFileException;
 import io.lanceidx.core.mask.OffsetRanges;
@@ -10,7 +11,7 @@ import io.lanceidx.core.table.Column;
 import io.lanceidx.core.table.Fragment;
 import io.lanceidx.core.table.IndexSegment;
 import io.lanceidx.core.table.Snapshot;
-import io.lanceidx.core.verify.Provenance;
+import io.lanceidx.core.verify.Proofs;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -21,11 +22,11 @@ import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
 
 /**
- * Finds, from zone maps, the offsets at which a filter can be true. It uses a map only where its
- * history shows no risk.
+ * Finds, from zone maps, the offsets at which a filter can be true. It uses a map only for the
+ * fragments that it is proven to match.
  */
 final class ZonePruning {
-  private record Trusted(IndexSegment segment, ZoneMap zones, Set<Integer> doubtful) {}
+  private record Trusted(IndexSegment segment, ZoneMap zones, Set<Integer> unproven) {}
 
   private final Snapshot snapshot;
   private final Filter filter;
@@ -48,8 +49,12 @@ final class ZonePruning {
       Trusted map =
           new Trusted(
               segment,
-              ZoneMap.open(snapshot.table().location(), segment, column),
-              Provenance.doubtfulFragments(snapshot, segment));
+              ZoneMap.open(
+                  snapshot.table().location(), segment.uuid(), column, IndexCache.shared()),
+              Proofs.unprovenFragments(snapshot, segment));
+      if (!map.unproven().isEmpty()) {
+        notes.add(ColumnPlan.withoutProof(segment));
+      }
       maps.computeIfAbsent(column, any -> new ArrayList<>()).add(map);
     } catch (UnusableFileException problem) {
       notes.add("zone map " + segment.name() + " is not used: " + problem.getMessage());
@@ -95,7 +100,7 @@ final class ZonePruning {
         ? Optional.empty()
         : maps.getOrDefault(probe.column(), List.of()).stream()
             .filter(
-                map -> map.segment().covers(fragment) && !map.doubtful().contains(fragment.id()))
+                map -> map.segment().covers(fragment) && !map.unproven().contains(fragment.id()))
             .findFirst()
             .flatMap(map -> map.zones().candidates(fragment, probe));
   }

@@ -69,6 +69,21 @@ public final class StoredRows {
     }
   }
 
+  /**
+   * The same as {@link #read}, for a caller that has seen that only about so many of these rows fit
+   * its memory at a time.
+   */
+  public BatchStream readFirst(int likelyRows, Fragment fragment, ImmutableRoaringBitmap rows) {
+    return canTake
+            && CostModel.prefersTake(
+                likelyRows,
+                fragment.liveRows(),
+                context.memory().mostScratchBytes() / likelyRows,
+                columns.size())
+        ? take(fragment, rows, Math.max(1, likelyRows / 4))
+        : read(fragment, rows);
+  }
+
   public LanceIdxException tooFewRows(Fragment fragment) {
     return new LanceIdxException(
         "Fragment %d of Lance table %s has fewer rows than the manifest says."
@@ -96,7 +111,7 @@ public final class StoredRows {
               public BatchStream next() {
                 int first = slot++;
                 if (!isScanned(masks, first)) {
-                  return take(masks.fragment(first), masks.get(first));
+                  return take(masks.fragment(first), masks.get(first), batchRows);
                 }
                 Optional<BatchStream> direct =
                     readFile(masks.fragment(first), () -> masks.words(first));
@@ -182,7 +197,7 @@ public final class StoredRows {
     }
   }
 
-  private BatchStream take(Fragment fragment, ImmutableRoaringBitmap rows) {
+  private BatchStream take(Fragment fragment, ImmutableRoaringBitmap rows, int mostRows) {
     IntIterator offsets = rows.getIntIterator();
     return BatchStream.concat(
         new Iterator<>() {
@@ -195,7 +210,7 @@ public final class StoredRows {
 
           @Override
           public BatchStream next() {
-            int size = Math.min(left, batchRows);
+            int size = Math.min(left, mostRows);
             left -= size;
             if (columns.isEmpty()) {
               return BatchStream.of(new Batch(size, List.of()));

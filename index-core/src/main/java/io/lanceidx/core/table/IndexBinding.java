@@ -31,6 +31,6 @@ public record IndexBinding(
 
   /** The path of one of the segment's files under the table's root. */
   public String file(String fileName) {
-    return "_indices/" + uuid + "/" + fileName;
+    return IndexSegment.folderOf(uuid) + "/" + fileName;
   }
 }

@@ -15,6 +15,7 @@ import java.util.UUID;
  * @param type Lance's name for its kind, in lower case
  * @param fragments the ids that it covers, some of which may be gone
  * @param builtFrom the table version that its builder read
+ * @param version of its files' layout. A Lance erases an index whose version it does not know.
  * @param recordedBytes the size of its files, where the manifest has it
  * @param knownToLance false if a newer Lance wrote it, so that lance-core would erase it
  * @param prunesScans whether it is a zone map that can be trusted, as far as the manifest shows
@@ -28,6 +29,7 @@ public record IndexSegment(
     String type,
     Set<Integer> fragments,
     long builtFrom,
+    int version,
     OptionalLong recordedBytes,
     boolean knownToLance,
     boolean prunesScans,
@@ -35,6 +37,16 @@ public record IndexSegment(
   public IndexSegment {
     fieldIds = List.copyOf(fieldIds);
     fragments = Set.copyOf(fragments);
+  }
+
+  /** The folder of its files, under the table's root. */
+  public static String folderOf(UUID segment) {
+    return "_indices/" + segment;
+  }
+
+  /** Whether queries can use it. */
+  public boolean isRead() {
+    return prunesScans || binding.refusal().isEmpty();
   }
 
   public boolean covers(Fragment fragment) {

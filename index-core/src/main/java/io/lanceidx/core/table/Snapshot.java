@@ -1,26 +1,49 @@
 package io.lanceidx.core.table;
 
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /**
  * A table version with its fragments and indexes. It stays on the driver.
  *
- * @param hasMemWal whether a streaming writer keeps rows beside the table, which are not read
+ * @param memWal present if writers may keep rows beside the table, in a write-ahead log
  * @param failedRead why {@code segments} may be incomplete: a file could not be read just now
  */
 public record Snapshot(
     TableVersion table,
     List<Fragment> fragments,
     List<IndexSegment> segments,
-    boolean hasMemWal,
+    Optional<MemWal> memWal,
     Optional<String> failedRead) {
-  public static final String MEM_WAL_NOTE =
-      "the table has a MemWAL (Lance's write-ahead log), and rows that are not yet merged from it are not read";
+
+  /**
+   * What the manifest says of a MemWAL, and what waits in it.
+   *
+   * @param primaryKey a newer row takes the place of any that has the same values here
+   * @param merged by shard, the last generation that is in the table
+   * @param unmerged empty where a version was asked for, since they belong to none
+   */
+  public record MemWal(
+      List<Column> primaryKey, Map<String, Long> merged, List<Generation> unmerged) {}
 
   public Snapshot {
     fragments = List.copyOf(fragments);
     segments = List.copyOf(segments);
+  }
+
+  /** The table's rows are those of its fragments only if there are none of these. */
+  public List<Generation> unmerged() {
+    return memWal.map(MemWal::unmerged).orElse(List.of());
+  }
+
+  public Snapshot withUnmerged(List<Generation> generations) {
+    return new Snapshot(
+        table,
+        fragments,
+        segments,
+        memWal.map(log -> new MemWal(log.primaryKey(), log.merged(), generations)),
+        failedRead);
   }
 
   public long liveRows() {

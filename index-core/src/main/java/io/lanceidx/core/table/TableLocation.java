@@ -6,8 +6,8 @@ import java.io.Serializable;
 import java.net.URLDecoder;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 import java.util.regex.Pattern;
 
 /**
@@ -27,15 +27,18 @@ public record TableLocation(
   }
 
   private static final Pattern SCHEME = Pattern.compile("[a-zA-Z][a-zA-Z0-9+.-]*://.*");
-  private static final Pattern SECRET = Pattern.compile("secret|token|password|key|credential|sas");
-  private static final Pattern S3_LOGIN = Pattern.compile("^s3://[^/@]*:[^@]*@");
+  private static final Pattern LOGIN = Pattern.compile("^[^/]*//[^/@]*:[^@]*@");
 
   public TableLocation {
     storageOptions = Map.copyOf(storageOptions);
     hadoopSettings = Map.copyOf(hadoopSettings);
   }
 
-  /** Reads a path as people type it: relative, {@code file:}, {@code s3a://}, a trailing slash. */
+  /**
+   * Reads a path as people type it: relative, {@code file:}, {@code s3a://}, a trailing slash. A
+   * URI loses its query and fragment. Lance ignores them, and the path of a file would end up
+   * inside them.
+   */
   public static TableLocation parse(String path, Map<String, String> storageOptions) {
     if (path.isBlank()) {
       throw new IllegalArgumentException("The path of the Lance table is empty.");
@@ -46,11 +49,18 @@ public record TableLocation(
     if (!SCHEME.matcher(path).matches()) {
       return of(Path.of(path));
     }
-    String uri = path.replaceFirst("(?i)^s3[an]?://", "s3://").replaceFirst("/+$", "");
-    if (S3_LOGIN.matcher(uri).find()) {
+    if (LOGIN.matcher(path).find()) {
       throw new IllegalArgumentException(
-          "An S3 path must not hold credentials. Pass access_key_id and secret_access_key.");
+          "The path of a Lance table must not hold credentials. Pass them as options, such as access_key_id and secret_access_key.");
     }
+    if (path.regionMatches(true, 0, "s3+ddb:", 0, 7)) {
+      throw new IllegalArgumentException(
+          "A table whose versions DynamoDB keeps (s3+ddb://) can't be opened. If no writer uses DynamoDB for it any more, open it as s3://.");
+    }
+    String uri =
+        path.replaceFirst("(?i)^s3[an]?://", "s3://")
+            .replaceFirst("[?#].*", "")
+            .replaceFirst("/+$", "");
     return new TableLocation(uri, storageOptions, Map.of());
   }
 
@@ -81,36 +91,37 @@ public record TableLocation(
     if (uri.startsWith("/")) {
       return Store.LOCAL;
     }
-    return uri.startsWith("s3://") || uri.startsWith("s3+ddb://") ? Store.S3 : Store.OTHER;
+    return uri.startsWith("s3://") ? Store.S3 : Store.OTHER;
   }
 
   /** Where a branch of this table keeps its versions. It opens like a table of its own. */
   public TableLocation ofBranch(String branch) {
-    return new TableLocation(resolve("tree/" + branch), storageOptions, hadoopSettings);
+    return below("tree/" + branch);
+  }
+
+  /** Another path, reached in the same way. */
+  public TableLocation at(String path) {
+    return new TableLocation(parse(path, Map.of()).uri(), storageOptions, hadoopSettings);
+  }
+
+  /** A folder under this one, reached in the same way. */
+  public TableLocation below(String folder) {
+    return new TableLocation(resolve(folder), storageOptions, hadoopSettings);
   }
 
   /**
-   * Tells this table from one with the same URI at another endpoint or in another account, for
-   * cache keys. It leaves secrets out, so a new token keeps the cache.
+   * The table and the credentials that it is read with, for cache keys. So what one key has read
+   * never serves another, which the store might refuse it.
    */
   public String identity() {
-    if (storageOptions.isEmpty()) {
-      return uri;
-    }
-    Map<String, String> open = new TreeMap<>(storageOptions);
-    open.keySet().removeIf(SECRET.asPredicate());
-    return uri + open;
+    return storageOptions.isEmpty() && hadoopSettings.isEmpty()
+        ? uri
+        : uri + " " + Secrets.fingerprint(List.of(storageOptions, hadoopSettings));
   }
 
-  /** The text with every secret among the storage options blanked out. */
+  /** The text with every secret among the settings blanked out. */
   public String redact(String text) {
-    String redacted = text;
-    for (Map.Entry<String, String> option : storageOptions.entrySet()) {
-      if (SECRET.matcher(option.getKey()).find() && option.getValue().length() > 2) {
-        redacted = redacted.replace(option.getValue(), "***");
-      }
-    }
-    return redacted;
+    return Secrets.redact(Secrets.redact(text, storageOptions), hadoopSettings);
   }
 
   @Override

@@ -2,6 +2,7 @@ package io.lanceidx.core.table;
 
 import io.lanceidx.core.LanceIdxException;
 import io.lanceidx.core.value.ColumnType;
+import io.lanceidx.core.value.Value;
 import java.io.Serializable;
 import java.time.Instant;
 import java.util.List;
@@ -18,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param remap present while compactions have moved rows that indexes still know by old addresses
  * @param spoiledColumns for each column that an append has spoiled, a fragment in which it has
  * @param fieldIds Lance's id of each column, by its path; of only some in a table with dictionaries
+ * @param mended the manifest to read by, where Lance would misread the table's own
  */
 public record TableVersion(
     TableLocation location,
@@ -28,7 +30,8 @@ public record TableVersion(
     boolean stableRowIds,
     @Nullable RemapRecord remap,
     Map<String, Integer> spoiledColumns,
-    Map<List<String>, Integer> fieldIds)
+    Map<List<String>, Integer> fieldIds,
+    Value.@Nullable Bytes mended)
     implements Serializable {
 
   /** The column or struct field with exactly this path. */

@@ -32,11 +32,16 @@ public final class StorageHints {
 
   /** The hints for the elements of a list or the values of a map. */
   public static Map<String, String> ofElements(Map<String, String> hints) {
+    return withPrefix(hints, ELEMENT);
+  }
+
+  /** Those whose keys start with the prefix, without it. */
+  static Map<String, String> withPrefix(Map<String, String> hints, String prefix) {
     Map<String, String> inner = new HashMap<>();
     hints.forEach(
         (key, value) -> {
-          if (key.startsWith(ELEMENT)) {
-            inner.put(key.substring(ELEMENT.length()), value);
+          if (key.startsWith(prefix)) {
+            inner.put(key.substring(prefix.length()), value);
           }
         });
     return inner;

@@ -1,6 +1,7 @@
 package io.lanceidx.core.verify;
 
 import io.lanceidx.core.cache.IndexCache;
+import io.lanceidx.core.cache.ReadMetrics;
 import io.lanceidx.core.io.FileIdentity;
 import io.lanceidx.core.mask.LiveRows;
 import io.lanceidx.core.rows.OpenSegment;
@@ -17,8 +18,8 @@ import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.function.ToIntFunction;
 import java.util.zip.CRC32C;
+import org.roaringbitmap.RoaringBitmap;
 import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
-import org.roaringbitmap.buffer.MutableRoaringBitmap;
 
 /**
  * Compares an index of any kind with the stored column. It is the only check that sees a row which
@@ -29,46 +30,92 @@ import org.roaringbitmap.buffer.MutableRoaringBitmap;
  * a wrong row with a chance of one in four billion.
  */
 public final class ValueCheck {
-  /**
-   * The offsets that were live when they were compared, and those of them that are listed wrongly.
-   */
-  private record Verdict(ImmutableRoaringBitmap compared, ImmutableRoaringBitmap wrong) {}
-
-  private record Key(FileIdentity index, List<String> dataFiles)
+  private record Key(FileIdentity index, int fragment, List<String> dataFiles)
       implements IndexCache.Key<Verdict> {
     @Override
     public long heapBytes(Verdict verdict) {
-      return 256 + verdict.compared().getLongSizeInBytes() + verdict.wrong().getLongSizeInBytes();
+      return 256 + verdict.skipped().getLongSizeInBytes() + verdict.wrong().getLongSizeInBytes();
+    }
+
+    @Override
+    public boolean isDear() {
+      return true;
+    }
+  }
+
+  /** Marks a fragment whose column a query has read in place of the index. */
+  private record PassedOverKey(Key fragment) implements IndexCache.Key<Boolean> {
+    @Override
+    public long heapBytes(Boolean passedOver) {
+      return 256;
+    }
+
+    @Override
+    public boolean isDear() {
+      return true;
     }
   }
 
   private ValueCheck() {}
 
+  /** The fragments with a live row that is listed wrongly. */
   public static Set<Fragment> staleFragments(OpenSegment segment) {
-    return wrongRows(segment).keySet();
+    Set<Fragment> stale = new HashSet<>();
+    verdicts(segment)
+        .forEach(
+            (fragment, verdict) -> {
+              if (Verdict.liveAmong(verdict.wrong(), fragment, segment.context()) > 0) {
+                stale.add(fragment);
+              }
+            });
+    return stale;
   }
 
-  /** How many live rows are listed wrongly, for each fragment that has any. */
-  public static Map<Fragment, Integer> wrongRows(OpenSegment segment) {
+  /**
+   * Whether a query should read the column instead. Comparing reads the column and the whole index,
+   * and so pays only if the index is wanted again. This says yes once, and remembers that.
+   */
+  public static boolean isPutOff(OpenSegment segment) {
     ReadContext context = segment.context();
-    Map<Fragment, Integer> wrongRows = new HashMap<>();
+    List<PassedOverKey> unseen =
+        segment.fragments().stream()
+            .map(fragment -> keyOf(segment, fragment))
+            .filter(key -> context.cache().find(key, new ReadMetrics()) == null)
+            .map(PassedOverKey::new)
+            .filter(key -> context.cache().find(key, new ReadMetrics()) == null)
+            .toList();
+    unseen.forEach(key -> context.cache().put(key, true));
+    return !unseen.isEmpty();
+  }
+
+  /** For each fragment, one that covers all its live rows. */
+  public static Map<Fragment, Verdict> verdicts(OpenSegment segment) {
+    ReadContext context = segment.context();
+    Map<Fragment, Verdict> verdicts = new HashMap<>();
     int[][] listed = null;
     for (int slot = 0; slot < segment.fragments().size(); slot++) {
       Fragment fragment = segment.fragments().get(slot);
-      ImmutableRoaringBitmap live = LiveRows.of(fragment, context);
-      Key key = new Key(segment.index().file(), fragment.dataFiles());
+      Key key = keyOf(segment, fragment);
       Verdict verdict = context.cache().find(key, context.metrics());
-      if (verdict == null || !verdict.compared().contains(live)) {
+      if (verdict == null || !isSettled(verdict, fragment, context)) {
         listed = listed == null ? sumListings(segment) : listed;
-        verdict = new Verdict(live, compare(segment, fragment, live, listed[slot]));
+        verdict = compare(segment, fragment, listed[slot]);
         context.cache().put(key, verdict);
       }
-      int wrong = ImmutableRoaringBitmap.andCardinality(verdict.wrong(), live);
-      if (wrong > 0) {
-        wrongRows.put(fragment, wrong);
-      }
+      verdicts.put(fragment, verdict);
     }
-    return wrongRows;
+    return verdicts;
+  }
+
+  /**
+   * An earlier version, or a restored one, can have rows that were deleted when it was compared.
+   */
+  private static boolean isSettled(Verdict verdict, Fragment fragment, ReadContext context) {
+    return Verdict.liveAmong(verdict.skipped(), fragment, context) == 0;
+  }
+
+  private static Key keyOf(OpenSegment segment, Fragment fragment) {
+    return new Key(segment.index().file(), fragment.id(), fragment.dataFiles());
   }
 
   private static int[][] sumListings(OpenSegment segment) {
@@ -80,9 +127,9 @@ public final class ValueCheck {
     return sums;
   }
 
-  private static ImmutableRoaringBitmap compare(
-      OpenSegment segment, Fragment fragment, ImmutableRoaringBitmap live, int[] listed) {
-    MutableRoaringBitmap wrong = new MutableRoaringBitmap();
+  private static Verdict compare(OpenSegment segment, Fragment fragment, int[] listed) {
+    ImmutableRoaringBitmap live = LiveRows.of(fragment, segment.context());
+    RoaringBitmap wrong = new RoaringBitmap();
     boolean labels = !segment.binding().kind().holdsValues();
     new StoredRows(segment.context(), List.of(segment.binding().column()), OptionalInt.empty())
         .forEachValue(
@@ -93,7 +140,7 @@ public final class ValueCheck {
                 wrong.add(offset);
               }
             });
-    return wrong;
+    return Verdict.of(fragment, live, wrong);
   }
 
   private static int labelsDigest(Value list) {

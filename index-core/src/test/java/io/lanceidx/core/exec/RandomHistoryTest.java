@@ -100,7 +100,10 @@ class RandomHistoryTest {
           new Planner(
               snapshot,
               new PlanOptions(
-                  PlanOptions.IndexUse.BY_COST,
+                  // A large index without a proof would otherwise wait for a second query.
+                  snapshot.liveRows() > 10_000
+                      ? PlanOptions.IndexUse.ALWAYS
+                      : PlanOptions.IndexUse.BY_COST,
                   Verification.AUTO,
                   new CostModel(new MemoryBudget(4L << 30, 1 << 30), 2)));
     }

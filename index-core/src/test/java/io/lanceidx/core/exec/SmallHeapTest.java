@@ -39,10 +39,12 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.lance.WriteParams;
 
 /** Queries whose keys or masks would not fit, in a JVM with a small heap. */
+@Tag("slow")
 class SmallHeapTest {
   private static final String HEAP = "-Xmx192m";
   private static final int ROWS = 2_000_000;

@@ -16,9 +16,11 @@ import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.PropertyDefaults;
 import net.jqwik.api.ShrinkingMode;
+import net.jqwik.api.Tag;
 import org.roaringbitmap.RoaringBitmap;
 
 @PropertyDefaults(tries = 20, shrinking = ShrinkingMode.OFF, edgeCases = EdgeCasesMode.NONE)
+@Tag("slow")
 class AddressRemapFuzzTest {
   private static final int FIRST_NEW = 10;
   private static final int PADDING = 7;

@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -29,6 +30,7 @@ import org.lance.WriteParams;
 
 /** One wrong bit in an index file's metadata must not end the JVM, and no sound file is refused. */
 @Timeout(value = 10, unit = TimeUnit.MINUTES)
+@Tag("slow")
 class MetadataFlipsTest {
   /** Pass {@code -Dlanceidx.flipOneIn=1} to flip every bit. */
   private static final String ONE_IN = System.getProperty("lanceidx.flipOneIn", "40");

@@ -50,6 +50,8 @@ import org.lance.merge.MergeInsertParams;
 import org.lance.operation.Append;
 import org.lance.operation.Merge;
 import org.lance.operation.Operation;
+import org.lance.operation.UpdateConfig;
+import org.lance.operation.UpdateMap;
 import org.lance.schema.ColumnAlteration;
 
 /** Makes and changes a real Lance table with lance-core alone, as another tool would. */
@@ -81,6 +83,71 @@ public final class TableBuilder {
     given.getDataStorageVersion().ifPresent(write::dataStorageVersion);
     write.execute().close();
     return new TableBuilder(path);
+  }
+
+  /** With the rows and the schema of an Arrow file. */
+  public static TableBuilder create(Path path, String format, boolean stableRowIds, Path rows) {
+    streaming(
+        rows,
+        stream ->
+            Dataset.write().allocator(LanceRuntime.allocator()).uri(path.toString()).stream(stream)
+                .dataStorageVersion(format)
+                .enableStableRowIds(stableRowIds)
+                .execute()
+                .close());
+    return new TableBuilder(path);
+  }
+
+  /** The rows of an Arrow file, whose columns may be in any order. */
+  public TableBuilder append(Path rows) {
+    streaming(
+        rows,
+        stream ->
+            Dataset.write().allocator(LanceRuntime.allocator()).uri(path.toString()).stream(stream)
+                .mode(WriteParams.WriteMode.APPEND)
+                .execute()
+                .close());
+    return this;
+  }
+
+  public TableBuilder upsert(String key, Path rows) {
+    return change(
+        dataset ->
+            streaming(
+                rows,
+                stream ->
+                    dataset
+                        .mergeInsert(
+                            new MergeInsertParams(List.of(key)).withMatchedUpdateAll(), stream)
+                        .dataset()
+                        .close()));
+  }
+
+  /** A null value removes the setting. It runs no cleanup, whatever the settings then ask for. */
+  public TableBuilder set(Map<String, String> settings) {
+    return change(
+        dataset -> {
+          try (Transaction transaction =
+              new Transaction.Builder()
+                  .readVersion(dataset.version())
+                  .operation(
+                      UpdateConfig.builder()
+                          .configUpdates(UpdateMap.builder().updates(settings).build())
+                          .build())
+                  .build()) {
+            new CommitBuilder(dataset).skipAutoCleanup(true).execute(transaction).close();
+          }
+        });
+  }
+
+  private static void streaming(Path rows, Consumer<ArrowArrayStream> use) {
+    BufferAllocator allocator = LanceRuntime.allocator();
+    try (ArrowArrayStream stream = ArrowArrayStream.allocateNew(allocator)) {
+      Data.exportArrayStream(allocator, new AlignedReader(rows), stream);
+      use.accept(stream);
+    } catch (IOException error) {
+      throw new UncheckedIOException(error);
+    }
   }
 
   public static Field column(String name, ArrowType type) {
@@ -249,6 +316,10 @@ public final class TableBuilder {
   /** With pages of 64 rows, so that a small table has several. */
   public TableBuilder btree(String... columns) {
     return index(IndexType.BTREE, "btree", "{\"zone_size\": 64}", columns);
+  }
+
+  public TableBuilder labelList(String... columns) {
+    return index(IndexType.LABEL_LIST, "labellist", "{}", columns);
   }
 
   /** With zones of 50 rows. */

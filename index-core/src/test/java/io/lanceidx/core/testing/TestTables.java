@@ -7,7 +7,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipInputStream;
@@ -24,8 +26,7 @@ public final class TestTables {
   private static final Path SCRATCH = scratch();
   private static final Path ROOT = unzip(TestTables.class.getResourceAsStream("/tables.zip"));
   private static final Path FAULTS = unzip(TestTables.class.getResourceAsStream("/faults.zip"));
-  private static final Path RELEASED =
-      unzip(TestTables.class.getResourceAsStream("/released-2ef86d6.zip"));
+  private static final Map<String, Path> UNPACKED = new ConcurrentHashMap<>();
 
   private TestTables() {}
 
@@ -61,9 +62,17 @@ public final class TestTables {
     return FAULTS.resolve("faults/" + name + ".parquet");
   }
 
-  /** The table that an earlier release wrote in a file format, such as "2.1". */
-  public static Path released(String format) {
-    return RELEASED.resolve("format_" + format + ".lance");
+  /** A new copy of a folder in an archive among the test resources. "" is all of it. */
+  public static Path unpack(String archive, String folder) {
+    Path root =
+        UNPACKED.computeIfAbsent(
+            archive, name -> unzip(TestTables.class.getResourceAsStream("/" + name)));
+    return copy(root.resolve(folder), newPath("t.lance"));
+  }
+
+  /** A new copy of a table of {@code lancedb-faults.zip}. */
+  public static Path ofLanceDb(String name) {
+    return unpack("lancedb-faults.zip", name + ".lance");
   }
 
   /** An archive of the {@code shared} folder beside the checkout, unpacked, if it is there. */

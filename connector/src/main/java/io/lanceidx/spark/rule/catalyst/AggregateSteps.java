@@ -30,13 +30,13 @@ public final class AggregateSteps {
         new ArrayList<>(
             List.of(
                 0,
-                plan.groupingExpressions(),
+                unshared(plan.groupingExpressions()),
                 plan.inputAttributes(),
                 Catalyst.seq(List.<InternalRow>of()).iterator(),
-                plan.aggregateExpressions(),
+                unshared(plan.aggregateExpressions()),
                 plan.aggregateAttributes(),
                 plan.initialInputBufferOffset(),
-                plan.resultExpressions(),
+                unshared(plan.resultExpressions()),
                 projections));
     Constructor<?> constructor = SortBasedAggregationIterator.class.getConstructors()[0];
     while (arguments.size() < constructor.getParameterCount()) {
@@ -47,5 +47,9 @@ public final class AggregateSteps {
     } catch (ReflectiveOperationException failure) {
       throw new IllegalStateException("Can't start Spark's aggregate on the driver.", failure);
     }
+  }
+
+  private static <T> Seq<T> unshared(Seq<T> expressions) {
+    return Catalyst.seq(Unshared.copyOf(Catalyst.list(expressions)));
   }
 }

@@ -47,6 +47,11 @@ public final class Catalyst {
     return JavaConverters.asScalaBuffer(items).toList();
   }
 
+  public static scala.collection.immutable.Map<String, String> with(
+      scala.collection.immutable.Map<String, String> map, String key, String value) {
+    return (scala.collection.immutable.Map<String, String>) map.<String>updated(key, value);
+  }
+
   /** Replaces the topmost parts for which there is a replacement, and does not look inside them. */
   public static Expression replace(Expression tree, Function<Expression, Optional<Expression>> by) {
     return by.apply(tree).orElseGet(() -> tree.mapChildren(child -> replace(child, by)));

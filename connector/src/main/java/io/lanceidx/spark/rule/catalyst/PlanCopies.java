@@ -7,14 +7,17 @@ import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
 import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
+import org.apache.spark.sql.catalyst.plans.logical.CreateTableAsSelect;
 import org.apache.spark.sql.catalyst.plans.logical.Expand;
 import org.apache.spark.sql.catalyst.plans.logical.Generate;
 import org.apache.spark.sql.catalyst.plans.logical.Join;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Sort;
+import org.apache.spark.sql.catalyst.plans.logical.TableSpec;
 import org.apache.spark.sql.catalyst.trees.TreeNode;
 import org.apache.spark.sql.connector.catalog.Table;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
+import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanRelation;
 import scala.Option;
 
 /**
@@ -55,6 +58,40 @@ public final class PlanCopies {
     return PlanCopies.<LogicalPlan>withLeading(join, left, right, join.joinType(), condition);
   }
 
+  public static LogicalPlan withWriteOption(CreateTableAsSelect create, String flag) {
+    return PlanCopies.<LogicalPlan>withLeading(
+        create,
+        create.name(),
+        create.partitioning(),
+        create.query(),
+        create.tableSpec(),
+        Catalyst.with(create.writeOptions(), flag, "true"));
+  }
+
+  public static LogicalPlan withArgument(LogicalPlan plan, int position, Object argument) {
+    Object[] leading = new Object[position + 1];
+    Arrays.setAll(leading, i -> i == position ? argument : plan.productElement(i));
+    return withLeading(plan, leading);
+  }
+
+  public static TableSpec withSettings(
+      TableSpec spec,
+      scala.collection.immutable.Map<String, String> properties,
+      scala.collection.immutable.Map<String, String> options) {
+    try {
+      return (TableSpec)
+          TableSpec.class.getConstructors()[0].newInstance(
+              argumentsOf(spec, properties, spec.provider(), options));
+    } catch (ReflectiveOperationException failure) {
+      throw new IllegalStateException("Can't copy the options of a new table.", failure);
+    }
+  }
+
+  /** A scan that Spark has built, as one of another table. */
+  public static LogicalPlan withTable(DataSourceV2ScanRelation built, Table table) {
+    return PlanCopies.<LogicalPlan>withLeading(built, withTable(built.relation(), table));
+  }
+
   public static LogicalPlan withinPartitions(Sort sort) {
     return PlanCopies.<LogicalPlan>withLeading(sort, sort.order(), false);
   }
@@ -77,8 +114,12 @@ public final class PlanCopies {
   }
 
   private static <T extends TreeNode<T>> T withLeading(T node, Object... leading) {
+    return node.makeCopy(argumentsOf(node, leading));
+  }
+
+  private static Object[] argumentsOf(scala.Product node, Object... leading) {
     Object[] arguments = new Object[node.productArity()];
     Arrays.setAll(arguments, i -> i < leading.length ? leading[i] : node.productElement(i));
-    return node.makeCopy(arguments);
+    return arguments;
   }
 }

@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.spark.SparkContext;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -38,6 +39,13 @@ final class DriverRun {
   private long nanosLeft;
   private long bytesLeft;
 
+  /** Gives up, in favour of a job, unless the condition holds. */
+  static void require(boolean condition) {
+    if (!condition) {
+      throw new OverBudget();
+    }
+  }
+
   /** {@code time} is for the scans, and {@code bytes} for their rows and for the groups. */
   DriverRun(Duration time, long bytes) {
     this.nanosLeft = time.toNanos();
@@ -47,7 +55,14 @@ final class DriverRun {
   /** The plan's rows. Empty if it should be a job, from the start or after all. */
   static Optional<List<InternalRow>> of(SparkPlan plan) {
     long bytes = MemoryBudget.of(IndexCache.shared()).mostCompleteBytes();
-    return DriverSteps.of(plan).flatMap(new DriverRun(TaskCosts.DRIVER_BUDGET, bytes)::rowsOf);
+    boolean cancellable = JobCancellation.isPossible(plan.sparkContext());
+    return DriverSteps.of(plan)
+        .flatMap(
+            steps ->
+                new DriverRun(
+                        cancellable ? steps.work().timeWhileCancellable() : TaskCosts.DRIVER_BUDGET,
+                        bytes)
+                    .rowsOf(steps));
   }
 
   /** Empty if the work outruns the budget. */
@@ -66,15 +81,20 @@ final class DriverRun {
     long deadline = System.nanoTime() + nanosLeft;
     UnsafeProjection unsafe = RowSteps.toUnsafeRows(Catalyst.list(scan.output()));
     List<InternalRow> rows = new ArrayList<>();
+    Supplier<ReadMetrics> reading =
+        () ->
+            ((DriverScan) scan.scan())
+                .readHere(
+                    () -> checkTime(deadline),
+                    row ->
+                        rows.add(
+                            row instanceof GenericInternalRow own
+                                ? keep(own)
+                                : keepCopy(unsafe.apply(row))));
     ReadMetrics metrics =
-        ((DriverScan) scan.scan())
-            .readHere(
-                () -> checkTime(deadline),
-                row ->
-                    rows.add(
-                        row instanceof GenericInternalRow own
-                            ? keep(own)
-                            : keepCopy(unsafe.apply(row))));
+        JobCancellation.isPossible(scan.sparkContext())
+            ? JobCancellation.within(nanosLeft, reading).orElseThrow(OverBudget::new)
+            : reading.get();
     nanosLeft = deadline - System.nanoTime();
     reports.add(() -> report(scan, rows.size(), metrics));
     return rows.stream();
@@ -101,18 +121,14 @@ final class DriverRun {
 
   private void spend(long rowBytes) {
     bytesLeft -= rowBytes + MemoryBudget.ROW_OVERHEAD_BYTES;
-    if (bytesLeft < 0) {
-      throw new OverBudget();
-    }
+    require(bytesLeft >= 0);
   }
 
   private static void checkTime(long deadline) {
     if (Thread.currentThread().isInterrupted()) {
       throw new CancellationException("The query was interrupted.");
     }
-    if (System.nanoTime() - deadline > 0) {
-      throw new OverBudget();
-    }
+    require(System.nanoTime() - deadline <= 0);
   }
 
   /** The scan's node shows the metrics, as it would after a task. */

@@ -6,6 +6,7 @@ import io.lanceidx.spark.rule.catalyst.Catalyst;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BiFunction;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -76,11 +77,11 @@ record DriverSteps(SmallWork work, Function<DriverRun, Stream<InternalRow>> rows
     return Catalyst.isPure(expression);
   }
 
-  private DriverSteps after(Runnable preparation) {
+  private DriverSteps after(BooleanSupplier preparation) {
     return new DriverSteps(
         work,
         run -> {
-          preparation.run();
+          DriverRun.require(preparation.getAsBoolean());
           return rows.apply(run);
         });
   }

@@ -4,14 +4,15 @@ import io.lanceidx.spark.read.AggregateScan;
 import io.lanceidx.spark.rule.catalyst.Catalyst;
 import io.lanceidx.spark.rule.catalyst.WrappingExec;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.datasources.v2.BatchScanExec;
 import org.jspecify.annotations.Nullable;
+import scala.reflect.ClassTag$;
 
 /**
  * Waits for scalar subqueries, collects dimensions, and hands both to the scan of its first child
@@ -22,36 +23,43 @@ public final class LateInputsExec extends WrappingExec {
 
   private final scala.collection.immutable.List<Expression> scalars;
   private final scala.collection.immutable.List<SparkPlan> children;
+  private final DimensionBudget budget;
 
   public LateInputsExec(
-      scala.collection.Seq<Expression> scalars, scala.collection.Seq<SparkPlan> children) {
+      scala.collection.Seq<Expression> scalars,
+      scala.collection.Seq<SparkPlan> children,
+      DimensionBudget budget) {
+    this.budget = budget;
     this.scalars = scalars.toList();
     this.children = children.toList();
   }
 
   @Override
   public RDD<InternalRow> doExecute() {
-    bind();
-    return children.head().execute();
+    return bind()
+        ? children.head().execute()
+        : sparkContext().emptyRDD(ClassTag$.MODULE$.apply(InternalRow.class));
   }
 
-  void bind() {
+  /** False if the dimensions are too large. The {@link JoinFallbackExec} above then takes over. */
+  boolean bind() {
     prepare();
     waitForSubqueries();
     List<@Nullable Object> values = new ArrayList<>();
     Catalyst.list(scalars).forEach(scalar -> values.add(scalar.eval(InternalRow.empty())));
     BatchScanExec scan = (BatchScanExec) children.head().collectLeaves().head();
-    ((AggregateScan) scan.scan())
-        .bind(values, () -> inputs().stream().skip(1).map(LateInputsExec::rowsOf).toList());
+    return ((AggregateScan) scan.scan()).bind(values, this::dimensions) && !budget.isSpent();
   }
 
-  private static List<InternalRow> rowsOf(SparkPlan dimension) {
-    return DriverRun.of(dimension).orElseGet(() -> Arrays.asList(dimension.executeCollect()));
+  private Optional<List<List<InternalRow>>> dimensions() {
+    List<List<InternalRow>> rows =
+        inputs().stream().skip(1).flatMap(dimension -> budget.collect(dimension).stream()).toList();
+    return budget.isSpent() ? Optional.empty() : Optional.of(rows);
   }
 
   @Override
   protected List<Object> arguments() {
-    return List.of(scalars, children);
+    return List.of(scalars, children, budget);
   }
 
   @Override
@@ -61,6 +69,6 @@ public final class LateInputsExec extends WrappingExec {
 
   @Override
   protected SparkPlan withInputs(List<SparkPlan> inputs) {
-    return new LateInputsExec(scalars, Catalyst.seq(inputs));
+    return new LateInputsExec(scalars, Catalyst.seq(inputs), budget);
   }
 }

@@ -1,6 +1,7 @@
 package io.lanceidx.spark.rule.driver;
 
 import io.lanceidx.spark.rule.catalyst.Catalyst;
+import io.lanceidx.spark.rule.catalyst.Unshared;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -14,6 +15,7 @@ import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.catalyst.expressions.InterpretedOrdering;
 import org.apache.spark.sql.catalyst.expressions.InterpretedUnsafeProjection$;
+import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
 import org.apache.spark.sql.execution.CoalesceExec;
 import org.apache.spark.sql.execution.CollectLimitExec;
@@ -41,7 +43,8 @@ final class RowSteps {
         || plan instanceof InputAdapter
         || plan instanceof ColumnarToRowExec
         || plan instanceof CoalesceExec
-        || plan instanceof OneTaskExec) {
+        || plan instanceof OneTaskExec
+        || plan instanceof JoinFallbackExec) {
       return rows -> rows;
     }
     if (plan instanceof ProjectExec project) {
@@ -68,11 +71,11 @@ final class RowSteps {
       };
     }
     if (plan instanceof SortExec sort) {
-      return rows -> rows.sorted(new InterpretedOrdering(sort.sortOrder(), sort.child().output()));
+      return rows -> rows.sorted(ordering(sort.sortOrder(), sort.child()));
     }
     if (plan instanceof TakeOrderedAndProjectExec top) {
       return rows ->
-          rows.sorted(new InterpretedOrdering(top.sortOrder(), top.child().output()))
+          rows.sorted(ordering(top.sortOrder(), top.child()))
               .limit(top.limit())
               .skip(top.offset())
               .map(projection(top.projectList(), top.child()));
@@ -89,6 +92,12 @@ final class RowSteps {
     List<Expression> fields = new ArrayList<>();
     output.forEach(field -> fields.add(new BoundReference(fields.size(), field.dataType(), true)));
     return InterpretedUnsafeProjection$.MODULE$.createProjection(Catalyst.seq(fields));
+  }
+
+  private static InterpretedOrdering ordering(
+      scala.collection.Seq<SortOrder> keys, SparkPlan input) {
+    return new InterpretedOrdering(
+        Catalyst.seq(Unshared.copyOf(Catalyst.list(keys))), input.output());
   }
 
   private static UnaryOperator<InternalRow> projection(
@@ -109,7 +118,7 @@ final class RowSteps {
   private static Expression bind(Expression expression, SparkPlan input) {
     List<ExprId> fields = Catalyst.list(input.output()).stream().map(Attribute::exprId).toList();
     return Catalyst.replace(
-        expression,
+        Unshared.copyOf(expression),
         part ->
             part instanceof Attribute field
                 ? Optional.of(

@@ -4,17 +4,10 @@ import io.lanceidx.core.query.Truth;
 import io.lanceidx.core.query.ValueTest;
 import io.lanceidx.core.value.ColumnType;
 import io.lanceidx.core.value.Value;
-import io.lanceidx.spark.convert.SparkValues;
 import org.apache.spark.TaskContext;
-import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 
-/**
- * A boolean Catalyst expression of one value. Each task deserializes a copy of its own.
- *
- * @param condition its only reference is bound to field 0
- */
-record CatalystCheck(Expression condition, ColumnType type, String sql)
+/** A boolean Catalyst expression of one value. */
+record CatalystCheck(OwnExpression condition, ColumnType type, String sql)
     implements ValueTest.Custom.Check {
 
   @Override
@@ -24,9 +17,8 @@ record CatalystCheck(Expression condition, ColumnType type, String sql)
     if (task != null) {
       task.killTaskIfInterrupted();
     }
-    GenericInternalRow row = new GenericInternalRow(1);
-    row.update(0, SparkValues.toCatalyst(value, type));
-    return condition.eval(row) instanceof Boolean result ? Truth.of(result) : Truth.UNKNOWN;
+    return condition.evaluate(
+        value, type, result -> result instanceof Boolean known ? Truth.of(known) : Truth.UNKNOWN);
   }
 
   @Override

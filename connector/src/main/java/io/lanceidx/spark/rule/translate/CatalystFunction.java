@@ -8,32 +8,26 @@ import java.io.Serializable;
 import java.util.Optional;
 import org.apache.spark.sql.catalyst.expressions.BoundReference;
 import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 
-/**
- * A Catalyst expression of one value.
- *
- * @param expression its only reference is bound to field 0
- */
-record CatalystFunction(Expression expression, ColumnType from, ColumnType to)
+/** A Catalyst expression of one value. */
+record CatalystFunction(OwnExpression expression, ColumnType from, ColumnType to)
     implements Serializable {
 
   /** The expression as a function of one of its parts. */
   static CatalystFunction of(Expression whole, ColumnType to, Expression part, ColumnType from) {
     return new CatalystFunction(
-        Catalyst.replace(
-            whole,
-            each ->
-                each.equals(part)
-                    ? Optional.of(new BoundReference(0, part.dataType(), true))
-                    : Optional.empty()),
+        new OwnExpression(
+            Catalyst.replace(
+                whole,
+                each ->
+                    each.equals(part)
+                        ? Optional.of(new BoundReference(0, part.dataType(), true))
+                        : Optional.empty())),
         from,
         to);
   }
 
   Value apply(Value value) {
-    GenericInternalRow row = new GenericInternalRow(1);
-    row.update(0, SparkValues.toCatalyst(value, from));
-    return SparkValues.fromCatalyst(expression.eval(row), to);
+    return expression.evaluate(value, from, result -> SparkValues.fromCatalyst(result, to));
   }
 }

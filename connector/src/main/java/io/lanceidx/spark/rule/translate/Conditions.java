@@ -232,7 +232,9 @@ public record Conditions(DataSourceV2Relation relation, TableColumns columns) {
             column -> column.type().isOrdered(), "a filter is on a column that is not a scalar")
         .map(
             column ->
-                new ValueTest.Custom(column, new CatalystCheck(bound, column.type(), test.sql())));
+                new ValueTest.Custom(
+                    column,
+                    new CatalystCheck(new OwnExpression(bound), column.type(), test.sql())));
   }
 
   private static boolean isFloatingZero(@Nullable Object label) {

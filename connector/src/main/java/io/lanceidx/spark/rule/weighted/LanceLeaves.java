@@ -37,4 +37,19 @@ public final class LanceLeaves {
         ? PlanCopies.withTable(relation, table.leavingAggregate(reason))
         : plan.mapChildren(child -> leftToSpark(child, reason));
   }
+
+  /**
+   * The same for a plan that is optimized later, if at all. It reads the versions that the present
+   * query does.
+   */
+  public static LogicalPlan settled(LogicalPlan plan, String reason) {
+    if (plan instanceof DataSourceV2ScanRelation built
+        && built.relation().table() instanceof LanceTable table) {
+      return PlanCopies.withTable(built, table.leavingAggregate(reason));
+    }
+    return plan instanceof DataSourceV2Relation relation
+            && relation.table() instanceof LanceTable table
+        ? PlanCopies.withTable(relation, table.settled(relation.options(), reason))
+        : plan.mapChildren(child -> settled(child, reason));
+  }
 }

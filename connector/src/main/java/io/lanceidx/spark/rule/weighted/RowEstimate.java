@@ -3,10 +3,9 @@ package io.lanceidx.spark.rule.weighted;
 import io.lanceidx.core.plan.AggregatePlan;
 import io.lanceidx.spark.read.AggregateScan;
 import io.lanceidx.spark.read.LanceTable;
-import io.lanceidx.spark.read.RowScan;
 import io.lanceidx.spark.read.ValueCountsTable;
 import io.lanceidx.spark.rule.catalyst.Catalyst;
-import io.lanceidx.spark.rule.driver.LateInputs;
+import io.lanceidx.spark.rule.catalyst.WrappingPlan;
 import java.util.Comparator;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -20,6 +19,7 @@ import org.apache.spark.sql.catalyst.plans.logical.Sort;
 import org.apache.spark.sql.catalyst.plans.logical.Statistics;
 import org.apache.spark.sql.catalyst.plans.logical.Union;
 import org.apache.spark.sql.catalyst.plans.logical.Window;
+import org.apache.spark.sql.connector.read.SupportsReportStatistics;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanRelation;
 import org.apache.spark.sql.internal.SQLConf;
@@ -70,7 +70,11 @@ record RowEstimate(long most, long likely) {
       return Optional.of(
           read.scan() instanceof AggregateScan scan
               ? of(scan.plan())
-              : exactly(((RowScan) read.scan()).estimateStatistics().numRows().orElseThrow()));
+              : exactly(
+                  ((SupportsReportStatistics) read.scan())
+                      .estimateStatistics()
+                      .numRows()
+                      .orElseThrow()));
     }
     if (plan instanceof Union) {
       return Catalyst.list(plan.children()).stream()
@@ -85,7 +89,7 @@ record RowEstimate(long most, long likely) {
             || plan instanceof Sort
             || plan instanceof Window
             || plan instanceof RepartitionOperation
-            || plan instanceof LateInputs
+            || plan instanceof WrappingPlan
             || (plan instanceof Join join && !JoinSide.right(join).isOutput());
     return addsNoRows ? of(plan.children().head()) : Optional.empty();
   }

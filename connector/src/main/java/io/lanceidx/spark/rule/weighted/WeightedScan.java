@@ -78,8 +78,8 @@ record WeightedScan(DataSourceV2Relation relation, LanceTable table) implements 
   @Override
   public Outcome<WeightedRows> rowsFor(Demand demand) {
     TableRead read = largestTable();
-    if (read.options().pushdown() == PushdownMode.OFF) {
-      return Outcome.declined(PushdownMode.OFF_NOTE);
+    if (read.whyNothingIsPushed().isPresent()) {
+      return Outcome.declined(read.whyNothingIsPushed().get());
     }
     Conditions conditions = new Conditions(relation, read.columns());
     return ScanInputs.of(demand, conditions)
@@ -124,10 +124,8 @@ record WeightedScan(DataSourceV2Relation relation, LanceTable table) implements 
         : Optional.empty();
   }
 
-  /** A table with a MemWAL keeps its scan, which is where EXPLAIN says so. */
   private static boolean isRowCount(Grouping grouping, TableRead read) {
     return read.options().pushdown() == PushdownMode.AUTO
-        && !read.snapshot().hasMemWal()
         && grouping.keys().isEmpty()
         && grouping.aggregates().stream()
             .allMatch(io.lanceidx.core.query.Aggregate.COUNT_ROWS::equals);

@@ -1,9 +1,10 @@
 package io.lanceidx.core.lance.arrow;
 
+import io.lanceidx.core.value.CarriedMetadata;
 import io.lanceidx.core.value.ColumnType;
 import io.lanceidx.core.value.ColumnType.Scalar;
 import io.lanceidx.core.value.StorageHints;
-import java.util.HashMap;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -56,13 +57,14 @@ public final class ArrowTypes {
   }
 
   private static Map<String, String> hintsOf(Field field) {
+    Map<String, String> hints = CarriedMetadata.hintsFor(field.getMetadata());
     if (isBlob(field)) {
-      return Map.of(StorageHints.BLOB, "true");
+      hints.put(StorageHints.BLOB, "true");
+      return hints;
     }
     if (isJson(field)) {
-      return Map.of(StorageHints.EXTENSION, StorageHints.JSON);
+      hints.put(StorageHints.EXTENSION, StorageHints.JSON);
     }
-    Map<String, String> hints = new HashMap<>();
     ArrowType type = field.getType();
     if (type instanceof ArrowType.FixedSizeList vector) {
       hints.put(StorageHints.FIXED_SIZE, String.valueOf(vector.getListSize()));

@@ -20,7 +20,7 @@ import org.apache.arrow.vector.types.pojo.Schema;
  * vectors of marked 16-bit integers instead, which have the same layout.
  */
 public final class HalfFloats {
-  private static final String MARK = "lance-idx:float16";
+  private static final String MARK = "lance:idx-float16";
   private static final ArrowType HALF = new ArrowType.FloatingPoint(FloatingPointPrecision.HALF);
   private static final boolean ARROW_HAS_THEM =
       Arrays.stream(Types.MinorType.values()).anyMatch(type -> type.name().equals("FLOAT2"));

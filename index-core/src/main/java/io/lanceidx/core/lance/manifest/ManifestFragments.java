@@ -3,6 +3,7 @@ package io.lanceidx.core.lance.manifest;
 import io.lanceidx.core.lance.Datasets;
 import io.lanceidx.core.table.Deletions;
 import io.lanceidx.core.table.Fragment;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.IntSummaryStatistics;
@@ -21,27 +22,24 @@ import org.lance.ipc.LanceScanner;
 import org.lance.ipc.ScanOptions;
 
 /** Lists a table's fragments. */
-final class ManifestFragments {
+public final class ManifestFragments {
   private ManifestFragments() {}
 
   static List<Fragment> of(Dataset dataset, Version version) {
     if (!hasSoundRowCounts(dataset, version.getManifestSummary())) {
       return countByScan(dataset, version);
     }
-    List<Fragment> fragments = new ArrayList<>();
+    return dataset.getFragments().stream().map(fragment -> of(fragment.metadata())).toList();
+  }
 
-    for (org.lance.Fragment handle : dataset.getFragments()) {
-      FragmentMetadata fragment = handle.metadata();
-      fragments.add(
-          new Fragment(
-              fragment.getId(),
-              Math.toIntExact(fragment.getPhysicalRows()),
-              Math.toIntExact(fragment.getNumRows()),
-              fragment.getFiles().stream().map(org.lance.fragment.DataFile::getPath).toList(),
-              wasRewrittenInPlace(fragment),
-              deletions(fragment)));
-    }
-    return fragments;
+  public static Fragment of(FragmentMetadata fragment) {
+    return new Fragment(
+        fragment.getId(),
+        Math.toIntExact(fragment.getPhysicalRows()),
+        Math.toIntExact(fragment.getNumRows()),
+        fragment.getFiles().stream().map(org.lance.fragment.DataFile::getPath).toList(),
+        wasRewrittenInPlace(fragment),
+        deletions(fragment));
   }
 
   /** The file that held a replaced column keeps a negative field id in its place. */
@@ -82,9 +80,14 @@ final class ManifestFragments {
       while (reader.loadNextBatch()) {
         UInt8Vector batch = (UInt8Vector) reader.getVectorSchemaRoot().getVector(0);
         for (int row = 0; row < batch.getValueCount(); row++) {
-          offsets
-              .computeIfAbsent((int) (batch.get(row) >>> 32), id -> new IntSummaryStatistics())
-              .accept((int) batch.get(row));
+          IntSummaryStatistics seen =
+              offsets.computeIfAbsent(
+                  (int) (batch.get(row) >>> 32), id -> new IntSummaryStatistics());
+          if ((int) batch.get(row) <= seen.getMax()) {
+            throw new IOException(
+                "two of its fragments have one id. Copy it with the tool that made it.");
+          }
+          seen.accept((int) batch.get(row));
         }
       }
     } catch (Exception error) {

@@ -1,9 +1,9 @@
 package io.lanceidx.core.lance.manifest;
 
-import com.google.protobuf.ByteString;
 import io.lanceidx.core.Outcome;
 import io.lanceidx.core.format.ManifestFile;
 import io.lanceidx.core.format.Proto;
+import io.lanceidx.core.format.Receipt;
 import io.lanceidx.core.table.Column;
 import io.lanceidx.core.table.Fragment;
 import io.lanceidx.core.table.IndexBinding;
@@ -14,7 +14,6 @@ import io.lanceidx.core.table.IndexSegment;
 import io.lanceidx.core.table.RemapRecord;
 import io.lanceidx.core.table.TableVersion;
 import io.lanceidx.core.value.Value;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -25,16 +24,13 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.UUID;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.lance.index.Index;
-import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
 
 /** Decides, from the manifest alone, which index segments can be read and how. */
 final class ManifestIndexes {
   private static final String REMAP_INDEX = "__lance_frag_reuse";
-  private static final String MEM_WAL_INDEX = "__lance_mem_wal";
+
   private static final String ZONE_MAP = "zonemap";
   private static final String SYSTEM_INDEX_PREFIX = "__lance_";
 
@@ -73,12 +69,6 @@ final class ManifestIndexes {
                     index.uuid(), new Value.Bytes(index.indexDetails().orElse(new byte[0]))));
   }
 
-  static boolean hasMemWal(List<Index> listed, List<Proto.IndexEntry> recorded) {
-    return Stream.concat(
-            listed.stream().map(Index::name), recorded.stream().map(Proto.IndexEntry::getName))
-        .anyMatch(MEM_WAL_INDEX::equals);
-  }
-
   /**
    * The segments of the users' indexes.
    *
@@ -109,6 +99,7 @@ final class ManifestIndexes {
         type,
         Set.copyOf(index.fragments().orElse(List.of())),
         index.datasetVersion(),
+        index.indexVersion(),
         bytes,
         /* knownToLance= */ true,
         type.equals(ZONE_MAP)
@@ -125,7 +116,7 @@ final class ManifestIndexes {
             .orElse(Outcome.declined("it is not on one column")));
   }
 
-  /** Nothing short of its column can check a zone map, so any sign of risk rules it out. */
+  /** Its zones name fragments and offsets, which these features let go out of date. */
   private Optional<String> zoneMapRefusal(Index index, Column column) {
     if (index.indexVersion() > 0 || index.baseId().isPresent()) {
       return Optional.of("this zone map is from a newer Lance, or belongs to another table");
@@ -140,7 +131,7 @@ final class ManifestIndexes {
   }
 
   private IndexSegment describeUnknown(Proto.IndexEntry entry) {
-    ByteString covered = entry.getFragmentIds();
+
     // The type's URL ends in a name such as InvertedIndexDetails.
     String type = entry.getDetails().getTypeUrl().replaceAll(".*\\.|IndexDetails$", "");
     return new IndexSegment(
@@ -149,11 +140,9 @@ final class ManifestIndexes {
         columnOf(entry.getFieldIdsList()),
         entry.getFieldIdsList(),
         type.toLowerCase(Locale.ROOT),
-        covered.isEmpty()
-            ? Set.of()
-            : new ImmutableRoaringBitmap(ByteBuffer.wrap(covered.toByteArray()))
-                .stream().boxed().collect(Collectors.toSet()),
+        ManifestFile.coverageOf(entry),
         table.version(),
+        entry.getVersion(),
         recordedBytes(entry),
         /* knownToLance= */ false,
         /* prunesScans= */ false,
@@ -170,7 +159,10 @@ final class ManifestIndexes {
   private static OptionalLong recordedBytes(Proto.@Nullable IndexEntry entry) {
     return entry == null
         ? OptionalLong.empty()
-        : entry.getFilesList().stream().mapToLong(Proto.IndexEntry.File::getSize).reduce(Long::sum);
+        : entry.getFilesList().stream()
+            .filter(file -> !file.getName().equals(Receipt.FILE))
+            .mapToLong(Proto.IndexEntry.File::getSize)
+            .reduce(Long::sum);
   }
 
   private static Outcome<IndexKind> kindOf(String type) {

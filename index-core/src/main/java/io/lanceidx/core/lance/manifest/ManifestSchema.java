@@ -3,6 +3,7 @@ package io.lanceidx.core.lance.manifest;
 import io.lanceidx.core.lance.arrow.ArrowTypes;
 import io.lanceidx.core.lance.arrow.HalfFloats;
 import io.lanceidx.core.table.Column;
+import io.lanceidx.core.value.CarriedMetadata;
 import io.lanceidx.core.value.ColumnType;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -12,6 +13,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.Schema;
 import org.lance.Dataset;
 import org.lance.index.IndexCriteria;
 import org.lance.index.IndexDescription;
@@ -27,7 +29,8 @@ import org.lance.schema.LanceField;
 record ManifestSchema(ColumnType.Struct type, Map<Integer, Column> columnsById) {
 
   static ManifestSchema of(Dataset dataset) {
-    List<Field> declared = dataset.getSchema().getFields();
+    Schema schema = dataset.getSchema();
+    List<Field> declared = schema.getFields();
     Map<Integer, Column> columnsById = new HashMap<>();
     List<LanceField> withIds;
     try {
@@ -35,11 +38,13 @@ record ManifestSchema(ColumnType.Struct type, Map<Integer, Column> columnsById) 
     } catch (IllegalArgumentException dictionaryEncoded) {
       ColumnType.Struct type = scannedType(dataset, declared);
       askIndexesForIds(dataset, type, List.of(), columnsById);
-      return new ManifestSchema(type, columnsById);
+      return new ManifestSchema(
+          CarriedMetadata.onColumns(type, schema.getCustomMetadata()), columnsById);
     }
     ColumnType.Struct type = ArrowTypes.table(declared, id -> Optional.empty());
     collectIds(withIds, type, List.of(), columnsById);
-    return new ManifestSchema(type, columnsById);
+    return new ManifestSchema(
+        CarriedMetadata.onColumns(type, schema.getCustomMetadata()), columnsById);
   }
 
   private static void collectIds(

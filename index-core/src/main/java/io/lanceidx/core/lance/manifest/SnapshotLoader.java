@@ -2,7 +2,11 @@ package io.lanceidx.core.lance.manifest;
 
 import io.lanceidx.core.cache.IndexCache;
 import io.lanceidx.core.cache.ReadMetrics;
+import io.lanceidx.core.history.MemWalShards;
+import io.lanceidx.core.io.Prefetch;
+import io.lanceidx.core.io.TableFiles;
 import io.lanceidx.core.lance.Datasets;
+import io.lanceidx.core.table.Generation;
 import io.lanceidx.core.table.HistoryEntry;
 import io.lanceidx.core.table.Snapshot;
 import io.lanceidx.core.table.TableLocation;
@@ -39,6 +43,37 @@ public final class SnapshotLoader {
 
   /** Always asks the store which version is meant; decodes each version once. */
   public static Snapshot load(TableLocation location, VersionSelector selector) {
+    Snapshot snapshot = loadVersion(location, selector);
+    while (snapshot.memWal().isPresent() && VersionSelector.follows(selector)) {
+      List<Generation> unmerged = generationsOf(snapshot);
+      // A generation leaves its shard's list once it is merged, and is then only in a later
+      // version.
+      Snapshot again = loadVersion(location, selector);
+      if (again.memWal().equals(snapshot.memWal())) {
+        return again.withUnmerged(unmerged);
+      }
+      snapshot = again;
+    }
+    return snapshot;
+  }
+
+  private static List<Generation> generationsOf(Snapshot snapshot) {
+    TableLocation table = snapshot.table().location();
+    return Datasets.call(
+        "Can't read the MemWAL of Lance table " + table,
+        table,
+        () ->
+            Prefetch.map(
+                new MemWalShards(TableFiles.of(table).orElseThrow())
+                    .generationsAfter(snapshot.memWal().orElseThrow().merged()),
+                flushed ->
+                    new Generation(
+                        flushed.shard(),
+                        flushed.number(),
+                        loadVersion(table.below(flushed.folder()), VersionSelector.LATEST))));
+  }
+
+  private static Snapshot loadVersion(TableLocation location, VersionSelector selector) {
     Optional<NewestManifest> newest =
         selector instanceof VersionSelector.Latest ? NewestManifest.of(location) : Optional.empty();
     return newest

@@ -1,20 +1,24 @@
 package io.lanceidx.core.lance.manifest;
 
+import io.lanceidx.core.LanceIdxException;
 import io.lanceidx.core.format.ManifestFile;
-import io.lanceidx.core.format.Proto;
 import io.lanceidx.core.history.LateAppends;
 import io.lanceidx.core.history.ManifestHistory;
+import io.lanceidx.core.history.MemWalShards;
 import io.lanceidx.core.io.FailedReadException;
 import io.lanceidx.core.lance.Datasets;
+import io.lanceidx.core.table.Column;
 import io.lanceidx.core.table.Fragment;
 import io.lanceidx.core.table.IndexSegment;
 import io.lanceidx.core.table.Snapshot;
 import io.lanceidx.core.table.TableLocation;
 import io.lanceidx.core.table.TableVersion;
+import io.lanceidx.core.value.Value;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import org.lance.Dataset;
 import org.lance.Version;
 import org.lance.index.Index;
@@ -29,7 +33,7 @@ final class SnapshotReader {
   private final TableLocation location;
   private final Version version;
   private List<Index> listed = List.of();
-  private List<Proto.IndexEntry> recorded = List.of();
+  private @Nullable ManifestFile manifest;
   private Map<String, Integer> spoiledColumns = Map.of();
   private Optional<String> failedRead = Optional.empty();
 
@@ -44,6 +48,14 @@ final class SnapshotReader {
     List<Fragment> fragments = ManifestFragments.of(dataset, version);
     readManifestBytes();
     listIndexes();
+    // A row address in an index could then mean either fragment.
+    boolean repeatsIds = MendedManifest.repeatsIds(fragments);
+    Value.Bytes mended = MendedManifest.of(location, manifest, fragments);
+    if (mended != null) {
+      try (Dataset distinct = Datasets.openAs(location, mended.value())) {
+        fragments = ManifestFragments.of(distinct, version);
+      }
+    }
     long storedRows = Math.max(1, version.getManifestSummary().getTotalDataFileRows());
     TableVersion table =
         new TableVersion(
@@ -60,20 +72,32 @@ final class SnapshotReader {
                     Collectors.toUnmodifiableMap(
                         field -> field.getValue().path(),
                         Map.Entry::getKey,
-                        (first, same) -> first)));
-    boolean hasMemWal = ManifestIndexes.hasMemWal(listed, recorded);
-    if (hasMemWal) {
-      LOG.warn(
-          "Reading Lance table {}: {}. Merge them with the tool that wrote them.",
-          table,
-          Snapshot.MEM_WAL_NOTE);
-    }
+                        (first, same) -> first)),
+            mended);
     failedRead.ifPresent(why -> LOG.warn("Lance table {} is scanned for now: {}.", table, why));
     List<IndexSegment> segments =
-        failedRead.isPresent()
+        failedRead.isPresent() || repeatsIds
             ? List.of()
-            : new ManifestIndexes(table, schema, fragments).describe(listed, recorded);
-    return new Snapshot(table, fragments, segments, hasMemWal, failedRead);
+            : new ManifestIndexes(table, schema, fragments)
+                .describe(listed, manifest == null ? List.of() : manifest.indexes());
+    return new Snapshot(table, fragments, segments, memWalOf(table), failedRead);
+  }
+
+  private Optional<Snapshot.MemWal> memWalOf(TableVersion table) {
+    if (manifest == null) {
+      if (listed.stream().anyMatch(index -> index.name().equals(MemWalShards.INDEX))) {
+        throw new LanceIdxException(
+            "Can't read Lance table %s: it has a MemWAL, Lance's write-ahead log, and %s."
+                .formatted(
+                    location,
+                    failedRead.orElse("reading that takes Hadoop's file system for this store")));
+      }
+      return Optional.empty();
+    }
+    List<Column> key =
+        manifest.primaryKey().stream().map(path -> table.column(path).orElseThrow()).toList();
+    return MemWalShards.detailsIn(manifest)
+        .map(details -> new Snapshot.MemWal(key, MemWalShards.mergedBy(details), List.of()));
   }
 
   private void readManifestBytes() {
@@ -83,8 +107,7 @@ final class SnapshotReader {
       return;
     }
     try {
-      ManifestFile manifest = history.existing(version.getId());
-      recorded = manifest.indexes();
+      manifest = history.existing(version.getId());
       spoiledColumns = LateAppends.spoiledColumns(location, history, manifest);
     } catch (FailedReadException failure) {
       failedRead = Optional.of("its manifest can't be checked, as " + failure.getMessage());

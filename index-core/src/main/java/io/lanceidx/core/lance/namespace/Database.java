@@ -1,43 +1,49 @@
 package io.lanceidx.core.lance.namespace;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.lanceidx.core.LanceIdxException;
+import io.lanceidx.core.io.Prefetch;
 import io.lanceidx.core.io.S3Settings;
+import io.lanceidx.core.io.TableFiles;
 import io.lanceidx.core.lance.Datasets;
 import io.lanceidx.core.lance.LanceRuntime;
 import io.lanceidx.core.lance.manifest.SnapshotLoader;
+import io.lanceidx.core.lance.write.CommitGuard;
+import io.lanceidx.core.lance.write.TableRemoval;
 import io.lanceidx.core.table.TableLocation;
-import java.io.IOException;
+import java.net.URLEncoder;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.Callable;
+import java.util.concurrent.Executors;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.arrow.memory.BufferAllocator;
 import org.lance.namespace.DirectoryNamespace;
-import org.lance.namespace.errors.NamespaceNotFoundException;
-import org.lance.namespace.errors.TableNotFoundException;
 import org.lance.namespace.model.CreateNamespaceRequest;
 import org.lance.namespace.model.DeclareTableRequest;
-import org.lance.namespace.model.DescribeTableRequest;
-import org.lance.namespace.model.DropNamespaceRequest;
-import org.lance.namespace.model.DropTableRequest;
-import org.lance.namespace.model.ListNamespacesRequest;
 import org.lance.namespace.model.ListTablesRequest;
+import org.lance.namespace.model.RegisterTableRequest;
 
 /**
  * A folder of Lance tables: a LanceDB database or, by its other name, a directory namespace. A
- * table at the top is the folder {@code NAME.lance}. Nested namespaces and their tables are listed
- * in a table of their own, {@code __manifest}.
+ * table is where the {@link CatalogEntries} say or, at the top, the folder {@code NAME.lance}.
  *
  * <p>A namespace is a list of names, and empty for the top. A table's id is its namespace and then
  * its name.
  */
 public record Database(TableLocation root) {
-  private static final String MANIFEST = "__manifest";
+  private static final String SUFFIX = ".lance";
+
+  /** Lance puts this file in the folder of a table that it has taken off the catalog. */
+  private static final String UNLISTED = ".lance-deregistered";
 
   /** What LanceDB takes for a name. It can't lead out of the root. */
   private static final Pattern NAME = Pattern.compile("[\\p{L}\\p{N}_-][\\p{L}\\p{N}_.-]*");
@@ -48,182 +54,283 @@ public record Database(TableLocation root) {
    */
   private static final Pattern FOUND_NAME = Pattern.compile("[^/\\\\$%?#\\p{Cntrl}]+");
 
-  /**
-   * Lance makes the manifest as soon as it is told to use one, so a mere reader must not tell it
-   * that.
-   */
-  private enum Manifest {
-    USED,
-    IGNORED
-  }
-
   /** Those that have a version: a folder that a write has only begun to fill is no table yet. */
   public List<String> tables(List<String> namespace) {
-    return call(
-            manifest(),
-            lance ->
-                lance
-                    .listTables(new ListTablesRequest().id(namespace).includeDeclared(false))
-                    .getTables())
+    CatalogEntries entries = entries();
+    List<String> names =
+        Stream.concat(
+                entries.namesIn(namespace, CatalogEntries.Entry::isTable),
+                namespace.isEmpty() ? foldersAtTop() : Stream.empty())
+            .distinct()
+            .sorted()
+            .toList();
+    return Prefetch.map(names, name -> find(entries, idOf(namespace, name)).map(any -> name))
         .stream()
-        .sorted()
+        .flatMap(Optional::stream)
         .toList();
   }
 
   /** The table's path, if there is such a table. */
   public Optional<String> find(List<String> id) {
-    return pathOf(id).filter(path -> SnapshotLoader.exists(locationAt(path)));
+    return find(entries(), id).map(TableLocation::uri);
+  }
+
+  private Optional<TableLocation> find(CatalogEntries entries, List<String> id) {
+    return placeOf(entries, id).filter(SnapshotLoader::exists);
+  }
+
+  /**
+   * Whether the id still leads to a path that {@link #reserve} gave, whether or not a table is
+   * there yet.
+   */
+  public boolean leadsTo(List<String> id, String path) {
+    CatalogEntries entries = entries();
+    return hasNamespace(entries, id.subList(0, id.size() - 1))
+        && placeOf(entries, id).filter(place -> place.uri().equals(path)).isPresent();
   }
 
   /** Where a new table is to be written. It shows once its first version is committed. */
   public String reserve(List<String> id) {
     requireValid(id.get(id.size() - 1));
-    if (id.size() == 1) {
-      Optional<String> known = pathOf(id);
-      String folder = root.resolve(id.get(0) + ".lance");
-      if (known.isEmpty() && SnapshotLoader.exists(locationAt(folder))) {
-        throw new LanceIdxException(
-            "Can't make table %s: %s holds a Lance table that was taken off the catalog. Move or delete it."
-                .formatted(id.get(0), folder));
+    if (id.size() > 1 && entries().table(id).isEmpty()) {
+      try {
+        addEntry(lance -> lance.declareTable(new DeclareTableRequest().id(id)));
+      } catch (LanceIdxException failure) {
+        // Another writer may have been first.
+        if (entries().table(id).isEmpty()) {
+          throw failure;
+        }
       }
-      return known.orElse(folder);
     }
-    return pathOf(id)
-        .orElseGet(
+    return placeOf(entries(), id)
+        .orElseThrow(
             () ->
-                call(
-                    Manifest.USED,
-                    lance -> lance.declareTable(new DeclareTableRequest().id(id)).getLocation()));
+                new LanceIdxException(
+                    "Can't make table %s in the Lance catalog at %s: its place holds a file, or a table that was taken off the catalog. Move or delete that."
+                        .formatted(String.join(".", id), root)))
+        .uri();
   }
 
-  /** Deletes the table with all its files. */
+  /**
+   * Deletes the table with all its files. Its name goes last, so that a drop that fails can be
+   * repeated.
+   */
   public void drop(List<String> id) {
-    requireInside(locationAt(pathOf(id).orElseThrow()));
-    DropTableRequest request = new DropTableRequest().id(id);
-    // With the manifest, Lance drops only the tables that are listed in it.
-    if (found(manifest(), lance -> lance.dropTable(request)).isEmpty()) {
-      call(Manifest.IGNORED, lance -> lance.dropTable(request));
-    }
+    CatalogEntries entries = entries();
+    placeOf(entries, id)
+        .ifPresent(
+            table -> {
+              requireOwnFolder(table, id, entries);
+              TableRemoval.run(table);
+            });
+    // A catalog can also list a table's versions, under its id.
+    CatalogEntries.remove(
+            root,
+            entry ->
+                entry.isTable()
+                    ? entry.id().equals(id)
+                    : entry.type().equals("table_version") && entry.isIn(id))
+        .forEach(this::removeMark);
   }
 
   public List<String> namespaces(List<String> parent) {
-    return manifest() == Manifest.IGNORED
-        ? List.of()
-        : call(
-                Manifest.USED,
-                lance ->
-                    lance.listNamespaces(new ListNamespacesRequest().id(parent)).getNamespaces())
-            .stream()
-            .sorted()
-            .toList();
+    return entries().namesIn(parent, CatalogEntries.Entry::isNamespace).sorted().toList();
   }
 
   public boolean hasNamespace(List<String> namespace) {
-    int last = namespace.size() - 1;
-    return last < 0
-        || (areFindable(namespace)
-            && namespaces(namespace.subList(0, last)).contains(namespace.get(last)));
+    return namespace.isEmpty() || hasNamespace(entries(), namespace);
+  }
+
+  private static boolean hasNamespace(CatalogEntries entries, List<String> namespace) {
+    return namespace.isEmpty()
+        || entries.all().stream()
+            .anyMatch(entry -> entry.isNamespace() && entry.id().equals(namespace));
   }
 
   public void createNamespace(List<String> namespace) {
     namespace.forEach(Database::requireValid);
-    call(Manifest.USED, lance -> lance.createNamespace(new CreateNamespaceRequest().id(namespace)));
+    addEntry(lance -> lance.createNamespace(new CreateNamespaceRequest().id(namespace)));
   }
 
-  /** Deletes it with all that is in it, such as the names that failed writes have reserved. */
-  public void dropNamespace(List<String> namespace) {
-    namespaces(namespace).forEach(child -> dropNamespace(idOf(namespace, child)));
-    call(
-            Manifest.USED,
-            lance -> lance.listTables(new ListTablesRequest().id(namespace)).getTables())
-        .forEach(table -> drop(idOf(namespace, table)));
-    call(Manifest.USED, lance -> lance.dropNamespace(new DropNamespaceRequest().id(namespace)));
+  /** Deletes all tables and namespaces in it. */
+  public void empty(List<String> namespace) {
+    entries().all().stream()
+        .filter(entry -> entry.isTable() && entry.isIn(namespace))
+        .forEach(table -> drop(table.id()));
+    CatalogEntries.remove(root, entry -> entry.isNamespace() && entry.isIn(namespace));
+  }
+
+  /**
+   * Removes a namespace, with the names that unfinished writes have reserved in it. False, with all
+   * as it was, if it holds anything else.
+   *
+   * <p>A write commits and then looks for its name. This removes the names and then looks for
+   * commits. So one of the two sees the other.
+   */
+  public boolean dropIfEmpty(List<String> namespace) {
+    if (!tables(namespace).isEmpty() || !namespaces(namespace).isEmpty()) {
+      return false;
+    }
+    List<CatalogEntries.Entry> removed =
+        CatalogEntries.remove(
+            root,
+            entry ->
+                entry.isIn(namespace) || (entry.isNamespace() && entry.id().equals(namespace)));
+    List<CatalogEntries.Entry> tables =
+        removed.stream().filter(CatalogEntries.Entry::isTable).toList();
+    if (removed.stream()
+        .anyMatch(
+            entry ->
+                entry.isTable()
+                    ? SnapshotLoader.exists(locationOf(entry))
+                    : entry.isNamespace() && entry.isIn(namespace))) {
+      removed.stream()
+          .filter(CatalogEntries.Entry::isNamespace)
+          .sorted(Comparator.comparingInt(entry -> entry.id().size()))
+          .forEach(entry -> createNamespace(entry.id()));
+      tables.forEach(
+          entry ->
+              addEntry(
+                  lance ->
+                      lance.registerTable(
+                          new RegisterTableRequest().id(entry.id()).location(entry.folder()))));
+      return false;
+    }
+    for (CatalogEntries.Entry reserved : tables) {
+      requireOwnFolder(locationOf(reserved), reserved.id(), entries());
+      TableRemoval.run(locationOf(reserved));
+      removeMark(reserved);
+    }
+    return true;
   }
 
   public static List<String> idOf(List<String> namespace, String name) {
     return Stream.concat(namespace.stream(), Stream.of(name)).toList();
   }
 
-  private Optional<String> pathOf(List<String> id) {
-    Manifest manifest = manifest();
-    return !areFindable(id) || (id.size() > 1 && manifest == Manifest.IGNORED)
-        ? Optional.empty()
-        : found(
-            manifest,
-            lance -> lance.describeTable(new DescribeTableRequest().id(id)).getLocation());
+  private CatalogEntries entries() {
+    return CatalogEntries.of(root);
   }
 
-  private static boolean areFindable(List<String> names) {
-    return names.stream().allMatch(FOUND_NAME.asMatchPredicate());
+  /** An entry wins over a folder of the same name. */
+  private Optional<TableLocation> placeOf(CatalogEntries entries, List<String> id) {
+    Optional<TableLocation> listed = entries.table(id).map(this::locationOf);
+    if (listed.isPresent() || id.size() > 1 || !FOUND_NAME.matcher(id.get(0)).matches()) {
+      return listed;
+    }
+    TableLocation folder = root.below(id.get(0) + SUFFIX);
+    boolean isFile =
+        folder.store() == TableLocation.Store.LOCAL && Files.isRegularFile(Path.of(folder.uri()));
+    return isFile
+            || TableFiles.of(folder)
+                .filter(files -> call(() -> files.list("")).contains(UNLISTED))
+                .isPresent()
+        ? Optional.empty()
+        : Optional.of(folder);
+  }
+
+  private TableLocation locationOf(CatalogEntries.Entry table) {
+    String path =
+        table.folder().matches("/.*|\\w[\\w+.-]*:/.*")
+            ? table.folder()
+            : root.resolve(table.folder());
+    return root.at(path);
+  }
+
+  /** Only Lance can list a store whose files can't be reached. */
+  private Stream<String> foldersAtTop() {
+    return TableFiles.of(root)
+        .map(
+            files ->
+                call(() -> files.list("")).stream()
+                    .filter(name -> name.endsWith(SUFFIX + "/"))
+                    .map(name -> name.substring(0, name.lastIndexOf(SUFFIX))))
+        .orElseGet(
+            () ->
+                withLance(
+                    Map.of("manifest_enabled", "false"),
+                    lance -> lance.listTables(new ListTablesRequest().id(List.of())).getTables())
+                    .stream());
   }
 
   private static void requireValid(String name) {
-    if (!NAME.matcher(name).matches() || name.equals(MANIFEST)) {
+    if (!NAME.matcher(name).matches() || name.equals(CatalogEntries.TABLE_NAME)) {
       throw new LanceIdxException(
           "'%s' can't be a name in a Lance catalog. Use letters, digits, '_', '-' and, after the first, '.'."
               .formatted(name));
     }
   }
 
-  /** Lance follows symbolic links when it deletes a folder. */
-  private void requireInside(TableLocation table) {
-    boolean inside = table.uri().startsWith(root.resolve("")) && !table.uri().contains("/../");
+  /** Throws unless the folder lies inside the root, and shares no file with another table. */
+  private void requireOwnFolder(TableLocation table, List<String> id, CatalogEntries entries) {
+    boolean inside =
+        table.uri().startsWith(root.resolve("")) && !(table.uri() + "/").matches(".*/\\.\\.?/.*");
     if (inside
         && table.store() == TableLocation.Store.LOCAL
         && Files.exists(Path.of(table.uri()))) {
-      try (Stream<Path> files = Files.walk(Path.of(table.uri()))) {
-        inside =
-            Path.of(table.uri()).toRealPath().startsWith(Path.of(root.uri()).toRealPath())
-                && files.noneMatch(Files::isSymbolicLink);
-      } catch (IOException error) {
-        throw Datasets.failure("Can't drop Lance table " + table, table, error);
-      }
+      inside =
+          call(
+              () -> {
+                try (Stream<Path> files = Files.walk(Path.of(table.uri()))) {
+                  return Path.of(table.uri())
+                          .toRealPath()
+                          .startsWith(Path.of(root.uri()).toRealPath())
+                      && files.noneMatch(Files::isSymbolicLink);
+                }
+              });
     }
-    if (!inside) {
+    boolean shared =
+        Stream.concat(
+                Stream.of(root.below(CatalogEntries.TABLE_NAME)),
+                entries.all().stream()
+                    .filter(other -> other.isTable() && !other.id().equals(id))
+                    .map(this::locationOf))
+            .anyMatch(
+                other ->
+                    other.resolve("").startsWith(table.resolve(""))
+                        || table.resolve("").startsWith(other.resolve("")));
+    if (!inside || shared) {
       throw new LanceIdxException(
-          "Can't drop Lance table %s: it lies outside the catalog's root, %s, or has a symbolic link. Delete its files yourself."
+          "Can't drop Lance table %s: it lies outside the catalog's root, %s, has a symbolic link, or shares its folder with another table. Delete its files yourself."
               .formatted(table, root));
     }
   }
 
-  private TableLocation locationAt(String path) {
-    return new TableLocation(
-        TableLocation.parse(path, Map.of()).uri(), root.storageOptions(), root.hadoopSettings());
+  /**
+   * Lance marks a reserved name with a file, and for a name outside ASCII puts it in another folder
+   * than it records.
+   */
+  private void removeMark(CatalogEntries.Entry table) {
+    String escaped = URLEncoder.encode(table.folder(), UTF_8).replace("%24", "$");
+    if (table.isTable() && !table.folder().contains("/") && !escaped.equals(table.folder())) {
+      call(
+          Executors.callable(() -> CommitGuard.filesOf(root).delete(escaped + "/.lance-reserved")));
+    }
   }
 
-  private Manifest manifest() {
-    return SnapshotLoader.exists(locationAt(root.resolve(MANIFEST)))
-        ? Manifest.USED
-        : Manifest.IGNORED;
+  /**
+   * Lance sees to it that no two entries get one id. It makes the table of entries if there is
+   * none.
+   */
+  private void addEntry(Function<DirectoryNamespace, ?> request) {
+    withLance(Map.of("manifest_enabled", "true"), request);
   }
 
-  private <T> Optional<T> found(Manifest manifest, Function<DirectoryNamespace, T> request) {
-    return call(
-        manifest,
-        lance -> {
-          try {
-            return Optional.of(request.apply(lance));
-          } catch (TableNotFoundException | NamespaceNotFoundException absent) {
-            return Optional.empty();
-          }
-        });
-  }
-
-  private <T> T call(Manifest manifest, Function<DirectoryNamespace, T> request) {
-    Map<String, String> settings =
-        new HashMap<>(
-            Map.of(
-                "root", root.uri(), "manifest_enabled", String.valueOf(manifest == Manifest.USED)));
+  private <T> T withLance(Map<String, String> mode, Function<DirectoryNamespace, T> request) {
+    Map<String, String> settings = new HashMap<>(mode);
+    settings.put("root", root.uri());
     S3Settings.lanceOptions(root).forEach((name, value) -> settings.put("storage." + name, value));
     BufferAllocator allocator = LanceRuntime.allocator();
-    return Datasets.call(
-        "Can't use the Lance catalog at " + root,
-        root,
+    return call(
         () -> {
           try (DirectoryNamespace lance = new DirectoryNamespace()) {
             lance.initialize(settings, allocator);
             return request.apply(lance);
           }
         });
+  }
+
+  private <T> T call(Callable<T> work) {
+    return Datasets.call("Can't use the Lance catalog at " + root, root, work);
   }
 }

@@ -8,19 +8,18 @@ import io.lanceidx.core.value.Batch;
 import io.lanceidx.core.value.BatchStream;
 import io.lanceidx.core.value.ColumnType;
 import io.lanceidx.core.value.ColumnValues;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.IntConsumer;
+import java.util.function.ObjIntConsumer;
 import java.util.stream.IntStream;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
-import org.apache.arrow.vector.complex.StructVector;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 
@@ -110,36 +109,33 @@ final class ArrowBatches implements BatchStream {
 
   /** A blob column scans as descriptors; the bytes are fetched by row id. */
   private ColumnValues blobs(Column column, VectorSchemaRoot root, int[] rows) throws IOException {
-    StructVector descriptors = (StructVector) projection.vectorOf(column, root);
-    long[] positions = longs(descriptors.getChild("position"));
-    long[] sizes = longs(descriptors.getChild("size"));
-    long[] rowIds = longs(root.getVector(Column.ROW_ID.root()));
+    BlobDescriptors descriptors = new BlobDescriptors(projection.vectorOf(column, root));
+    ByteArrayOutputStream data =
+        new ByteArrayOutputStream(
+            Math.toIntExact(Arrays.stream(rows).mapToLong(descriptors::bytes).sum()));
     BitSet nulls = new BitSet();
-    List<Long> present = new ArrayList<>();
-    for (int i = 0; i < rows.length; i++) {
-      int row = rows[i];
-      // File format 2.0 has no NULL structs, and writes position 1 with size 0 instead.
-      if (descriptors.isNull(row)
-          || (positions[row] == 1 && sizes[row] == 0 && descriptors.size() == 2)) {
-        nulls.set(i);
-      } else {
-        present.add(rowIds[row]);
-      }
-    }
-    List<byte[]> blobs = present.isEmpty() ? List.of() : source.blobs(column, present);
-    ByteBuffer data =
-        ByteBuffer.allocate(Math.toIntExact(blobs.stream().mapToLong(blob -> blob.length).sum()));
+    nulls.set(0, rows.length);
     int[] starts = new int[rows.length];
     int[] ends = new int[rows.length];
-    Iterator<byte[]> next = blobs.iterator();
-    for (int i = nulls.nextClearBit(0); i < rows.length; i = nulls.nextClearBit(i + 1)) {
-      starts[i] = data.position();
-      ends[i] = data.put(next.next()).position();
+    ObjIntConsumer<byte[]> keep =
+        (blob, position) -> {
+          nulls.clear(position);
+          starts[position] = data.size();
+          data.writeBytes(blob);
+          ends[position] = data.size();
+        };
+    if (SharedBlobs.of(source.table(), column)
+        .filter(
+            shared ->
+                descriptors.fetch(shared, root.getVector(Column.ROW_ADDRESS.root()), rows, keep))
+        .isEmpty()) {
+      descriptors.fetch(
+          source.dataset(), column.toString(), root.getVector(Column.ROW_ID.root()), rows, keep);
     }
-    return new ColumnValues.Slices(nulls, data.array(), starts, ends);
+    return new ColumnValues.Slices(nulls, data.toByteArray(), starts, ends);
   }
 
-  private static long[] longs(FieldVector vector) {
+  static long[] longs(FieldVector vector) {
     return longs(vector, 0, vector.getValueCount());
   }
 

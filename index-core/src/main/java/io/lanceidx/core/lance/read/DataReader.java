@@ -8,8 +8,6 @@ import io.lanceidx.core.table.Deletions;
 import io.lanceidx.core.table.Fragment;
 import io.lanceidx.core.table.TableVersion;
 import io.lanceidx.core.value.BatchStream;
-import java.io.IOException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
@@ -36,26 +34,38 @@ public final class DataReader implements AutoCloseable {
 
   /** Every live row of the fragments, in order. Row ids and addresses alone open no data file. */
   public BatchStream scan(List<Fragment> fragments, List<Column> columns, int batchRows) {
-    return scan(fragments, new Projection(table, columns), batchRows, null);
+    return scan(
+        fragments, new Projection(table, columns), new ScanOptions.Builder(), batchRows, null);
+  }
+
+  /** A fragment's first live rows, and nothing beyond them. */
+  public BatchStream scanFirst(int rows, Fragment fragment, Column column) {
+    return scan(
+        List.of(fragment),
+        new Projection(table, List.of(column)),
+        new ScanOptions.Builder().limit(rows),
+        rows,
+        null);
   }
 
   /** The live rows whose address is wanted, in order. */
   public BatchStream scan(
       List<Fragment> fragments, List<Column> columns, int batchRows, LongPredicate wanted) {
-    return scan(fragments, new Projection(table, columns), batchRows, wanted);
+    return scan(
+        fragments, new Projection(table, columns), new ScanOptions.Builder(), batchRows, wanted);
   }
 
   private BatchStream scan(
       List<Fragment> fragments,
       Projection projection,
+      ScanOptions.Builder options,
       int batchRows,
       @Nullable LongPredicate wanted) {
-    ScanOptions.Builder options =
-        new ScanOptions.Builder()
-            .fragmentIds(fragments.stream().map(Fragment::id).toList())
-            .useScalarIndex(false)
-            .withRowId(projection.needsRowIds())
-            .withRowAddress(wanted != null || projection.needsAddresses());
+    options
+        .fragmentIds(fragments.stream().map(Fragment::id).toList())
+        .useScalarIndex(false)
+        .withRowId(projection.needsRowIds())
+        .withRowAddress(wanted != null || projection.needsAddresses());
     projection
         .batchRowsOfAllColumns(fragments)
         .ifPresentOrElse(
@@ -140,25 +150,6 @@ public final class DataReader implements AutoCloseable {
         });
   }
 
-  /** The bytes of a blob column in these rows, none of which may be NULL. */
-  List<byte[]> blobs(Column column, List<Long> rowIds) throws IOException {
-    List<byte[]> blobs = new ArrayList<>();
-    List<org.lance.BlobFile> files = dataset().takeBlobs(rowIds, column.toString());
-    try {
-      for (org.lance.BlobFile file : files) {
-        blobs.add(file.size() == 0 ? new byte[0] : file.read());
-      }
-    } finally {
-      for (org.lance.BlobFile file : files) {
-        file.close();
-      }
-    }
-    if (blobs.size() != rowIds.size()) {
-      throw new IOException("Lance skipped blobs of column " + column);
-    }
-    return blobs;
-  }
-
   /** Throws if the version was cleaned up, or its table replaced: the likely cause of a failure. */
   public void requireVersionExists() {
     Datasets.open(table).close();
@@ -184,7 +175,11 @@ public final class DataReader implements AutoCloseable {
     }
   }
 
-  private synchronized Dataset dataset() {
+  TableVersion table() {
+    return table;
+  }
+
+  synchronized Dataset dataset() {
     if (dataset == null) {
       dataset = Datasets.open(table);
     }

@@ -39,12 +39,15 @@ final class Projection {
   }
 
   boolean needsRowIds() {
-    return columns.contains(Column.ROW_ID)
-        || roots.stream().anyMatch(root -> root.type() == ColumnType.Scalar.BLOB);
+    return columns.contains(Column.ROW_ID) || hasBlobs();
+  }
+
+  private boolean hasBlobs() {
+    return roots.stream().anyMatch(root -> root.type() == ColumnType.Scalar.BLOB);
   }
 
   boolean needsAddresses() {
-    return columns.contains(Column.ROW_ADDRESS);
+    return columns.contains(Column.ROW_ADDRESS) || hasBlobs();
   }
 
   /** The names to give Lance. */

@@ -13,6 +13,8 @@ import java.util.concurrent.TimeUnit;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.VectorUnloader;
+import org.apache.arrow.vector.dictionary.Dictionary;
+import org.apache.arrow.vector.dictionary.DictionaryProvider;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.ipc.message.ArrowRecordBatch;
 import org.apache.arrow.vector.types.pojo.Schema;
@@ -28,13 +30,16 @@ final class BatchQueue extends ArrowReader {
   private static final int PATIENCE_MILLIS = 50;
 
   private final Schema schema;
+  private final DictionaryProvider shared;
   private final Semaphore room = new Semaphore(1);
 
   /** An empty element ends the stream. */
   private final BlockingQueue<Optional<ArrowRecordBatch>> batches = new LinkedBlockingQueue<>();
 
-  BatchQueue(Schema schema) {
+  /** All batches share the dictionaries, which the caller keeps. */
+  BatchQueue(Schema schema, DictionaryProvider shared) {
     super(LanceRuntime.allocator());
+    this.shared = shared;
     this.schema = schema;
   }
 
@@ -95,6 +100,11 @@ final class BatchQueue extends ArrowReader {
     room.release();
     loadRecordBatch(next.get());
     return true;
+  }
+
+  @Override
+  public Dictionary lookup(long id) {
+    return shared.lookup(id);
   }
 
   @Override

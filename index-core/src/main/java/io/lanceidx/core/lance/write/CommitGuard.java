@@ -4,7 +4,9 @@ import io.lanceidx.core.LanceIdxException;
 import io.lanceidx.core.format.ManifestFile;
 import io.lanceidx.core.format.Proto;
 import io.lanceidx.core.history.ManifestHistory;
+import io.lanceidx.core.history.MemWalShards;
 import io.lanceidx.core.io.FailedReadException;
+import io.lanceidx.core.io.TableFiles;
 import io.lanceidx.core.lance.Datasets;
 import io.lanceidx.core.table.TableLocation;
 import io.lanceidx.core.table.TableVersion;
@@ -28,7 +30,7 @@ public final class CommitGuard {
    * The writer flags of the features that lance-core 7 preserves: deletion files, stable row ids,
    * format 2, table settings, base paths, and no transaction files.
    */
-  private static final long KNOWN_WRITER_FLAGS = 0b11_1111;
+  private static final long KNOWN_FLAGS = 0b11_1111;
 
   private CommitGuard() {}
 
@@ -42,12 +44,11 @@ public final class CommitGuard {
   /** The same for a commit that means to remove the indexes whose names pass {@code dropped}. */
   static ManifestFile requireSafe(TableLocation table, Dataset version, Predicate<String> dropped) {
     ManifestFile manifest = manifestOf(table, version);
-    long unknownFlags = manifest.writerFlags() & ~KNOWN_WRITER_FLAGS;
-    if (unknownFlags != 0) {
+    requireKnownFeatures(table, manifest);
+    if (manifest.repeatsFragmentIds()) {
       throw refusal(
           table,
-          "it uses a feature of a newer Lance (writer flags %d), which a commit could break. Change it with the tool that made it"
-              .formatted(unknownFlags));
+          "two of its fragments have one id. Copy it with CREATE OR REPLACE TABLE ... AS SELECT");
     }
     List<Proto.IndexEntry> kept =
         manifest.indexes().stream().filter(index -> !dropped.test(index.getName())).toList();
@@ -70,6 +71,48 @@ public final class CommitGuard {
     return manifest;
   }
 
+  static void requireKnownFeatures(TableLocation table, ManifestFile manifest) {
+    long unknownFlags = manifest.featureFlags() & ~KNOWN_FLAGS;
+    if (unknownFlags != 0) {
+      throw refusal(
+          table,
+          "it uses a feature of a newer Lance (writer flags %d), which a change could break. Change it with the tool that made it"
+              .formatted(unknownFlags));
+    }
+  }
+
+  /**
+   * A MemWAL's writers go by the table's columns, and by its record of what has been merged. Throws
+   * if the table has one.
+   */
+  static void requireNoMemWal(TableLocation table, ManifestFile manifest) {
+    if (MemWalShards.detailsIn(manifest).isPresent()) {
+      throw refusal(
+          table,
+          "it has a MemWAL, Lance's write-ahead log, whose rows and writers need the table's columns as they are. Merge and remove it with the tool that made it, or copy the rows to a new table");
+    }
+  }
+
+  /**
+   * Rows that wait in a MemWAL would outlive a delete, and hide an appended row of the same key.
+   */
+  private static void requireAllMerged(TableLocation table, ManifestFile manifest) {
+    Proto.MemWalDetails details = MemWalShards.detailsIn(manifest).orElse(null);
+    if (details != null
+        && Datasets.call(
+            "Can't read the MemWAL of Lance table " + table,
+            table,
+            () -> {
+              MemWalShards shards = new MemWalShards(filesOf(table));
+              return !shards.generationsAfter(MemWalShards.mergedBy(details)).isEmpty()
+                  || shards.hasUnflushedWrites();
+            })) {
+      throw refusal(
+          table,
+          "its MemWAL, Lance's write-ahead log, holds writes that are not yet merged into it. Merge them with the tool that wrote them, or copy the rows to a new table");
+    }
+  }
+
   /** Throws unless the rows and columns of this version can be changed. Returns its file format. */
   public static FileFormat requireChangeable(TableVersion table) {
     try (Dataset version = Datasets.open(table)) {
@@ -78,6 +121,12 @@ public final class CommitGuard {
   }
 
   static FileFormat requireChangeable(TableLocation table, Dataset version) {
+    requireAllMerged(table, manifestOf(table, version));
+    return requireRewritable(table, version);
+  }
+
+  /** Throws unless new data files can join this version. Returns their format. */
+  static FileFormat requireRewritable(TableLocation table, Dataset version) {
     requireSafe(table, version);
     String format = version.getLanceFileFormatVersion();
     return FileFormat.named(format)
@@ -118,12 +167,17 @@ public final class CommitGuard {
   }
 
   static ManifestHistory historyOf(TableLocation table, Dataset newest) {
-    return ManifestHistory.of(table, Datasets.committedAt(newest.getVersion()))
+    filesOf(table);
+    return ManifestHistory.of(table, Datasets.committedAt(newest.getVersion())).orElseThrow();
+  }
+
+  public static TableFiles filesOf(TableLocation table) {
+    return TableFiles.of(table)
         .orElseThrow(
             () ->
                 refusal(
                     table,
-                    "its manifest can't be checked for what a commit would erase. Install Hadoop's file system for this store"));
+                    "its files can't be checked for what a change would erase. Install Hadoop's file system for this store"));
   }
 
   static LanceIdxException refusal(TableLocation table, String reason) {

@@ -9,6 +9,7 @@ import io.lanceidx.core.lance.manifest.SnapshotLoader;
 import io.lanceidx.core.table.TableLocation;
 import io.lanceidx.core.table.TableVersion;
 import java.util.List;
+import java.util.Optional;
 import org.lance.CommitBuilder;
 import org.lance.Dataset;
 import org.lance.operation.Append;
@@ -41,9 +42,11 @@ public final class Commits {
           new Committer(table)
               .commit(
                   latest -> {
-                    if (!CommitGuard.requireSafe(table, latest).hasFieldsOf(schema)) {
+                    CommitGuard.requireChangeable(table, latest);
+                    if (!CommitGuard.manifestOf(table, latest).hasFieldsOf(schema)) {
                       throw schemaChanged(table, "Nothing was appended");
                     }
+                    staged.requireWhole(table);
                     return new Committer.Attempt(
                         new CommitBuilder(planned), base.version(), append);
                   });
@@ -95,6 +98,7 @@ public final class Commits {
                           table,
                           "its schema was changed while the rows were written. Nothing was replaced. Run the statement again");
                     }
+                    staged.requireWhole(table);
                     List<Long> all =
                         now.fragments().keySet().stream().map(Integer::longValue).toList();
                     return new Committer.Attempt(
@@ -123,6 +127,7 @@ public final class Commits {
         .commit(
             latest -> {
               requireOverwritable(table, latest);
+              staged.requireWhole(table);
               CommitBuilder commit =
                   new CommitBuilder(latest).storageFormat(target.format().commitName());
               return new Committer.Attempt(commit, latest.version(), contents(target, staged));
@@ -130,12 +135,29 @@ public final class Commits {
   }
 
   /**
+   * Throws before any row is written if an overwrite would be refused. Returns the primary key of
+   * the table that is there.
+   */
+  public static List<List<String>> requireOverwritable(TableLocation table) {
+    try (Dataset latest = Datasets.find(table).orElse(null)) {
+      return latest == null
+          ? List.of()
+          : requireOverwritable(table, latest).map(ManifestFile::primaryKey).orElse(List.of());
+    }
+  }
+
+  /**
    * An overwrite keeps nothing but the history, so it may go unchecked where no check is possible.
    */
-  private static void requireOverwritable(TableLocation table, Dataset latest) {
-    if (TableFiles.of(table).isPresent()) {
-      CommitGuard.requireSafe(table, latest, index -> true);
-    }
+  private static Optional<ManifestFile> requireOverwritable(TableLocation table, Dataset latest) {
+    return TableFiles.of(table)
+        .map(
+            any -> {
+              ManifestFile manifest = CommitGuard.manifestOf(table, latest);
+              CommitGuard.requireKnownFeatures(table, manifest);
+              CommitGuard.requireNoMemWal(table, manifest);
+              return manifest;
+            });
   }
 
   /** Makes the table. False, with nothing changed, if another writer has made it first. */
@@ -144,20 +166,23 @@ public final class Commits {
     if (SnapshotLoader.exists(table)) {
       return false;
     }
+    staged.requireWhole(table);
     Committer committer = new Committer(table);
     CommitBuilder commit =
         new CommitBuilder(table.uri(), LanceRuntime.allocator())
             .storageFormat(target.format().commitName());
     try {
       committer.execute(new Committer.Attempt(commit, NO_SUCH_VERSION, contents(target, staged)));
-      return true;
     } catch (LanceIdxException failure) {
-      boolean landed = committer.landedAfter(0, failure).isPresent();
-      if (!landed && !SnapshotLoader.exists(table)) {
+      if (committer.landedAfter(0, failure).isEmpty()) {
+        if (SnapshotLoader.exists(table)) {
+          return false;
+        }
         throw failure;
       }
-      return landed;
     }
+    committer.takeBackIfDropped(1);
+    return true;
   }
 
   private static Overwrite contents(WriteTarget target, StagedFragments staged) {

@@ -1,6 +1,7 @@
 package io.lanceidx.core.lance.write;
 
 import io.lanceidx.core.LanceIdxException;
+import io.lanceidx.core.format.ManifestNames;
 import io.lanceidx.core.history.ManifestHistory;
 import io.lanceidx.core.io.FailedReadException;
 import io.lanceidx.core.io.S3Settings;
@@ -54,6 +55,43 @@ final class Committer {
 
   /** Returns the version that it made. {@code plan} is given the latest, and throws to refuse. */
   long commit(Function<Dataset, Attempt> plan) {
+    long version = land(plan);
+    takeBackIfDropped(version);
+    return version;
+  }
+
+  /**
+   * A commit that comes just after a DROP TABLE brings the table back, without its files. It shows
+   * by having neither the version before it nor its last data file.
+   */
+  void takeBackIfDropped(long version) {
+    TableFiles files = TableFiles.of(table).orElse(null);
+    try {
+      if (files == null
+          || (version > 1
+              && ManifestNames.pathsOf(version - 1).stream()
+                  .anyMatch(path -> files.sizeIfPresent(path).isPresent()))) {
+        return;
+      }
+      boolean whole =
+          CommitGuard.landedManifest(table, version).stream()
+              .flatMap(landed -> landed.content().getFragmentsList().stream())
+              .flatMap(fragment -> fragment.getFilesList().stream())
+              .filter(file -> !file.hasBase())
+              .reduce((earlier, later) -> later)
+              .map(last -> files.sizeIfPresent("data/" + last.getPath()).isPresent())
+              .orElse(true);
+      if (whole) {
+        return;
+      }
+    } catch (FailedReadException unsure) {
+      return; // To fail now would invite a second commit.
+    }
+    ManifestNames.pathsOf(version).forEach(files::delete);
+    throw CommitGuard.refusal(table, "it was dropped meanwhile");
+  }
+
+  private long land(Function<Dataset, Attempt> plan) {
     for (int attempt = 1; ; attempt++) {
       try (Dataset latest = Datasets.openLatest(table)) {
         Attempt next = plan.apply(latest);
@@ -89,6 +127,9 @@ final class Committer {
                   attempt
                       .commit()
                       .maxRetries(1)
+                      // A table's settings can ask for Lance's cleanup, which deletes files that
+                      // branches need.
+                      .skipAutoCleanup(true)
                       .writeParams(S3Settings.lanceOptions(table))
                       .execute(transaction)) {
             return committed.version();

@@ -1,117 +1,161 @@
 package io.lanceidx.core.lance.write;
 
 import io.lanceidx.core.format.ManifestFile;
-import io.lanceidx.core.format.Proto;
-import io.lanceidx.core.history.ManifestHistory;
-import io.lanceidx.core.io.MissingFileException;
-import io.lanceidx.core.io.S3Settings;
+import io.lanceidx.core.format.ManifestNames;
+import io.lanceidx.core.history.NamedFiles;
+import io.lanceidx.core.io.DamagedFileException;
+import io.lanceidx.core.io.Prefetch;
 import io.lanceidx.core.io.TableFiles;
+import io.lanceidx.core.io.UnusableFileException;
 import io.lanceidx.core.lance.Datasets;
-import io.lanceidx.core.table.Deletions;
 import io.lanceidx.core.table.TableLocation;
+import io.lanceidx.core.table.VersionSelector;
+import java.util.HashMap;
 import java.util.HashSet;
+import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.lance.Dataset;
-import org.lance.Version;
-import org.lance.cleanup.CleanupPolicy;
-import org.lance.cleanup.RemovalStats;
 
 /**
- * Removes old versions, with the files that only they use. The latest version and the tagged ones
- * stay. A file that no version uses may be a running write's, so Lance keeps it for a week.
+ * Removes old versions, and then the files that they name and no other version does. Lance's own
+ * cleanup is not used: it deletes what it fails to find a use for, the files of some branches among
+ * them.
+ *
+ * <p>The latest version stays, as do the tagged ones, those that a branch starts from, and all
+ * versions of branches. A manifest that can't be read or understood stops it before it deletes.
  */
-public record Expiry(TableLocation table) {
-  private static final String INDEXES = "_indices/";
+public final class Expiry {
+  /** Lance takes the version in this file for the latest if the next one is missing. */
+  private static final String HINT = ManifestNames.FOLDER + "/latest_version_hint.json";
+
+  /**
+   * After removing this many manifests, it looks for tags and branches that have just been made.
+   */
+  private static final int MANIFESTS_AT_A_TIME = 64;
 
   /** What was removed. */
   public record Removed(long versions, long bytes) {}
 
+  private final TableLocation table;
+  private final TableFiles files;
+  private final NamedFiles expired = new NamedFiles();
+  private final NamedFiles kept = new NamedFiles();
+  private final Set<String> keptManifests = new HashSet<>();
+  private long versions;
+  private long bytes;
+
+  private Expiry(TableLocation table) {
+    this.table = table;
+    this.files = CommitGuard.filesOf(table);
+  }
+
   /** For the versions before this one. */
-  public Removed run(long beforeVersion) {
-    CleanupPolicy policy =
-        CleanupPolicy.builder()
-            .withBeforeVersion(beforeVersion)
-            .withErrorIfTaggedOldVersions(false)
-            .withDeleteUnverified(false)
-            .withCleanReferencedBranches(false)
-            .build();
-    try (Dataset latest = Datasets.openLatest(table)) {
-      CommitGuard.requireSafe(table, latest);
-      return Datasets.call(
-          "Can't expire the versions of Lance table " + table,
-          table,
-          () -> {
-            // Lance looks at no file that is newer than the oldest version that it keeps, so one
-            // old tag would keep them all.
-            // What a branch needs, only Lance knows.
-            boolean sweeps = !latest.tags().list().isEmpty() && latest.branches().list().isEmpty();
-            Set<String> unused = sweeps ? filesOfAllVersions() : new HashSet<>();
-            RemovalStats removed = latest.cleanupWithPolicy(policy);
-            if (sweeps) {
-              unused.removeAll(filesOfAllVersions());
-            }
-            return new Removed(
-                removed.getOldVersions(),
-                removed.getBytesRemoved() + unused.stream().mapToLong(this::delete).sum());
-          });
-    }
+  public static Removed run(TableLocation table, long beforeVersion) {
+    return Datasets.call(
+        "Can't expire the versions of Lance table " + table,
+        table,
+        () -> new Expiry(table).removeBefore(beforeVersion));
   }
 
-  /**
-   * Data files, deletion files and the folders of index segments. Throws if a manifest can't be
-   * read.
-   */
-  private Set<String> filesOfAllVersions() {
-    Set<String> files = new HashSet<>();
-    try (Dataset latest = Datasets.openLatest(table)) {
-      ManifestHistory history = CommitGuard.historyOf(table, latest);
-      for (Version version : latest.listVersions()) {
-        ManifestFile manifest = history.existing(version.getId());
-        manifest.indexes().forEach(segment -> files.add(INDEXES + ManifestFile.uuidOf(segment)));
-        manifest
-            .fragments()
-            .forEach(
-                (id, fragment) -> {
-                  manifest.filesOf(id).forEach(file -> files.add("data/" + file));
-                  if (fragment.hasDeletionFile()) {
-                    Proto.DeletionEntry deletions = fragment.getDeletionFile();
-                    files.add(
-                        Deletions.InFile.named(
-                                id,
-                                deletions.getReadVersion(),
-                                deletions.getId(),
-                                deletions.getKind() == 1 ? "bin" : "arrow")
-                            .path());
-                  }
-                });
-      }
+  private Removed removeBefore(long beforeVersion) {
+    NavigableMap<Long, String> old = new TreeMap<>();
+    for (String name : files.list(ManifestNames.FOLDER)) {
+      ManifestNames.versionOf(name)
+          .ifPresent(version -> old.put(version, ManifestNames.FOLDER + "/" + name));
     }
-    return files;
+    old.pollLastEntry();
+    old.tailMap(beforeVersion, true).clear();
+    old.keySet().removeAll(pinnedVersions());
+    if (old.isEmpty()) {
+      return new Removed(0, 0);
+    }
+    keepAllManifestsBut(Set.copyOf(old.values()));
+    old.values().forEach(path -> expired.addOwn(understood(path)));
+
+    files.delete(HINT);
+    List<Long> oldestFirst = List.copyOf(old.keySet());
+    for (int first = 0; first < oldestFirst.size(); first += MANIFESTS_AT_A_TIME) {
+      long last = oldestFirst.get(Math.min(oldestFirst.size(), first + MANIFESTS_AT_A_TIME) - 1);
+      removeManifests(old.subMap(oldestFirst.get(first), true, last, true));
+    }
+    keepAllManifestsBut(Set.of());
+    NamedFiles.FOLDERS.forEach(this::removeUnusedIn);
+    return new Removed(versions, bytes);
   }
 
-  /** Returns the bytes that it has freed, as far as they are known. */
-  private long delete(String path) {
-    TableFiles files = TableFiles.of(table).orElseThrow();
-    if (path.contains("..")) {
-      return 0;
+  /** The versions of the main branch that a tag names or a branch starts from. */
+  private Set<Long> pinnedVersions() {
+    Set<Long> pinned = new HashSet<>();
+    new VersionTags(table)
+        .tags().stream()
+            .filter(tag -> tag.branch().equals(VersionSelector.MAIN_BRANCH))
+            .forEach(tag -> pinned.add(tag.version()));
+    try (Dataset latest = Datasets.openLatest(table)) {
+      latest.branches().list().stream()
+          .filter(
+              branch ->
+                  branch
+                      .getParentBranch()
+                      .orElse(VersionSelector.MAIN_BRANCH)
+                      .equals(VersionSelector.MAIN_BRANCH))
+          .forEach(branch -> pinned.add(branch.getParentVersion()));
     }
+    return pinned;
+  }
+
+  /** Branches are found by their files, so one counts even before its name is recorded. */
+  private void keepAllManifestsBut(Set<String> leaving) {
+    Stream.concat(
+            files.list(ManifestNames.FOLDER).stream()
+                .map(name -> ManifestNames.FOLDER + "/" + name),
+            files.filesUnder("tree").keySet().stream())
+        .filter(path -> path.endsWith(ManifestNames.SUFFIX) && !leaving.contains(path))
+        .filter(keptManifests::add)
+        .forEach(path -> kept.addAll(understood(path)));
+  }
+
+  private ManifestFile understood(String path) {
     try {
-      if (path.startsWith(INDEXES)) {
-        long bytes =
-            files.listIfCheap(path).orElse(List.of()).stream()
-                .mapToLong(name -> files.size(path + "/" + name))
-                .sum();
-        if (bytes > 0 || table.store() != TableLocation.Store.LOCAL) {
-          Dataset.drop(table.resolve(path), S3Settings.lanceOptions(table));
-        }
-        return bytes;
-      }
-      long bytes = files.size(path);
-      files.delete(path);
-      return bytes;
-    } catch (MissingFileException removedByLance) {
-      return 0;
+      ManifestFile manifest = new ManifestFile(files.readAll(path));
+      DamagedFileException.check(manifest.version() != 0, "it is damaged");
+      CommitGuard.requireKnownFeatures(table, manifest);
+      return manifest;
+    } catch (UnusableFileException problem) {
+      throw CommitGuard.refusal(
+          table,
+          "nothing tells which files %s needs, as %s. No data file was deleted"
+              .formatted(path, problem.getMessage()));
     }
+  }
+
+  private void removeManifests(Map<Long, String> paths) {
+    Iterator<byte[]> contents = Prefetch.map(paths.values(), files::readAll).iterator();
+    files.deleteAll(paths.values());
+    Set<Long> pinned = pinnedVersions();
+    paths.forEach(
+        (version, path) -> {
+          byte[] content = contents.next();
+          if (pinned.contains(version)) {
+            files.write(path, content);
+          } else {
+            versions++;
+            bytes += content.length;
+          }
+        });
+  }
+
+  /** Only a path that a listing gives is deleted, so no manifest can lead outside the table. */
+  private void removeUnusedIn(String folder) {
+    Map<String, Long> unused = new HashMap<>(files.filesUnder(folder));
+    unused
+        .keySet()
+        .removeIf(path -> path.endsWith("/") || !expired.holds(path) || kept.holds(path));
+    files.deleteAll(unused.keySet());
+    bytes += unused.values().stream().mapToLong(Long::longValue).sum();
   }
 }

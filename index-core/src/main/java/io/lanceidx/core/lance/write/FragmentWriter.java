@@ -11,6 +11,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.dictionary.DictionaryProvider;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.jspecify.annotations.Nullable;
 import org.lance.file.LanceFileReader;
@@ -27,6 +28,7 @@ public final class FragmentWriter implements AutoCloseable {
   private static final int READ_BACK_ROWS = 1024;
 
   private final WriteTarget target;
+  private final DictionaryProvider dictionaries;
   private final int mostRowsPerFile;
   private final ListHazards lists;
   private final List<StagedFragments> written = new ArrayList<>();
@@ -37,6 +39,12 @@ public final class FragmentWriter implements AutoCloseable {
   private @Nullable StreamWrite stream;
 
   public FragmentWriter(WriteTarget target, int mostRowsPerFile) {
+    this(target, new DictionaryProvider.MapDictionaryProvider(), mostRowsPerFile);
+  }
+
+  /** All batches share the dictionaries, which the caller keeps. */
+  FragmentWriter(WriteTarget target, DictionaryProvider dictionaries, int mostRowsPerFile) {
+    this.dictionaries = dictionaries;
     this.target = target;
     this.mostRowsPerFile = mostRowsPerFile;
     this.lists = new ListHazards(target);
@@ -48,10 +56,12 @@ public final class FragmentWriter implements AutoCloseable {
       endStream();
     }
     if (stream == null) {
-      stream = new StreamWrite(target, lists.fileSchema(), mostRowsPerFile);
+      stream = new StreamWrite(target, lists.fileSchema(), dictionaries, mostRowsPerFile);
     }
     for (String column : lists.columns()) {
-      digests.computeIfAbsent(column, name -> new ColumnDigest()).add(batch.getVector(column));
+      digests
+          .computeIfAbsent(column, name -> new ColumnDigest())
+          .add(batch.getVector(column), dictionaries);
     }
     stream.write(batch);
   }
@@ -75,6 +85,7 @@ public final class FragmentWriter implements AutoCloseable {
       stream = null;
       if (ending != null) {
         StagedFragments files = ending.finish();
+        files.requireWhole(target.location()); // To open a file that is cut short aborts the JVM.
         digests.entrySet().removeIf(column -> readsBack(files, column.getKey(), column.getValue()));
         written.add(files.withSpoiled(digests.keySet()));
         digests.clear();
@@ -98,7 +109,7 @@ public final class FragmentWriter implements AutoCloseable {
               HalfFloats.enable(
                   reader.readAll(List.of("`" + column + "`"), null, READ_BACK_ROWS))) {
         while (batches.loadNextBatch()) {
-          found.add(batches.getVectorSchemaRoot().getVector(0));
+          found.add(batches.getVectorSchemaRoot().getVector(0), batches);
         }
       } catch (Exception error) { // Native code throws IOException without declaring it.
         if (Datasets.fileProblem(table, error) instanceof FailedReadException) {

@@ -1,7 +1,7 @@
 package io.lanceidx.core.lance.write;
 
-import io.lanceidx.core.LanceIdxException;
 import io.lanceidx.core.Outcome;
+import io.lanceidx.core.history.MemWalShards;
 import io.lanceidx.core.lance.Datasets;
 import io.lanceidx.core.table.Column;
 import io.lanceidx.core.table.Fragment;
@@ -22,9 +22,8 @@ import org.lance.index.Index;
 import org.lance.index.OptimizeOptions;
 import org.lance.operation.CreateIndex;
 
-/** Has Lance change the indexes of a table's latest version. Each call is one commit. */
+/** Tells which indexes a column can have, and extends and drops those of any type. */
 public final class IndexChanges {
-  private static final int MOST_BUILDS = 10;
 
   /** Longer than Lance waits for a store that does not answer. */
   private static final Duration MOST_IDLE = Duration.ofMinutes(5);
@@ -54,13 +53,13 @@ public final class IndexChanges {
   }
 
   /**
-   * Adds the fragments that an index of any type lacks, and keeps what it holds.
+   * Adds the fragments that an index of any type lacks to what it holds, and commits nothing.
    *
    * <p>Lance's full-text builder deadlocks unless it has a compute thread to spare, and takes every
    * other Lance call of the process with it. Only an environment variable sets the number of those
    * threads, so this work gets a JVM of its own.
    */
-  public static void extend(TableLocation table, String name, Runnable checkCancelled) {
+  public static StagedChange extend(TableVersion table, String name, Runnable checkCancelled) {
     int threads = Math.max(2, Runtime.getRuntime().availableProcessors());
     Map<String, String> environment =
         Map.of(
@@ -68,33 +67,28 @@ public final class IndexChanges {
             String.valueOf(threads),
             "LANCE_FTS_NUM_SHARDS",
             String.valueOf(threads / 2));
-    new SeparateJvm(environment, MOST_IDLE)
-        .run(extensionOf(name, table), new Extension(table, name), checkCancelled);
+    String failed = "Can't extend index '%s' of Lance table %s".formatted(name, table.location());
+    return Datasets.call(
+        failed,
+        table.location(),
+        () -> {
+          try (IndexDraft draft = IndexDraft.of(table)) {
+            new SeparateJvm(environment, MOST_IDLE)
+                .run(failed, new Extension(draft, name, failed), checkCancelled);
+            return draft.result();
+          }
+        });
   }
 
-  private static String extensionOf(String name, TableLocation table) {
-    return "Can't extend index '%s' of Lance table %s".formatted(name, table);
-  }
-
-  private record Extension(TableLocation table, String name) implements SeparateJvm.Work {
+  private record Extension(IndexDraft draft, String name, String failed)
+      implements SeparateJvm.Work {
     @Override
     public void run() {
       OptimizeOptions options = OptimizeOptions.builder().indexNames(List.of(name)).build();
-      for (int attempt = 1; ; attempt++) {
-        try (Dataset latest = Datasets.openLatest(table)) {
-          CommitGuard.requireSafe(table, latest);
-          Datasets.call(
-              extensionOf(name, table),
-              table,
-              Executors.callable(() -> latest.optimizeIndices(options)));
-          return;
-        } catch (LanceIdxException failure) {
-          if (!Committer.isLostRace(failure) || attempt == MOST_BUILDS) {
-            throw failure;
-          }
-        }
-        Committer.pause(attempt);
-      }
+      Datasets.call(
+          failed,
+          draft.table(),
+          Executors.callable(() -> draft.run(table -> table.optimizeIndices(options))));
     }
   }
 
@@ -103,7 +97,14 @@ public final class IndexChanges {
     new Committer(table)
         .commit(
             latest -> {
-              CommitGuard.requireSafe(table, latest, name::equals);
+              if (MemWalShards.detailsIn(CommitGuard.requireSafe(table, latest, name::equals))
+                  .filter(log -> log.getKeptIndexesList().contains(name))
+                  .isPresent()) {
+                throw CommitGuard.refusal(
+                    table,
+                    "the writers of its MemWAL, Lance's write-ahead log, need index '%s'"
+                        .formatted(name));
+              }
               return replacing(table, latest, index -> index.name().equals(name), List.of());
             });
   }

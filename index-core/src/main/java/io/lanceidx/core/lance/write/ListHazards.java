@@ -3,7 +3,6 @@ package io.lanceidx.core.lance.write;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -19,7 +18,6 @@ import org.apache.arrow.vector.complex.LargeListVector;
 import org.apache.arrow.vector.complex.StructVector;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
-import org.apache.arrow.vector.types.pojo.FieldType;
 import org.apache.arrow.vector.types.pojo.Schema;
 
 /**
@@ -257,11 +255,9 @@ final class ListHazards {
   }
 
   private static Field hinted(Field field, Map<String, String> hints) {
-    Map<String, String> metadata = new HashMap<>(field.getMetadata());
-    metadata.putAll(hints);
     return new Field(
         field.getName(),
-        new FieldType(field.isNullable(), field.getType(), null, metadata),
+        StoredSchema.withMetadata(field, hints).getFieldType(),
         field.getChildren().stream().map(child -> hinted(child, hints)).toList());
   }
 }

@@ -36,6 +36,13 @@ public record MergeCommit(TableVersion base, List<Merged> merges) {
         .commit(
             latest -> {
               ManifestFile now = CommitGuard.requireSafe(table, latest);
+              // An index that has appeared would be made to cover the new fragments too.
+              boolean keepsIndexes =
+                  !base.stableRowIds()
+                      || read.indexes().stream()
+                          .map(ManifestFile::uuidOf)
+                          .toList()
+                          .containsAll(now.indexes().stream().map(ManifestFile::uuidOf).toList());
               landed.clear();
               merges.stream()
                   .filter(
@@ -47,11 +54,13 @@ public record MergeCommit(TableVersion base, List<Merged> merges) {
                                           read.fragments().get(source.id()),
                                           now.fragments().get(source.id()))))
                   .forEach(landed::add);
-              if (landed.isEmpty() || !now.hasFieldsOf(read)) {
+              if (landed.isEmpty() || !now.hasFieldsOf(read) || !keepsIndexes) {
+                merges.forEach(merged -> merged.result().discard(table));
                 throw CommitGuard.refusal(
                     table,
                     "another writer changed it while it was compacted. Nothing was compacted. Try again");
               }
+              landed.forEach(merged -> merged.result().requireWhole(table));
               AtomicInteger nextId = new AtomicInteger(firstId);
               List<RewriteGroup> groups = new ArrayList<>();
               for (Merged merged : landed) {
@@ -73,6 +82,9 @@ public record MergeCommit(TableVersion base, List<Merged> merges) {
                   latest.version(),
                   Rewrite.builder().groups(groups).build());
             });
+    merges.stream()
+        .filter(merged -> !landed.contains(merged))
+        .forEach(merged -> merged.result().discard(table));
     return landed;
   }
 

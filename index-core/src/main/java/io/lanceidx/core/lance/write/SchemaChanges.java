@@ -1,87 +1,104 @@
 package io.lanceidx.core.lance.write;
 
-import io.lanceidx.core.LanceIdxException;
 import io.lanceidx.core.format.ManifestFile;
-import io.lanceidx.core.lance.Datasets;
-import io.lanceidx.core.lance.manifest.SnapshotLoader;
+import io.lanceidx.core.format.Proto;
 import io.lanceidx.core.table.Column;
 import io.lanceidx.core.table.TableLocation;
 import io.lanceidx.core.table.TableVersion;
-import io.lanceidx.core.table.VersionSelector;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
-import java.util.concurrent.Executors;
-import java.util.function.Consumer;
-import java.util.function.Predicate;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import java.util.stream.Stream;
 import org.apache.arrow.vector.types.pojo.Field;
-import org.lance.Dataset;
-import org.lance.schema.ColumnAlteration;
+import org.apache.arrow.vector.types.pojo.Schema;
+import org.lance.CommitBuilder;
 
-/** Has Lance add, drop or rename columns. Each call is one commit, and rewrites no data file. */
+/**
+ * Adds, drops or renames columns. Each call is one commit, rewrites no data file, and is checked by
+ * {@link SchemaCheck} first.
+ */
 public record SchemaChanges(TableVersion base) {
-  private static final int MOST_ATTEMPTS = 20;
 
   /** The table's rows get NULL in the new columns. */
   public void add(List<Field> columns) {
     commit(
-        dataset -> dataset.addColumns(columns),
-        table ->
-            columns.stream()
-                .allMatch(
-                    field ->
-                        table
-                            .column(List.of(field.getName()))
-                            .map(Column::type)
-                            .equals(Optional.of(WriteTarget.typeOf(field)))));
+        (fields, manifest) -> {
+          // A data file keeps the ids of the columns that were dropped from it.
+          int lastId =
+              Stream.concat(
+                      manifest.fields().stream().map(Proto.SchemaField::getId),
+                      manifest.fragments().values().stream()
+                          .flatMap(fragment -> fragment.getFilesList().stream())
+                          .flatMap(file -> file.getFieldIdsList().stream()))
+                  .reduce(-1, Math::max);
+          return Stream.concat(
+                  fields.stream(),
+                  StoredSchema.numbered(columns, new AtomicInteger(lastId + 1)).stream())
+              .toList();
+        });
   }
 
   /** Their indexes go with them. */
   public void drop(List<Column> columns) {
     commit(
-        dataset -> dataset.dropColumns(columns.stream().map(Column::toString).toList()),
-        table -> columns.stream().allMatch(column -> table.column(column.path()).isEmpty()));
+        (fields, manifest) -> {
+          List<Field> left = fields;
+          for (Column column : columns) {
+            left = edited(left, column.path(), field -> Stream.empty());
+          }
+          return left;
+        });
   }
 
   public void rename(Column column, String name) {
-    List<String> path = new ArrayList<>(column.path());
-    path.set(path.size() - 1, name);
     commit(
-        dataset ->
-            dataset.alterColumns(
-                List.of(new ColumnAlteration.Builder(column.toString()).rename(name).build())),
-        table -> table.column(column.path()).isEmpty() && table.column(path).isPresent());
+        (fields, manifest) ->
+            edited(
+                fields,
+                column.path(),
+                field -> Stream.of(new Field(name, field.getFieldType(), field.getChildren()))));
   }
 
-  /**
-   * If the store's reply is lost, Lance takes its own commit for a rival's. The schema then tells.
-   */
-  private void commit(Consumer<Dataset> change, Predicate<TableVersion> hasLanded) {
+  private static List<Field> edited(
+      List<Field> fields, List<String> path, Function<Field, Stream<Field>> edit) {
+    return fields.stream()
+        .flatMap(
+            field -> {
+              if (!field.getName().equals(path.get(0))) {
+                return Stream.of(field);
+              }
+              return path.size() == 1
+                  ? edit.apply(field)
+                  : Stream.of(
+                      new Field(
+                          field.getName(),
+                          field.getFieldType(),
+                          edited(field.getChildren(), path.subList(1, path.size()), edit)));
+            })
+        .toList();
+  }
+
+  private void commit(BiFunction<List<Field>, ManifestFile, List<Field>> change) {
     TableLocation table = base.location();
     ManifestFile planned = CommitGuard.manifestOf(base);
-    for (int attempt = 1; ; attempt++) {
-      try (Dataset latest = Datasets.openLatest(table)) {
-        CommitGuard.requireChangeable(table, latest);
-        if (!CommitGuard.manifestOf(table, latest).hasFieldsOf(planned)) {
-          throw CommitGuard.refusal(
-              table, "another writer has just changed its columns. Run the statement again");
-        }
-        try {
-          Datasets.call(
-              "Can't change the columns of Lance table " + table,
-              table,
-              Executors.callable(() -> change.accept(latest)));
-          return;
-        } catch (LanceIdxException failure) {
-          if (hasLanded.test(SnapshotLoader.load(table, VersionSelector.LATEST).table())) {
-            return;
-          }
-          if (!Committer.isLostRace(failure) || attempt == MOST_ATTEMPTS) {
-            throw failure;
-          }
-        }
-      }
-      Committer.pause(attempt);
-    }
+    new Committer(table)
+        .commit(
+            latest -> {
+              ManifestFile now = CommitGuard.manifestOf(table, latest);
+              CommitGuard.requireNoMemWal(table, now);
+              CommitGuard.requireChangeable(table, latest);
+              if (!now.hasFieldsOf(planned)) {
+                throw CommitGuard.refusal(
+                    table, "another writer has just changed its columns. Run the statement again");
+              }
+              Schema before = StoredSchema.of(table, latest, now);
+              Schema after =
+                  new Schema(change.apply(before.getFields(), now), before.getCustomMetadata());
+              new SchemaCheck(base, latest, now, SchemaRehearsal.of(table, now, after))
+                  .requireSafe();
+              return new Committer.Attempt(
+                  new CommitBuilder(latest), latest.version(), new NewColumns(after));
+            });
   }
 }

@@ -36,6 +36,7 @@ public record SegmentCommit(
     TableLocation table = base.location();
     ManifestFile read = CommitGuard.manifestOf(base);
     Set<UUID> removedIds = removed.stream().map(IndexSegment::uuid).collect(Collectors.toSet());
+    added.forEach(segment -> segment.requireWhole(table));
     long version =
         new Committer(table)
             .commit(
@@ -46,6 +47,7 @@ public record SegmentCommit(
                           latest,
                           name -> removed.stream().anyMatch(old -> old.name().equals(name)));
                   if (!segmentsIn(now).equals(segmentsIn(read)) || !keepsValues(read, now)) {
+                    added.forEach(segment -> segment.discard(table));
                     throw new OvertakenException();
                   }
                   return IndexChanges.replacing(
@@ -88,7 +90,10 @@ public record SegmentCommit(
 
   private boolean keepsValues(ManifestFile read, ManifestFile later) {
     return added.stream()
-        .allMatch(segment -> read.keepsValuesIn(later, segment.fieldId(), segment.fragments()));
+        .allMatch(
+            segment ->
+                segment.fieldIds().stream()
+                    .allMatch(field -> read.keepsValuesIn(later, field, segment.fragments())));
   }
 
   /** Those of the indexes that this commit changes. */

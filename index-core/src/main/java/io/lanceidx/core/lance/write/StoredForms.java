@@ -1,10 +1,12 @@
 package io.lanceidx.core.lance.write;
 
 import io.lanceidx.core.lance.arrow.ArrowTypes;
+import io.lanceidx.core.lance.arrow.HalfFloats;
 import io.lanceidx.core.table.Column;
 import io.lanceidx.core.value.ColumnType;
 import java.util.Optional;
 import java.util.function.Predicate;
+import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
 
@@ -42,6 +44,26 @@ final class StoredForms {
     return ArrowTypes.of(field).equals(column.type())
         ? Optional.empty()
         : Optional.of("is dictionary-encoded");
+  }
+
+  /** A clause about the first column that can't be read as Arrow and written back. */
+  static Optional<String> uncopyable(Schema schema) {
+    for (Field column : schema.getFields()) {
+      boolean nested =
+          !ArrowTypes.isBlob(column)
+              && column.getChildren().stream()
+                  .anyMatch(
+                      child ->
+                          holds(child, ArrowTypes::isBlob) || holds(child, ArrowTypes::isJson));
+      if (nested
+          || holds(column, field -> field.getType() instanceof ArrowType.Null)
+          || !HalfFloats.canWrite(column)) {
+        return Optional.of(
+            "column '%s' holds nested blobs or JSON, void or, on Spark 3.5, float16"
+                .formatted(column.getName()));
+      }
+    }
+    return Optional.empty();
   }
 
   private static Field fieldOf(Schema schema, Column column) {

@@ -11,6 +11,7 @@ import org.apache.arrow.c.ArrowArrayStream;
 import org.apache.arrow.c.Data;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.dictionary.DictionaryProvider;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.lance.Fragment;
 import org.lance.WriteParams.WriteMode;
@@ -26,9 +27,10 @@ final class StreamWrite implements AutoCloseable {
   private final FutureTask<StagedFragments> written;
 
   /** {@code schema} is the target's, perhaps with hints for the encoder. */
-  StreamWrite(WriteTarget target, Schema schema, int mostRowsPerFile) {
+  StreamWrite(
+      WriteTarget target, Schema schema, DictionaryProvider dictionaries, int mostRowsPerFile) {
     this.target = target;
-    this.queue = new BatchQueue(schema);
+    this.queue = new BatchQueue(schema, dictionaries);
     this.written = new FutureTask<>(() -> writeAll(target, queue, mostRowsPerFile));
     Thread thread = new Thread(written, "lance-idx-writer");
     thread.setDaemon(true);

@@ -11,7 +11,6 @@ import io.lanceidx.core.value.StorageHints;
 import java.io.IOException;
 import java.io.Serializable;
 import java.io.UncheckedIOException;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -23,7 +22,6 @@ import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.FieldType;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.lance.Dataset;
-import org.lance.schema.LanceField;
 
 /**
  * The table that fragments are written for.
@@ -35,11 +33,17 @@ import org.lance.schema.LanceField;
 public record WriteTarget(
     TableLocation location, String schemaJson, FileFormat format, Map<String, ListLayout> layouts)
     implements Serializable {
-  private static final String FIELD_ID = "lance:field_id";
 
-  /** For rows that make a new table, or replace all of an old one. */
+  /**
+   * For rows that make a new table, or replace all of an old one. Unless its fields get ids here, a
+   * commit takes those of the replaced table's columns, and the new columns are read from each
+   * other's data.
+   */
   public static WriteTarget replacing(TableLocation location, Schema schema, FileFormat format) {
-    Schema numbered = new Schema(numbered(schema.getFields(), new AtomicInteger()));
+    Schema numbered =
+        new Schema(
+            StoredSchema.numbered(schema.getFields(), new AtomicInteger()),
+            schema.getCustomMetadata());
     return new WriteTarget(location, numbered.toJson(), format, Map.of());
   }
 
@@ -57,10 +61,18 @@ public record WriteTarget(
                   .formatted(table.location(), field.name(), oddity.get()));
         }
       }
-      Schema numbered =
-          new Schema(withIdsOf(dataset.getLanceSchema().fields(), schema.getFields()));
-      return new WriteTarget(table.location(), numbered.toJson(), format, Map.of());
+      return extending(table.location(), dataset, format);
     }
+  }
+
+  /** For more data files with the columns of an open version. */
+  static WriteTarget extending(TableLocation table, Dataset version, FileFormat format) {
+    Schema stored = StoredSchema.of(table, version, CommitGuard.manifestOf(table, version));
+    return new WriteTarget(
+        table,
+        new Schema(stored.getFields().stream().map(WriteTarget::asWritten).toList()).toJson(),
+        format,
+        Map.of());
   }
 
   /**
@@ -105,46 +117,16 @@ public record WriteTarget(
     return ArrowTypes.ofColumn(field, id -> Optional.empty());
   }
 
-  /**
-   * Lance takes JSON as text, and converts it. The items of a vector have no field of their own.
-   */
-  private static List<Field> withIdsOf(List<LanceField> stored, List<Field> fields) {
-    List<Field> numbered = new ArrayList<>(fields);
-    for (int position = 0; position < stored.size(); position++) {
-      Field field = fields.get(position);
-      Map<String, String> metadata = new HashMap<>(field.getMetadata());
-      metadata.put(FIELD_ID, String.valueOf(stored.get(position).getId()));
-      ArrowType type = field.getType();
-      if (ArrowTypes.isJson(field)) {
-        metadata.put(StorageHints.EXTENSION, StorageHints.JSON);
-        type = ArrowType.Utf8.INSTANCE;
-      }
-      List<Field> children = withIdsOf(stored.get(position).getChildren(), field.getChildren());
-      numbered.set(
-          position,
-          new Field(
-              field.getName(), new FieldType(field.isNullable(), type, null, metadata), children));
-    }
-    return numbered;
-  }
-
-  /**
-   * Data files number their fields depth first. Unless it is given the same ids, a commit takes
-   * those of the replaced table's columns, and the new columns are read from each other's data.
-   */
-  private static List<Field> numbered(List<Field> fields, AtomicInteger nextId) {
-    List<Field> numbered = new ArrayList<>();
-    for (Field field : fields) {
-      Map<String, String> metadata = new HashMap<>(field.getMetadata());
-      metadata.put(FIELD_ID, String.valueOf(nextId.getAndIncrement()));
-      FieldType type = new FieldType(field.isNullable(), field.getType(), null, metadata);
-      boolean vector = field.getType() instanceof ArrowType.FixedSizeList;
-      numbered.add(
-          new Field(
-              field.getName(),
-              type,
-              vector ? field.getChildren() : numbered(field.getChildren(), nextId)));
-    }
-    return numbered;
+  /** Lance takes JSON as text, and converts it. */
+  private static Field asWritten(Field column) {
+    return ArrowTypes.isJson(column)
+        ? StoredSchema.withMetadata(
+            new Field(
+                column.getName(),
+                new FieldType(
+                    column.isNullable(), ArrowType.Utf8.INSTANCE, null, column.getMetadata()),
+                List.of()),
+            Map.of(StorageHints.EXTENSION, StorageHints.JSON))
+        : column;
   }
 }
