@@ -32,6 +32,7 @@ public final class CreateIndex {
               indexes.stream().map(TableIndex::name).collect(Collectors.toCollection(HashSet::new));
           Report report = Report.ofIndexes("action STRING, reason STRING");
           List<IndexBuild> builds = new ArrayList<>();
+          boolean olderWriter = Upkeep.hasOlderWriter(snapshot);
           for (Column column : columns) {
             KindChoice choice = choices.get(builds.size());
             List<IndexSegment> replaced =
@@ -42,7 +43,10 @@ public final class CreateIndex {
                     .toList();
             String name = replaced.isEmpty() ? takeName(column, taken) : replaced.get(0).name();
             builds.add(
-                new IndexBuild(new IndexBuilder(name, column, choice.kind()), List.of(), replaced));
+                new IndexBuild(
+                    new IndexBuilder(name, column, choice.kind(), olderWriter),
+                    List.of(),
+                    replaced));
             report.add(
                 name,
                 column.toString(),
@@ -79,7 +83,11 @@ public final class CreateIndex {
           IndexBuild.runAll(
               upkeep,
               snapshot,
-              List.of(new IndexBuild(new IndexBuilder(name, column, kind), List.of(), List.of())));
+              List.of(
+                  new IndexBuild(
+                      new IndexBuilder(name, column, kind, Upkeep.hasOlderWriter(snapshot)),
+                      List.of(),
+                      List.of())));
           return true;
         });
   }

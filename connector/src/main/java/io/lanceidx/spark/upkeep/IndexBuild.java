@@ -39,11 +39,14 @@ record IndexBuild(IndexBuilder builder, List<IndexSegment> kept, List<IndexSegme
           builder.buildsInParts(fragments)
               ? builder.buildPart(table, fragments.stream().map(Fragment::id).toList())
               : builder.buildWhole(table);
-      SegmentReceipt.of(table, segment.id(), segment.fieldIds().get(0))
-          .orElseThrow()
-          .note(
-              fragments.stream()
-                  .collect(Collectors.toMap(fragment -> fragment, any -> Verdict.ofBuild())));
+      SegmentReceipt receipt =
+          SegmentReceipt.of(table, segment.id(), segment.fieldIds().get(0)).orElseThrow();
+      if (builder.olderWriter()) {
+        receipt.addOlderWriter();
+      }
+      receipt.note(
+          fragments.stream()
+              .collect(Collectors.toMap(fragment -> fragment, any -> Verdict.ofBuild())));
       return segment.asVersion(Math.min(segment.version(), newestVersion));
     }
   }

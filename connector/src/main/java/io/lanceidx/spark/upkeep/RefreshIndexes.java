@@ -25,6 +25,7 @@ import org.jspecify.annotations.Nullable;
 public final class RefreshIndexes {
   private final Upkeep upkeep;
   private final Snapshot snapshot;
+  private final boolean olderWriter;
   private final List<IndexBuild> builds = new ArrayList<>();
   private final List<TableIndex> toExtend = new ArrayList<>();
 
@@ -36,6 +37,7 @@ public final class RefreshIndexes {
   private RefreshIndexes(Upkeep upkeep, Snapshot snapshot) {
     this.upkeep = upkeep;
     this.snapshot = snapshot;
+    this.olderWriter = Upkeep.hasOlderWriter(snapshot);
   }
 
   public static Dataset<Row> run(Upkeep upkeep) {
@@ -86,7 +88,11 @@ public final class RefreshIndexes {
     return index
         .kind()
         .filter(kind -> index.isKnownToLance())
-        .flatMap(kind -> index.column().map(column -> new IndexBuilder(index.name(), column, kind)))
+        .flatMap(
+            kind ->
+                index
+                    .column()
+                    .map(column -> new IndexBuilder(index.name(), column, kind, olderWriter)))
         .filter(
             builder ->
                 IndexChanges.kindsFor(snapshot.table(), builder.column()).refusal().isEmpty());
@@ -98,7 +104,14 @@ public final class RefreshIndexes {
 
   private void plan(TableIndex index, IndexBuilder builder, SegmentFlaws flaws) {
     Optional<String> flaw =
-        index.segments().stream().flatMap(segment -> flaws.of(segment).stream()).findFirst();
+        index.segments().stream()
+            .flatMap(segment -> flaws.of(segment).stream())
+            .findFirst()
+            .or(
+                () ->
+                    Optional.of(
+                            "an older Lance, which writes to the table, needs it in one segment")
+                        .filter(why -> olderWriter && index.segments().size() > 1));
     if (flaw.isEmpty() && index.uncoveredRows() == 0) {
       add(index, "unchanged", null);
       return;

@@ -1,11 +1,13 @@
 package io.lanceidx.spark.upkeep;
 
 import io.lanceidx.core.LanceIdxException;
+import io.lanceidx.core.lance.Datasets;
 import io.lanceidx.core.lance.manifest.SnapshotLoader;
 import io.lanceidx.core.lance.write.OvertakenException;
 import io.lanceidx.core.table.Snapshot;
 import io.lanceidx.core.table.TableLocation;
 import io.lanceidx.core.table.VersionSelector;
+import io.lanceidx.core.verify.OlderWriter;
 import io.lanceidx.spark.options.Options;
 import java.util.function.Function;
 import org.apache.spark.sql.Dataset;
@@ -43,6 +45,12 @@ public record Upkeep(SparkSession spark, Options options) {
   <T> T building(Function<Snapshot, T> build) {
     return OvertakenException.startingOver(
         "Can't index Lance table " + location(), () -> build.apply(latestToChange()));
+  }
+
+  static boolean hasOlderWriter(Snapshot snapshot) {
+    TableLocation table = snapshot.table().location();
+    return Datasets.call(
+        "Can't index Lance table " + table, table, () -> OlderWriter.shares(snapshot));
   }
 
   Dataset<Row> rowsOf(Snapshot snapshot) {

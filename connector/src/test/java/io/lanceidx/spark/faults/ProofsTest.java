@@ -112,7 +112,7 @@ class ProofsTest {
             new byte[0],
             flipped,
             newer,
-            Receipt.toBytes(UUID.randomUUID(), Receipt.parse(sound, segment)))) {
+            Receipt.toBytes(UUID.randomUUID(), Receipt.parse(sound, segment).toBuilder()))) {
       Files.write(file, useless);
       count(TestTables.copy(table)).returns(25L).explains("CALL verify_indexes");
     }

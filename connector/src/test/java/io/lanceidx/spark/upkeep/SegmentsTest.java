@@ -10,10 +10,12 @@ import io.lanceidx.spark.options.Options;
 import io.lanceidx.spark.options.ReadOptions;
 import io.lanceidx.spark.testing.Lake;
 import io.lanceidx.spark.testing.Twin;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
+import org.apache.spark.sql.RowFactory;
 import org.junit.jupiter.api.Test;
 import org.lance.index.IndexOptions;
 import org.lance.index.IndexParams;
@@ -178,6 +180,27 @@ class SegmentsTest {
     theirs.run("INSERT INTO t SELECT * FROM t");
     assertThat(Lake.rows(theirs.upkeep().refreshIndexes("t").select("name", "action")))
         .containsExactly("id_idx rebuilt", "v_idx skipped");
+  }
+
+  /** pylance 0.38 would upsert a second row for each key outside an index's first segment. */
+  @Test
+  void aTableThatAnOlderLanceWritesToKeepsEachIndexInOneSegment() {
+    Lake theirs = Lake.with(TestTables.lance("py038_deleted_appended"));
+    for (int round = 0; round < 2; round++) {
+      theirs.upkeep().refreshIndexes("t");
+      assertThat(
+              theirs
+                  .upkeep()
+                  .describeIndexes("t")
+                  .select("segments", "coverage")
+                  .distinct()
+                  .collectAsList())
+          .containsExactly(RowFactory.create(1, 1.0));
+      theirs
+          .run("INSERT INTO t SELECT * FROM t LIMIT 5")
+          .upkeep()
+          .expireVersions("t", Instant.now());
+    }
   }
 
   private void assertAnswersFromIndexes(int rows) {

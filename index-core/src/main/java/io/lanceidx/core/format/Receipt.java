@@ -3,8 +3,6 @@ package io.lanceidx.core.format;
 import com.google.protobuf.InvalidProtocolBufferException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.util.Collection;
-import java.util.List;
 import java.util.UUID;
 import java.util.zip.CRC32C;
 
@@ -19,30 +17,32 @@ public final class Receipt {
 
   private Receipt() {}
 
-  /** No entries if it is damaged, of another format version, or was copied from another segment. */
-  public static List<ReceiptProto.Receipt.Fragment> parse(byte[] bytes, UUID segment) {
+  /**
+   * An empty one if it is damaged, of another format version, or was copied from another segment.
+   */
+  public static ReceiptProto.Receipt parse(byte[] bytes, UUID segment) {
+    ReceiptProto.Receipt none = ReceiptProto.Receipt.getDefaultInstance();
     int length = bytes.length - Integer.BYTES;
     if (length < 0 || checksum(bytes, length) != LittleEndian.i32(bytes, length)) {
-      return List.of();
+      return none;
     }
     try {
       ReceiptProto.Receipt receipt =
           ReceiptProto.Receipt.parseFrom(ByteBuffer.wrap(bytes, 0, length));
       return receipt.getFormatVersion() == FORMAT_VERSION
               && receipt.getSegment().equals(segment.toString())
-          ? receipt.getFragmentsList()
-          : List.of();
+          ? receipt
+          : none;
     } catch (InvalidProtocolBufferException malformed) {
-      return List.of();
+      return none;
     }
   }
 
-  public static byte[] toBytes(UUID segment, Collection<ReceiptProto.Receipt.Fragment> entries) {
+  public static byte[] toBytes(UUID segment, ReceiptProto.Receipt.Builder content) {
     byte[] message =
-        ReceiptProto.Receipt.newBuilder()
+        content
             .setFormatVersion(FORMAT_VERSION)
             .setSegment(segment.toString())
-            .addAllFragments(entries)
             .build()
             .toByteArray();
     return ByteBuffer.allocate(message.length + Integer.BYTES)

@@ -47,6 +47,7 @@ public final class SegmentReceipt {
   private final ManifestFile manifest;
   private final Set<Integer> fieldIds;
   private final Map<Subject, ReceiptProto.Receipt.Fragment> entries = new LinkedHashMap<>();
+  private boolean olderWriter;
 
   private SegmentReceipt(TableVersion table, UUID segment, int fieldId, TableFiles files) {
     this.table = table;
@@ -58,7 +59,10 @@ public final class SegmentReceipt {
             .existing(table.version());
     this.fieldIds = manifest.idsWithin(fieldId);
     try {
-      Receipt.parse(files.readAll(pathOf(segment)), segment)
+      ReceiptProto.Receipt stored = Receipt.parse(files.readAll(pathOf(segment)), segment);
+      olderWriter = stored.getOlderWriter();
+      stored
+          .getFragmentsList()
           .forEach(
               entry -> entries.put(new Subject(entry.getId(), entry.getDataFilesList()), entry));
     } catch (UnusableFileException noProof) {
@@ -81,6 +85,16 @@ public final class SegmentReceipt {
 
   static String pathOf(UUID segment) {
     return IndexSegment.folderOf(segment) + "/" + Receipt.FILE;
+  }
+
+  /** Whether the segment was built for a table with an {@link OlderWriter}. */
+  boolean knowsOlderWriter() {
+    return olderWriter;
+  }
+
+  /** For the next {@link #note}. */
+  public void addOlderWriter() {
+    olderWriter = true;
   }
 
   /** Those of the fragments that it does not vouch for. */
@@ -139,7 +153,13 @@ public final class SegmentReceipt {
       }
     }
     if (changed) {
-      files.write(pathOf(segment), Receipt.toBytes(segment, entries.values()));
+      files.write(
+          pathOf(segment),
+          Receipt.toBytes(
+              segment,
+              ReceiptProto.Receipt.newBuilder()
+                  .setOlderWriter(olderWriter)
+                  .addAllFragments(entries.values())));
       WRITTEN.incrementAndGet();
     }
   }

@@ -19,11 +19,16 @@ import org.lance.index.IndexParams;
 import org.lance.index.IndexType;
 import org.lance.index.scalar.ScalarIndexParams;
 
-/** Has Lance build an index from its stored column. */
-public record IndexBuilder(String name, Column column, IndexKind kind) implements Serializable {
+/**
+ * Has Lance build an index from its stored column.
+ *
+ * @param olderWriter whether the table has a writer that needs each index in one segment
+ */
+public record IndexBuilder(String name, Column column, IndexKind kind, boolean olderWriter)
+    implements Serializable {
   /** Lance builds a label list, or any index of no rows, only for the whole table. */
   public boolean buildsInParts(List<Fragment> table) {
-    return kind != IndexKind.LABEL_LIST && !table.isEmpty();
+    return kind != IndexKind.LABEL_LIST && !table.isEmpty() && !olderWriter;
   }
 
   /**
