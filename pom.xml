@@ -36,6 +36,7 @@
     <spark.line>4</spark.line>
     <scala.binary.version>2.13</scala.binary.version>
     <arrow.version>18.3.0</arrow.version>
+    <flatbuffers.version>25.2.10</flatbuffers.version>
     <lance.version>7.0.0</lance.version>
     <aws.version>2.59.7</aws.version>
     <!-- That of Spark 4.0. Code generated for it also runs on every later protobuf. -->
@@ -283,6 +284,7 @@
         <spark.line>3.5</spark.line>
         <scala.binary.version>2.12</scala.binary.version>
         <arrow.version>12.0.1</arrow.version>
+        <flatbuffers.version>1.12.0</flatbuffers.version>
       </properties>
       <build>
         <!-- A folder of its own, so that the two lines' classes never meet. -->

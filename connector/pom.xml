@@ -161,6 +161,14 @@
                   <exclude>org.jspecify:*</exclude>
                 </excludes>
               </artifactSet>
+              <!-- The bundle uses none of Spark's Arrow. -->
+              <extraArtifacts>
+                <extraArtifact>org.apache.arrow:arrow-vector:${arrow.version}</extraArtifact>
+                <extraArtifact>org.apache.arrow:arrow-format:${arrow.version}</extraArtifact>
+                <extraArtifact>org.apache.arrow:arrow-memory-core:${arrow.version}</extraArtifact>
+                <extraArtifact>org.apache.arrow:arrow-memory-unsafe:${arrow.version}</extraArtifact>
+                <extraArtifact>com.google.flatbuffers:flatbuffers-java:${flatbuffers.version}</extraArtifact>
+              </extraArtifacts>
               <!-- Arrow and org.lance keep their names: the native library looks them up by name. -->
               <relocations>
                 <relocation>
@@ -210,6 +218,8 @@
                     <exclude>META-INF/versions/**</exclude>
                     <exclude>google/protobuf/**</exclude>
                     <exclude>VersionInfo.java</exclude>
+                    <exclude>codegen/**</exclude>
+                    <exclude>arrow-git.properties</exclude>
                   </excludes>
                 </filter>
               </filters>
@@ -223,6 +233,28 @@
                   <file>${project.basedir}/src/bundle/THIRD-PARTY</file>
                 </transformer>
               </transformers>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>exec-maven-plugin</artifactId>
+        <version>3.6.2</version>
+        <executions>
+          <execution>
+            <id>set-lance-apart</id>
+            <phase>package</phase>
+            <goals>
+              <goal>exec</goal>
+            </goals>
+            <configuration>
+              <skip>${bundle.skip}</skip>
+              <executable>${java.home}/bin/java</executable>
+              <arguments>
+                <argument>src/bundle/SetLanceApart.java</argument>
+                <argument>${project.basedir}/target/${project.build.finalName}-bundle.jar</argument>
+              </arguments>
             </configuration>
           </execution>
         </executions>

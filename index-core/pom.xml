@@ -192,33 +192,6 @@
         </executions>
       </plugin>
       <plugin>
-        <!-- LanceRuntime compares this copy with the class that it finds at run time. -->
-        <artifactId>maven-dependency-plugin</artifactId>
-        <executions>
-          <execution>
-            <id>lance-fingerprint</id>
-            <phase>generate-resources</phase>
-            <goals><goal>unpack</goal></goals>
-            <configuration>
-              <artifactItems>
-                <artifactItem>
-                  <groupId>org.lance</groupId>
-                  <artifactId>lance-core</artifactId>
-                  <overWrite>true</overWrite>
-                  <includes>org/lance/Dataset.class</includes>
-                  <fileMappers>
-                    <org.codehaus.plexus.components.io.filemappers.MergeFileMapper>
-                      <targetName>io/lanceidx/core/lance/lance-core.fingerprint</targetName>
-                    </org.codehaus.plexus.components.io.filemappers.MergeFileMapper>
-                  </fileMappers>
-                </artifactItem>
-              </artifactItems>
-              <outputDirectory>${project.build.outputDirectory}</outputDirectory>
-            </configuration>
-          </execution>
-        </executions>
-      </plugin>
-      <plugin>
         <!-- The test tables and their builder serve the connector's tests too. -->
         <artifactId>maven-jar-plugin</artifactId>
         <executions>

@@ -1,13 +1,14 @@
 package io.lanceidx.spark;
 
+import io.lanceidx.spark.analysis.NamedRelationRule;
+import io.lanceidx.spark.analysis.SparkCatalogCheck;
+import io.lanceidx.spark.analysis.StatementRule;
+import io.lanceidx.spark.compat.PrivateApi;
+import io.lanceidx.spark.execution.DriverAnswerRule;
+import io.lanceidx.spark.execution.NodePlanner;
 import io.lanceidx.spark.options.Options;
 import io.lanceidx.spark.options.Redaction;
 import io.lanceidx.spark.rule.IndexPushdownRule;
-import io.lanceidx.spark.rule.NamedRelationRule;
-import io.lanceidx.spark.rule.SparkCatalogCheck;
-import io.lanceidx.spark.rule.StatementRule;
-import io.lanceidx.spark.rule.driver.DriverAnswerRule;
-import io.lanceidx.spark.rule.driver.LateInputsStrategy;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.SparkSessionExtensions;
@@ -30,8 +31,10 @@ public final class LanceIdxExtensions implements SparkSessionExtensionsProvider 
   public BoxedUnit apply(SparkSessionExtensions extensions) {
     LOADED_OR_WARNED.set(true);
     Redaction.coverSecrets();
-    extensions.injectPreCBORule(session -> new IndexPushdownRule());
-    extensions.injectPlannerStrategy(session -> new LateInputsStrategy());
+    if (PrivateApi.PLAN_REWRITES.isUsable()) {
+      extensions.injectPreCBORule(session -> new IndexPushdownRule());
+    }
+    extensions.injectPlannerStrategy(session -> new NodePlanner());
     extensions.injectColumnar(session -> new DriverAnswerRule());
     NamedRelationRule.addTo(extensions);
     extensions.injectCheckRule(session -> new SparkCatalogCheck());

@@ -2,10 +2,10 @@ package io.lanceidx.spark;
 
 import static java.util.Objects.requireNonNull;
 
+import io.lanceidx.spark.analysis.TableLookup;
 import io.lanceidx.spark.catalog.TableNames;
 import io.lanceidx.spark.options.Options;
 import io.lanceidx.spark.read.LanceTable;
-import io.lanceidx.spark.rule.TableLookup;
 import io.lanceidx.spark.upkeep.Compact;
 import io.lanceidx.spark.upkeep.CreateIndex;
 import io.lanceidx.spark.upkeep.DescribeIndexes;

@@ -5,6 +5,7 @@ import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.library.dependencies.SlicesRuleDefinition;
+import io.lanceidx.core.engine.Engine;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -23,11 +24,14 @@ class ArchitectureTest {
           "io",
           "format",
           "history",
+          "storage",
           "lance",
+          "engine",
           "index",
           "task",
           "mask",
           "rowid",
+          "segment",
           "rows",
           "verify",
           "decoded",
@@ -35,7 +39,11 @@ class ArchitectureTest {
           "column",
           "aggregate",
           "plan",
-          "exec");
+          "exec",
+          "change",
+          "indexing",
+          "retention",
+          "catalog");
 
   private static final JavaClasses SOURCE =
       new ClassFileImporter()
@@ -73,6 +81,9 @@ class ArchitectureTest {
   @ParameterizedTest
   @CsvSource({
     "org.lance.., io.lanceidx.core.lance..",
+    "org.apache.arrow.vector.., io.lanceidx.core.lance..",
+    "org.apache.arrow.memory.., io.lanceidx.core.lance..",
+    "io.lanceidx.core.lance.., io.lanceidx.core.lance..",
     "software.amazon.., io.lanceidx.core.io",
     "org.apache.spark.., io.lanceidx.spark..",
     "scala.., io.lanceidx.spark..",
@@ -89,15 +100,40 @@ class ArchitectureTest {
   }
 
   @Test
-  void onlyTheRuleTouchesCatalystPlans() {
+  void theDataSourceTouchesNoCatalystPlan() {
     noClasses()
         .that()
-        .resideOutsideOfPackage("io.lanceidx.spark.rule..")
+        .resideOutsideOfPackages(
+            "..spark.rule..", "..spark.execution", "..spark.analysis", "..spark.compat")
         .and()
         .haveNameNotMatching(".*LanceIdxExtensions.*")
         .should()
         .dependOnClassesThat()
         .resideInAPackage("org.apache.spark.sql.catalyst.plans..")
+        .check(SOURCE);
+  }
+
+  @Test
+  void ourNodesRunWithoutTheOptimizer() {
+    noClasses()
+        .that()
+        .resideInAPackage("..spark.execution")
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage("io.lanceidx.spark.rule..")
+        .check(SOURCE);
+  }
+
+  /** The child JVM of an index build is an entry point. */
+  @Test
+  void theEngineIsPassedIn() {
+    noClasses()
+        .that()
+        .resideInAPackage("io.lanceidx.core..")
+        .and()
+        .haveNameNotMatching(".*IndexExtender.*")
+        .should()
+        .callMethod(Engine.class, "ofJvm")
         .check(SOURCE);
   }
 

@@ -1,9 +1,12 @@
 package io.lanceidx.spark.catalog;
 
 import io.lanceidx.core.LanceIdxException;
-import io.lanceidx.core.lance.write.CommitGuard;
-import io.lanceidx.core.lance.write.FileFormat;
-import io.lanceidx.core.lance.write.SchemaChanges;
+import io.lanceidx.core.change.Committer;
+import io.lanceidx.core.change.EditSchema;
+import io.lanceidx.core.change.Head;
+import io.lanceidx.core.engine.Engine;
+import io.lanceidx.core.storage.FileFormat;
+import io.lanceidx.core.storage.SchemaEdit;
 import io.lanceidx.core.table.Column;
 import io.lanceidx.core.table.TableVersion;
 import io.lanceidx.spark.write.NewTables;
@@ -18,29 +21,34 @@ public final class AlterTable {
   private AlterTable() {}
 
   public static void run(WritableTable table, List<TableChange> changes) {
+    Engine engine = Engine.ofJvm();
     TableVersion base = table.latestToChange(table.options());
-    FileFormat format = CommitGuard.requireChangeable(base);
-    SchemaChanges schema = new SchemaChanges(base);
+    Committer.commit(
+        engine,
+        new EditSchema(base, editOf(changes, base, Head.at(engine, base).requireChangeable())));
+  }
+
+  private static SchemaEdit editOf(
+      List<TableChange> changes, TableVersion base, FileFormat format) {
     if (changes.stream().allMatch(TableChange.AddColumn.class::isInstance)) {
-      StructField[] added =
-          changes.stream()
-              .map(change -> fieldOf((TableChange.AddColumn) change, format))
-              .toArray(StructField[]::new);
-      schema.add(NewTables.schemaOf(base.location(), new StructType(added), format).getFields());
-    } else if (changes.stream().allMatch(TableChange.DeleteColumn.class::isInstance)) {
-      schema.drop(
+      return new SchemaEdit.Add(
+          NewTables.given(
+              new StructType(
+                  changes.stream()
+                      .map(change -> fieldOf((TableChange.AddColumn) change, format))
+                      .toArray(StructField[]::new))));
+    }
+    if (changes.stream().allMatch(TableChange.DeleteColumn.class::isInstance)) {
+      return new SchemaEdit.Drop(
           changes.stream()
               .map(change -> columnOf(base, (TableChange.ColumnChange) change))
               .toList());
-    } else if (changes.size() == 1 && changes.get(0) instanceof TableChange.RenameColumn rename) {
-      // The new name must be one that a new column could have.
-      NewTables.schemaOf(
-          base.location(), new StructType().add(rename.newName(), DataTypes.IntegerType), format);
-      schema.rename(columnOf(base, rename), rename.newName());
-    } else {
-      throw new UnsupportedOperationException(
-          "ALTER TABLE adds, drops and renames the columns of a Lance table. For any other change, use CREATE OR REPLACE TABLE ... AS SELECT, or a Lance tool.");
     }
+    if (changes.size() == 1 && changes.get(0) instanceof TableChange.RenameColumn rename) {
+      return new SchemaEdit.Rename(columnOf(base, rename), rename.newName());
+    }
+    throw new UnsupportedOperationException(
+        "ALTER TABLE adds, drops and renames the columns of a Lance table. For any other change, use CREATE OR REPLACE TABLE ... AS SELECT, or a Lance tool.");
   }
 
   private static StructField fieldOf(TableChange.AddColumn column, FileFormat format) {

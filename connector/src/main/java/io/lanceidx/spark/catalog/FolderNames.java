@@ -1,7 +1,8 @@
 package io.lanceidx.spark.catalog;
 
 import io.lanceidx.core.LanceIdxException;
-import io.lanceidx.core.lance.namespace.Database;
+import io.lanceidx.core.catalog.Database;
+import io.lanceidx.core.engine.Engine;
 import io.lanceidx.spark.options.Options;
 import java.util.List;
 import java.util.Optional;
@@ -91,7 +92,7 @@ public record FolderNames(String catalog, String root, Options options) implemen
   }
 
   public boolean drop(Identifier table) {
-    Database database = new Database(options.at(root).locationToChange());
+    Database database = new Database(Engine.ofJvm(), options.at(root).locationToChange());
     List<String> namespace = pathIn(database, table.namespace());
     Optional<List<String>> id =
         Optional.of(Database.idOf(namespace, table.name()))
@@ -120,11 +121,12 @@ public record FolderNames(String catalog, String root, Options options) implemen
 
   /** Deletes all tables and namespaces in it. */
   public void empty(String[] namespace) throws NoSuchNamespaceException {
-    new Database(options.at(root).locationToChange()).empty(droppable(namespace));
+    new Database(Engine.ofJvm(), options.at(root).locationToChange()).empty(droppable(namespace));
   }
 
   public boolean dropIfEmpty(String[] namespace) throws NoSuchNamespaceException {
-    return new Database(options.at(root).locationToChange()).dropIfEmpty(droppable(namespace));
+    return new Database(Engine.ofJvm(), options.at(root).locationToChange())
+        .dropIfEmpty(droppable(namespace));
   }
 
   private List<String> droppable(String[] namespace) throws NoSuchNamespaceException {
@@ -167,6 +169,6 @@ public record FolderNames(String catalog, String root, Options options) implemen
   }
 
   private Database database() {
-    return new Database(options.at(root).location());
+    return new Database(Engine.ofJvm(), options.at(root).location());
   }
 }

@@ -1,7 +1,7 @@
 package io.lanceidx.spark.catalog;
 
 import io.lanceidx.core.LanceIdxException;
-import io.lanceidx.core.lance.namespace.Database;
+import io.lanceidx.core.catalog.Database;
 import io.lanceidx.spark.options.Options;
 import java.util.List;
 import java.util.Map;

@@ -1,6 +1,6 @@
 package io.lanceidx.spark.catalog;
 
-import io.lanceidx.core.lance.manifest.SnapshotLoader;
+import io.lanceidx.core.engine.Engine;
 import io.lanceidx.spark.options.Options;
 import java.util.Optional;
 import org.apache.spark.sql.connector.catalog.Identifier;
@@ -16,7 +16,7 @@ public record PathNames(String catalog, Options options) implements TableNames {
   @Override
   public Optional<String> find(Identifier table) {
     return Optional.of(reserve(table))
-        .filter(path -> SnapshotLoader.exists(options.at(path).location()));
+        .filter(path -> Engine.ofJvm().snapshots().exists(options.at(path).location()));
   }
 
   @Override

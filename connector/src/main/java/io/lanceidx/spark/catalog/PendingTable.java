@@ -1,9 +1,12 @@
 package io.lanceidx.spark.catalog;
 
 import io.lanceidx.core.LanceIdxException;
-import io.lanceidx.core.lance.write.Commits;
-import io.lanceidx.core.lance.write.StagedFragments;
-import io.lanceidx.core.lance.write.WriteTarget;
+import io.lanceidx.core.change.Committer;
+import io.lanceidx.core.change.CreateTable;
+import io.lanceidx.core.change.ReplaceTable;
+import io.lanceidx.core.engine.Engine;
+import io.lanceidx.core.storage.StagedFragments;
+import io.lanceidx.core.storage.WriteTarget;
 import io.lanceidx.spark.options.Options;
 import io.lanceidx.spark.write.FragmentsWrite;
 import io.lanceidx.spark.write.NewTables;
@@ -107,10 +110,13 @@ public final class PendingTable implements StagedTable, SupportsWrite {
       rows.discard(target.location());
       throw dropped();
     }
-    if (ifPresent == IfPresent.REPLACE) {
-      Commits.overwrite(target, rows);
-    } else if (!Commits.create(target, rows)) {
-      rows.discard(target.location());
+    try {
+      Committer.commit(
+          Engine.ofJvm(),
+          ifPresent == IfPresent.REPLACE
+              ? new ReplaceTable(target, rows)
+              : new CreateTable(target, rows));
+    } catch (CreateTable.TableExists lost) {
       return false;
     }
     if (!hasItsName.getAsBoolean()) {

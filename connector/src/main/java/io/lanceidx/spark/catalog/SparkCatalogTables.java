@@ -1,7 +1,9 @@
 package io.lanceidx.spark.catalog;
 
 import io.lanceidx.core.LanceIdxException;
-import io.lanceidx.core.lance.manifest.SnapshotLoader;
+import io.lanceidx.core.engine.Engine;
+import io.lanceidx.core.engine.Snapshots;
+import io.lanceidx.spark.compat.SessionCatalogCall;
 import io.lanceidx.spark.convert.TableColumns;
 import io.lanceidx.spark.options.Options;
 import io.lanceidx.spark.read.LanceTable;
@@ -11,34 +13,17 @@ import java.util.List;
 import java.util.Optional;
 import org.apache.spark.sql.types.StructType;
 
-/**
- * Tables that Spark's own catalog keeps: {@code CREATE TABLE t USING `lance-idx` LOCATION ...}.
- * That catalog stores a copy of the columns, and hands it to the source just as {@code
- * spark.read.schema(...)} would. The Lance table has the true columns, so the two callers must be
- * told apart, and only the stack does that.
- */
+/** Tables that Spark's own catalog keeps: {@code CREATE TABLE t USING `lance-idx` LOCATION ...}. */
 public final class SparkCatalogTables {
-  private static final String CATALOG =
-      "org.apache.spark.sql.execution.datasources.v2.V2SessionCatalog";
-  private static final int MOST_FRAMES = 12;
 
   private SparkCatalogTables() {}
 
   /** Empty unless it is Spark's catalog that asks for the table. */
   public static Optional<LanceTable> of(StructType declared, Options options) {
-    return StackWalker.getInstance()
-        .walk(
-            frames ->
-                frames
-                    .limit(MOST_FRAMES)
-                    .filter(frame -> frame.getClassName().equals(CATALOG))
-                    .map(StackWalker.StackFrame::getMethodName)
-                    .filter(
-                        method -> method.contains("loadTable") || method.contains("createTable"))
-                    .findFirst())
+    return SessionCatalogCall.current()
         .map(
-            method ->
-                method.contains("createTable")
+            call ->
+                call == SessionCatalogCall.CREATE
                     ? create(declared, options)
                     : load(declared, options));
   }
@@ -66,13 +51,13 @@ public final class SparkCatalogTables {
    * columns.
    */
   private static LanceTable create(StructType declared, Options options) {
-    if (!SnapshotLoader.exists(options.location())) {
+    Snapshots snapshots = Engine.ofJvm().snapshots();
+    if (!snapshots.exists(options.location())) {
       new PendingTable(options, declared, PendingTable.IfPresent.KEEP, () -> true)
           .commitStagedChanges();
     }
     TableColumns stored =
-        new TableColumns(
-            declared, SnapshotLoader.load(options.location(), options.selector()).table());
+        new TableColumns(declared, snapshots.load(options.location(), options.selector()).table());
     Arrays.stream(declared.fieldNames()).forEach(stored::toRead);
     return LanceTable.withSchema(declared, options);
   }

@@ -1,13 +1,14 @@
 package io.lanceidx.spark.catalog;
 
-import io.lanceidx.core.lance.manifest.SnapshotLoader;
-import io.lanceidx.core.lance.write.Commits;
-import io.lanceidx.core.lance.write.StagedFragments;
-import io.lanceidx.core.lance.write.WriteTarget;
+import io.lanceidx.core.change.AppendRows;
+import io.lanceidx.core.change.Change;
+import io.lanceidx.core.change.Committer;
+import io.lanceidx.core.change.ReplaceRows;
+import io.lanceidx.core.engine.Engine;
+import io.lanceidx.core.storage.StagedFragments;
 import io.lanceidx.core.table.IndexSegment;
 import io.lanceidx.core.table.TableLocation;
 import io.lanceidx.core.table.TableVersion;
-import io.lanceidx.core.table.VersionSelector;
 import io.lanceidx.spark.options.Options;
 import io.lanceidx.spark.read.LanceTable;
 import io.lanceidx.spark.upkeep.CreateIndex;
@@ -22,7 +23,7 @@ import java.util.Map;
 import java.util.Properties;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.BiConsumer;
+import java.util.function.BiFunction;
 import java.util.stream.Collectors;
 import org.apache.spark.sql.SaveMode;
 import org.apache.spark.sql.SparkSession;
@@ -71,29 +72,29 @@ public class WritableTable extends LanceTable
         options().withThoseOfChange(info.options()),
         info.schema(),
         SaveMode.Append,
-        Commits::append);
+        AppendRows::new);
   }
 
   private final class Insertion implements SupportsTruncate, SupportsDynamicOverwrite {
     private final Options options;
     private final StructType given;
     private final SaveMode mode;
-    private final BiConsumer<TableVersion, StagedFragments> commit;
+    private final BiFunction<TableVersion, StagedFragments, Change> change;
 
     Insertion(
         Options options,
         StructType given,
         SaveMode mode,
-        BiConsumer<TableVersion, StagedFragments> commit) {
+        BiFunction<TableVersion, StagedFragments, Change> change) {
       this.options = options;
       this.given = given;
       this.mode = mode;
-      this.commit = commit;
+      this.change = change;
     }
 
     @Override
     public WriteBuilder truncate() {
-      return new Insertion(options, given, SaveMode.Overwrite, Commits::replaceRows);
+      return new Insertion(options, given, SaveMode.Overwrite, ReplaceRows::new);
     }
 
     /**
@@ -111,18 +112,19 @@ public class WritableTable extends LanceTable
           options,
           given,
           SaveMode.Overwrite,
-          (base, staged) -> {
-            if (staged.size() > 0) {
-              Commits.replaceRows(base, staged);
-            }
-          });
+          (base, rows) ->
+              rows.size() > 0 ? new ReplaceRows(base, rows) : new AppendRows(base, rows));
     }
 
     @Override
     public Write build() {
       TableVersion base = latestToChange(options.requiringSaveMode(mode));
+      Engine engine = Engine.ofJvm();
       return new FragmentsWrite(
-          WriteTarget.appendingTo(base), given, options, staged -> commit.accept(base, staged));
+          AppendRows.targetIn(engine, base),
+          given,
+          options,
+          rows -> Committer.commit(engine, change.apply(base, rows)));
     }
   }
 
@@ -135,7 +137,8 @@ public class WritableTable extends LanceTable
 
   @Override
   public boolean truncateTable() {
-    Commits.replaceRows(latestToChange(options()), StagedFragments.NONE);
+    Committer.commit(
+        Engine.ofJvm(), new ReplaceRows(latestToChange(options()), StagedFragments.NONE));
     return true;
   }
 
@@ -214,6 +217,6 @@ public class WritableTable extends LanceTable
           "Only the latest version of Lance table %s can be changed. Unset spark.lance_idx.version and spark.lance_idx.tag."
               .formatted(location));
     }
-    return SnapshotLoader.load(location, VersionSelector.LATEST).table();
+    return Engine.ofJvm().snapshots().latest(location).table();
   }
 }

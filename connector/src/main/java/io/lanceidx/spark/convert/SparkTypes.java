@@ -44,7 +44,7 @@ public final class SparkTypes {
     StructField field =
         DataTypes.createStructField(stored.name(), of(stored.type()), true, metadata.build());
     return stored.type() instanceof ColumnType.Unreadable unreadable
-        ? field.withComment("can't be read: Spark has no type for " + unreadable.arrowType())
+        ? field.withComment("can't be read: Spark has no type for " + unreadable.sql())
         : field;
   }
 

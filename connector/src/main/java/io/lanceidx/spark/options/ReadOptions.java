@@ -1,11 +1,13 @@
 package io.lanceidx.spark.options;
 
-import io.lanceidx.core.cache.IndexCache;
+import io.lanceidx.core.cache.ReadCache;
 import io.lanceidx.core.cost.CostModel;
 import io.lanceidx.core.cost.JoinCosts;
 import io.lanceidx.core.cost.MemoryBudget;
+import io.lanceidx.core.engine.Engine;
 import io.lanceidx.core.plan.PlanOptions;
 import io.lanceidx.core.plan.PlanOptions.IndexUse;
+import io.lanceidx.core.plan.PushdownMode;
 import io.lanceidx.core.plan.Verification;
 import java.io.Serializable;
 import java.util.Map;
@@ -60,6 +62,7 @@ public record ReadOptions(
     long executorHeap =
         spark.isLocal() ? Runtime.getRuntime().maxMemory() : (long) spark.executorMemory() << 20;
     return new PlanOptions(
+        pushdown,
         indexUse,
         verification,
         new CostModel(
@@ -69,17 +72,17 @@ public record ReadOptions(
 
   /** On the driver. */
   public JoinCosts joinCosts() {
-    return new JoinCosts(MemoryBudget.of(IndexCache.shared()), planOptions().costs().memory());
+    return new JoinCosts(MemoryBudget.of(Engine.ofJvm().cache()), planOptions().costs().memory());
   }
 
-  /** This JVM's cache, at least at the size that these options ask for. */
-  public IndexCache cache() {
-    IndexCache cache = IndexCache.shared();
-    cache.reserve(cacheBytesFor(Runtime.getRuntime().maxMemory()));
-    return cache;
+  /** This JVM's engine, with a cache of at least the size that these options ask for. */
+  public Engine engine() {
+    Engine engine = Engine.ofJvm();
+    engine.cache().reserve(cacheBytesFor(Runtime.getRuntime().maxMemory()));
+    return engine;
   }
 
   private long cacheBytesFor(long heapBytes) {
-    return cacheBytes == null ? IndexCache.defaultCapacity(heapBytes) : cacheBytes;
+    return cacheBytes == null ? ReadCache.defaultCapacity(heapBytes) : cacheBytes;
   }
 }

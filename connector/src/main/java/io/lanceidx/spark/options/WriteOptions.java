@@ -1,6 +1,6 @@
 package io.lanceidx.spark.options;
 
-import io.lanceidx.core.lance.write.FileFormat;
+import io.lanceidx.core.storage.FileFormat;
 import java.util.Map;
 import java.util.Optional;
 

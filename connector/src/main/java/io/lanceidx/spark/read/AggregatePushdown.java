@@ -1,13 +1,16 @@
 package io.lanceidx.spark.read;
 
 import io.lanceidx.core.Outcome;
+import io.lanceidx.core.cost.SmallWork;
 import io.lanceidx.core.plan.AggregatePlan;
+import io.lanceidx.core.plan.AggregateRequest;
+import io.lanceidx.core.plan.PushdownMode;
+import io.lanceidx.core.plan.Strategy;
 import io.lanceidx.core.query.Aggregate;
 import io.lanceidx.core.query.AggregateQuery;
 import io.lanceidx.core.query.Filter;
 import io.lanceidx.core.query.Grouping;
 import io.lanceidx.spark.convert.SparkAggregates;
-import io.lanceidx.spark.options.PushdownMode;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -15,72 +18,27 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The decision that a scan answers an aggregate query, with its plan. The optimizer rule makes it
- * and hands it to the scan builder inside the table. Without the rule, the builder makes it {@link
- * #unaided}.
+ * The decision that a scan answers an aggregate query. The optimizer rule makes it, and hands it to
+ * the scan builder inside the table. Without the rule, the builder makes it {@link #unaided}.
  */
 public record AggregatePushdown(
-    TableRead read, AggregateQuery query, AggregatePlan plan, Output output) {
-  /** A sum of ints over fewer rows than this fits a long. */
-  private static final long MOST_COMPLETE_ROWS = 1L << 32;
-
-  /** What the readers emit. */
-  public enum Output {
-    /** The final answer, from one task. */
-    COMPLETE,
-    /** Partial rows, which Spark's aggregate merges. */
-    PARTIAL,
-    /** The same, with each row count spread as {@link SpreadCounts} describes. */
-    PARTIAL_SPREAD
-  }
-
-  /**
-   * For a query of one grouping, which Spark is going to offer. Declines if Spark can't merge its
-   * rows.
-   */
-  public static Outcome<AggregatePushdown> of(
-      TableRead read, AggregateQuery query, AggregatePlan plan) {
-    PushdownMode mode = read.options().pushdown();
-    Optional<String> rowsAreBetter =
-        plan.whyRowsAreBetter().filter(why -> mode == PushdownMode.AUTO);
-    if (rowsAreBetter.isPresent()) {
-      return Outcome.declined(rowsAreBetter.get());
-    }
-    Grouping grouping = query.groupings().get(0);
-    // The engine groups by stored value; it takes Spark's aggregate to merge -0.0 into 0.0.
-    boolean canComplete = grouping.keys().stream().noneMatch(key -> key.type().isFloating());
-    boolean wanted =
-        (mode == PushdownMode.COMPLETE && plan.rows() < MOST_COMPLETE_ROWS)
-            || completesSmallWork(read, plan);
-    return new AggregatePushdown(
-            read, query, plan, canComplete && wanted ? Output.COMPLETE : Output.PARTIAL)
-        .ifSparkMerges();
-  }
-
-  /** Whether one task is to give the final answer because the work is small. */
-  public static boolean completesSmallWork(TableRead read, AggregatePlan plan) {
-    return mayComplete(read, plan) && plan.shape() == AggregatePlan.Shape.ONE_TASK;
-  }
-
-  /**
-   * The same, for aggregates whose states don't grow, so that their groups can be taken a share at
-   * a time.
-   */
-  public static boolean completesInPasses(TableRead read, AggregatePlan plan) {
-    return mayComplete(read, plan) && plan.shape() == AggregatePlan.Shape.LIKELY_ONE_TASK;
-  }
-
-  /** The same, where nearly all rows are groups of their own, which are not wanted. */
-  public static boolean completesRepeats(TableRead read, AggregatePlan plan) {
-    return mayComplete(read, plan) && plan.findsRepeats();
-  }
-
-  private static boolean mayComplete(TableRead read, AggregatePlan plan) {
-    return read.options().pushdown() == PushdownMode.AUTO && plan.rows() < MOST_COMPLETE_ROWS;
-  }
-
-  boolean fitsDriver() {
-    return mayComplete(read, plan) && plan.fitsDriver() && read.allowsDriver(query.filter());
+    TableRead read, AggregateQuery query, Strategy.Pushed strategy, PartialLayout layout) {
+  /** For a grouping that Spark is going to offer. Declines if Spark can't merge its rows. */
+  public static Outcome<AggregatePushdown> offered(
+      TableRead read, @Nullable Filter filter, Grouping grouping, Strategy.Pushed strategy) {
+    boolean isFinal = strategy instanceof Strategy.Final;
+    return Outcome.accepted(
+            new AggregatePushdown(
+                read,
+                new AggregateQuery(
+                    filter,
+                    List.of(grouping),
+                    isFinal ? AggregateQuery.Answer.FINAL : AggregateQuery.Answer.PARTIAL),
+                strategy,
+                PartialLayout.of(grouping)))
+        .require(
+            any -> isFinal || grouping.aggregates().stream().allMatch(SparkAggregates::sparkMerges),
+            "a partial COUNT(DISTINCT) needs the session extension; set spark.sql.extensions");
   }
 
   /**
@@ -97,24 +55,27 @@ public record AggregatePushdown(
     if (!offered.keys().isEmpty() && !offered.aggregates().isEmpty()) {
       return Outcome.declined("a GROUP BY needs the session extension; set spark.sql.extensions");
     }
-    AggregateQuery query = new AggregateQuery(filter, List.of(offered));
-    return of(read, query, read.planner().plan(query))
-        .flatMap(
+    // The engine groups by stored value, so it takes Spark's aggregate to merge -0.0 into 0.0.
+    boolean mayFinish =
+        !offered.aggregates().contains(Aggregate.COUNT_ROWS)
+            && offered.keys().stream().noneMatch(key -> key.type().isFloating());
+    AggregateQuery query =
+        new AggregateQuery(filter, List.of(offered), AggregateQuery.Answer.PARTIAL);
+    return read.planner()
+        .plan(
+            new AggregateRequest(
+                query,
+                Optional.of(query.groupings()).filter(any -> mayFinish),
+                AggregateRequest.Use.ANSWER))
+        .pushed()
+        .flatMap(strategy -> offered(read, filter, offered, strategy))
+        .map(
             pushdown ->
-                offered.aggregates().contains(Aggregate.COUNT_ROWS)
-                    ? new AggregatePushdown(read, query, pushdown.plan(), Output.PARTIAL_SPREAD)
-                        .ifSparkMerges()
-                    : Outcome.accepted(pushdown));
-  }
-
-  private Outcome<AggregatePushdown> ifSparkMerges() {
-    return Outcome.accepted(this)
-        .require(
-            any ->
-                output == Output.COMPLETE
-                    || query.groupings().get(0).aggregates().stream()
-                        .allMatch(SparkAggregates::sparkMerges),
-            "a partial COUNT(DISTINCT) needs the session extension; set spark.sql.extensions");
+                new AggregatePushdown(
+                    read,
+                    pushdown.query,
+                    pushdown.strategy,
+                    pushdown.layout.spreadingCountsOf(offered)));
   }
 
   /**
@@ -127,9 +88,31 @@ public record AggregatePushdown(
         Objects.equals(filter, query.filter())
             && Set.copyOf(offered.keys()).equals(Set.copyOf(decided.keys()))
             && Set.copyOf(offered.aggregates()).equals(Set.copyOf(decided.aggregates()));
-    return same
-        ? Optional.of(
-            new AggregatePushdown(read, new AggregateQuery(filter, List.of(offered)), plan, output))
+    return offered(read, filter, offered, strategy).toOptional().filter(any -> same);
+  }
+
+  /** For the same query, once its late constants have come. */
+  public AggregatePushdown replanned(AggregateQuery bound) {
+    return new AggregatePushdown(read, bound, read.planner().replan(strategy, bound), layout);
+  }
+
+  public AggregatePlan plan() {
+    return strategy.plan();
+  }
+
+  public boolean isFinal() {
+    return strategy instanceof Strategy.Final;
+  }
+
+  /** Empty if it is too large for the driver, or its options forbid that. */
+  public Optional<SmallWork> smallWork() {
+    return plan().fitsDriver() && read.allowsDriver(query.filter())
+        ? Optional.of(new SmallWork(plan().tasks().work(), (double) plan().likelyRows()))
         : Optional.empty();
+  }
+
+  /** A bound on the rows of all tasks. */
+  public long mostRows() {
+    return Math.max(plan().tasks().partitions().size(), plan().mostRows());
   }
 }

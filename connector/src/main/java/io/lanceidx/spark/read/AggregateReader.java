@@ -2,6 +2,7 @@ package io.lanceidx.spark.read;
 
 import io.lanceidx.core.exec.IndexedAggregateExec;
 import io.lanceidx.core.plan.FragmentPushdownPlan;
+import io.lanceidx.core.query.AggregateQuery;
 import io.lanceidx.core.table.TableVersion;
 import io.lanceidx.spark.options.ReadOptions;
 import java.util.ArrayDeque;
@@ -16,11 +17,7 @@ import org.jspecify.annotations.Nullable;
 /** Runs {@link IndexedAggregateExec} on a partition's fragments, and emits its partial rows. */
 final class AggregateReader extends TaskReader<InternalRow> {
   record Factory(
-      TableVersion table,
-      ScanQuery query,
-      AggregatePushdown.Output output,
-      PartialLayout layout,
-      ReadOptions options)
+      TableVersion table, AggregateQuery query, PartialLayout layout, ReadOptions options)
       implements PartitionReaderFactory {
     @Override
     public PartitionReader<InternalRow> createReader(InputPartition partition) {
@@ -36,11 +33,7 @@ final class AggregateReader extends TaskReader<InternalRow> {
   AggregateReader(Factory scan, List<FragmentPushdownPlan> fragments, Runnable checkCancelled) {
     super(scan.table(), scan.options(), checkCancelled);
     this.scan = scan;
-    IndexedAggregateExec.Merge merge =
-        scan.output() == AggregatePushdown.Output.COMPLETE
-            ? IndexedAggregateExec.Merge.COMPLETE
-            : IndexedAggregateExec.Merge.PARTIAL;
-    this.rows = new IndexedAggregateExec(scan.query().bound(), fragments, merge, context);
+    this.rows = new IndexedAggregateExec(scan.query(), fragments, context);
   }
 
   @Override
@@ -49,10 +42,10 @@ final class AggregateReader extends TaskReader<InternalRow> {
       return spread.poll();
     }
     InternalRow row = scan.layout().toSpark(rows.next());
-    if (scan.output() != AggregatePushdown.Output.PARTIAL_SPREAD) {
+    if (scan.layout().spreadFields().isEmpty()) {
       return row;
     }
-    spread.addAll(SpreadCounts.of(row, scan.query().planned().groupings().get(0).aggregates()));
+    spread.addAll(SpreadCounts.of(row, scan.layout().spreadFields()));
     return spread.remove();
   }
 }

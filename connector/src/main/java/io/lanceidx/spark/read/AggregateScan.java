@@ -2,20 +2,16 @@ package io.lanceidx.spark.read;
 
 import io.lanceidx.core.cache.ReadMetrics;
 import io.lanceidx.core.cost.SmallWork;
-import io.lanceidx.core.plan.AggregatePlan;
-import io.lanceidx.core.query.AggregateQuery;
 import io.lanceidx.core.query.Grouping;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.connector.read.PartitionReaderFactory;
 import org.apache.spark.sql.connector.read.Statistics;
 import org.apache.spark.sql.types.StructType;
-import org.jspecify.annotations.Nullable;
 
 /** A scan whose rows are an aggregate's partial rows or, merged completely, its final ones. */
 public final class AggregateScan extends LanceScan implements DriverScan {
@@ -24,42 +20,25 @@ public final class AggregateScan extends LanceScan implements DriverScan {
 
   private final AggregateReader.Factory readers;
   private final AggregatePushdown pushdown;
-  private final long mostRows;
 
-  AggregateScan(AggregatePushdown pushdown, PartialLayout layout, @Nullable LateBinding late) {
-    super(
-        pushdown.read().snapshot().table(),
-        pushdown.output() == AggregatePushdown.Output.COMPLETE
-            ? pushdown.plan().tasks().inOnePartition()
-            : pushdown.plan().tasks());
+  public AggregateScan(AggregatePushdown pushdown) {
+    super(pushdown.read().snapshot().table(), pushdown.plan().tasks());
     this.pushdown = pushdown;
-    TableRead read = pushdown.read();
     this.readers =
         new AggregateReader.Factory(
-            read.snapshot().table(),
-            new ScanQuery(pushdown.query(), late),
-            pushdown.output(),
-            layout,
-            read.options());
-    this.mostRows =
-        Math.max(pushdown.plan().tasks().partitions().size(), pushdown.plan().mostPartialRows());
+            pushdown.read().snapshot().table(),
+            pushdown.query(),
+            pushdown.layout(),
+            pushdown.read().options());
   }
 
-  public AggregatePlan plan() {
-    return pushdown.plan();
-  }
-
-  /** Gives the query its late inputs, unless it has them. False if the dimensions can't be had. */
-  public boolean bind(
-      List<@Nullable Object> scalars, Supplier<Optional<List<List<InternalRow>>>> dimensions) {
-    return readers.query().bind(scalars, dimensions);
+  public AggregatePushdown pushdown() {
+    return pushdown;
   }
 
   @Override
   public Optional<SmallWork> smallWork() {
-    return pushdown.fitsDriver()
-        ? Optional.of(new SmallWork(plan.work(), (double) pushdown.plan().likelyPartialRows()))
-        : Optional.empty();
+    return pushdown.smallWork();
   }
 
   @Override
@@ -92,15 +71,11 @@ public final class AggregateScan extends LanceScan implements DriverScan {
       entries.add(entry("PushedAggregates", grouping.aggregates()));
       entries.add(entry("PushedGroupBy", grouping.keys()));
     }
-    if (pushdown.query().wanted() == AggregateQuery.Wanted.REPEATED_GROUPS) {
-      entries.add("Groups: repeated");
-    }
+
     if (groupings.size() > MOST_GROUPINGS_SHOWN) {
       entries.add("and " + (groupings.size() - MOST_GROUPINGS_SHOWN) + " more groupings");
     }
-    entries.add(
-        "Pushdown: "
-            + (readers.output() == AggregatePushdown.Output.COMPLETE ? "complete" : "partial"));
+    entries.add("Pushdown: " + (pushdown.isFinal() ? "complete" : "partial"));
     return entries;
   }
 
@@ -111,7 +86,8 @@ public final class AggregateScan extends LanceScan implements DriverScan {
 
   @Override
   public Statistics estimateStatistics() {
-    return new ScanStatistics(mostRows, Long.BYTES + readSchema().defaultSize(), Map.of());
+    return new ScanStatistics(
+        pushdown.mostRows(), Long.BYTES + readSchema().defaultSize(), Map.of());
   }
 
   @Override

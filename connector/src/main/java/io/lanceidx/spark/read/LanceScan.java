@@ -6,6 +6,7 @@ import io.lanceidx.core.plan.QueryPlan;
 import io.lanceidx.core.plan.Route;
 import io.lanceidx.core.query.Filter;
 import io.lanceidx.core.table.TableVersion;
+import io.lanceidx.spark.compat.LiveExecutors;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashSet;
@@ -20,7 +21,7 @@ import org.apache.spark.sql.connector.read.SupportsReportStatistics;
 import org.jspecify.annotations.Nullable;
 
 /** What the scans of rows and of aggregates share: partitions, metrics and the EXPLAIN line. */
-abstract class LanceScan implements SupportsReportStatistics, Batch {
+public abstract class LanceScan implements SupportsReportStatistics, Batch {
   /**
    * The fragments of one task, and the executor that it prefers, if there is one.
    *
@@ -70,7 +71,7 @@ abstract class LanceScan implements SupportsReportStatistics, Batch {
     int tasks = plan.partitions().size();
     List<String> homes =
         usesCache()
-            ? TaskHomes.of(table.location().uri(), tasks, TaskHomes.executors())
+            ? TaskHomes.of(table.location().uri(), tasks, LiveExecutors.names())
             : List.of();
     return IntStream.range(0, tasks)
         .mapToObj(

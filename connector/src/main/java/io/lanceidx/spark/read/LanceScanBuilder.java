@@ -91,9 +91,7 @@ final class LanceScanBuilder
 
   @Override
   public boolean supportCompletePushDown(Aggregation aggregation) {
-    return decide(aggregation)
-        .filter(pushdown -> pushdown.output() == AggregatePushdown.Output.COMPLETE)
-        .isPresent();
+    return decide(aggregation).filter(AggregatePushdown::isFinal).isPresent();
   }
 
   @Override
@@ -181,8 +179,7 @@ final class LanceScanBuilder
   @Override
   public Scan build() {
     if (aggregate != null) {
-      return new AggregateScan(
-          aggregate, PartialLayout.of(aggregate.query().groupings().get(0)), null);
+      return new AggregateScan(aggregate);
     }
     List<Column> columns =
         Arrays.stream(required.fieldNames()).map(read.columns()::toRead).toList();

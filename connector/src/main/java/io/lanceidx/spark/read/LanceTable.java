@@ -1,14 +1,15 @@
 package io.lanceidx.spark.read;
 
 import io.lanceidx.core.Outcome;
-import io.lanceidx.core.lance.manifest.SnapshotLoader;
-import io.lanceidx.core.plan.AggregatePlan;
+import io.lanceidx.core.engine.Engine;
+import io.lanceidx.core.engine.Snapshots;
 import io.lanceidx.core.query.Filter;
 import io.lanceidx.core.table.Column;
 import io.lanceidx.core.table.Snapshot;
 import io.lanceidx.core.table.TableLocation;
 import io.lanceidx.core.table.TableVersion;
 import io.lanceidx.core.table.VersionSelector;
+import io.lanceidx.spark.compat.QuerySnapshots;
 import io.lanceidx.spark.convert.SparkTypes;
 import io.lanceidx.spark.convert.TableColumns;
 import io.lanceidx.spark.options.Options;
@@ -95,7 +96,7 @@ public class LanceTable implements SupportsRead, SupportsMetadataColumns {
   public static LanceTable open(Options options) {
     VersionSelector selector = options.selector();
     TableLocation location = options.location();
-    Snapshot snapshot = SnapshotLoader.load(location, selector);
+    Snapshot snapshot = Engine.ofJvm().snapshots().load(location, selector);
     TableVersion table = snapshot.table();
     List<String> unmerged =
         snapshot.unmerged().stream()
@@ -118,7 +119,9 @@ public class LanceTable implements SupportsRead, SupportsMetadataColumns {
     TableLocation location = options.location();
     VersionSelector selector = options.selector();
     TableVersion pinned =
-        VersionSelector.follows(selector) ? null : SnapshotLoader.load(location, selector).table();
+        VersionSelector.follows(selector)
+            ? null
+            : Engine.ofJvm().snapshots().load(location, selector).table();
     // Whatever schema a user or a catalog gives, a Lance column may hold NULL.
     return new LanceTable(
         new Loaded(schema.asNullable(), options, location, selector, pinned, ""), List.of(), null);
@@ -165,9 +168,9 @@ public class LanceTable implements SupportsRead, SupportsMetadataColumns {
             read(scanOptions).snapshot());
   }
 
-  /** The plan of the aggregate that its scan answers, if it answers one. */
-  public Optional<AggregatePlan> aggregatePlan() {
-    return Optional.ofNullable(aggregate).flatMap(Outcome::toOptional).map(AggregatePushdown::plan);
+  /** The aggregate that its scan answers, if it answers one. */
+  public Optional<AggregatePushdown> pushdown() {
+    return Optional.ofNullable(aggregate).flatMap(Outcome::toOptional);
   }
 
   /** Whether the rule has already dealt with an aggregate above it. */
@@ -180,14 +183,18 @@ public class LanceTable implements SupportsRead, SupportsMetadataColumns {
     Options merged = loaded.options().with(scanOptions);
     boolean moved = loaded.options().isMovedBy(scanOptions);
     TableVersion pinned = loaded.pinned();
+    Engine engine = Engine.ofJvm();
+    Snapshots snapshots = engine.snapshots();
     Snapshot snapshot = settled;
     if (snapshot == null) {
       snapshot =
           pinned == null || moved
-              ? QuerySnapshots.of(loaded.location(), moved ? merged.selector() : loaded.selector())
-              : SnapshotLoader.reload(pinned);
+              ? QuerySnapshots.of(
+                  snapshots, loaded.location(), moved ? merged.selector() : loaded.selector())
+              : snapshots.of(snapshots.confirm(pinned.id()));
     }
     return new TableRead(
+        engine,
         snapshot,
         new TableColumns(loaded.schema(), snapshot.table()),
         ReadOptions.of(merged),
@@ -200,7 +207,7 @@ public class LanceTable implements SupportsRead, SupportsMetadataColumns {
         aggregate instanceof Outcome.Accepted<AggregatePushdown> pushed
             ? pushed.value().read()
             : read(scanOptions);
-    return new TableRead(read.snapshot(), read.columns(), read.options(), filters)
+    return new TableRead(read.engine(), read.snapshot(), read.columns(), read.options(), filters)
         .newScanBuilder(aggregate);
   }
 

@@ -21,9 +21,14 @@ import org.apache.spark.sql.types.StructType;
  *
  * @param fieldsOfGrouping for each grouping, the field of each of its keys and then of each of its
  *     aggregates. With several groupings, the last field holds the grouping's position.
+ * @param spreadFields the row counts that are spread as {@link SpreadCounts} describes
  */
-public record PartialLayout(ColumnType.Struct fields, List<List<Integer>> fieldsOfGrouping)
+public record PartialLayout(
+    ColumnType.Struct fields, List<List<Integer>> fieldsOfGrouping, List<Integer> spreadFields)
     implements Serializable {
+  public PartialLayout(ColumnType.Struct fields, List<List<Integer>> fieldsOfGrouping) {
+    this(fields, fieldsOfGrouping, List.of());
+  }
 
   /** The layout that Spark expects of a pushed aggregation: the keys, then the aggregates. */
   static PartialLayout of(Grouping grouping) {
@@ -35,6 +40,18 @@ public record PartialLayout(ColumnType.Struct fields, List<List<Integer>> fields
     }
     return new PartialLayout(
         new ColumnType.Struct(fields), List.of(IntStream.range(0, fields.size()).boxed().toList()));
+  }
+
+  /** For a grouping that has no keys if it has aggregates. */
+  PartialLayout spreadingCountsOf(Grouping grouping) {
+    List<Aggregate> aggregates = grouping.aggregates();
+    return new PartialLayout(
+        fields,
+        fieldsOfGrouping,
+        IntStream.range(0, aggregates.size())
+            .filter(field -> aggregates.get(field).equals(Aggregate.COUNT_ROWS))
+            .boxed()
+            .toList());
   }
 
   public StructType schema() {

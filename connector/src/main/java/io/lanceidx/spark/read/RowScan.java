@@ -126,7 +126,7 @@ public final class RowScan extends LanceScan implements SupportsRuntimeV2Filteri
   @Override
   public Optional<SmallWork> smallWork() {
     return Optional.ofNullable(query.top())
-        .filter(top -> read.allowsDriver(query.filter()) && plan.fitsDriver())
+        .filter(top -> read.allowsDriver(query.filter()) && plan.fitsDriver(read.engine().cache()))
         .map(top -> new SmallWork(plan.work(), top.rows()));
   }
 

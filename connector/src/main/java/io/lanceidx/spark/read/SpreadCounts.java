@@ -1,9 +1,7 @@
 package io.lanceidx.spark.read;
 
-import io.lanceidx.core.query.Aggregate;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 
@@ -22,18 +20,16 @@ final class SpreadCounts {
    * {@code row} holds the results of the aggregates. The extra rows have NULL for all but the
    * counts.
    */
-  static List<InternalRow> of(InternalRow row, List<Aggregate> aggregates) {
-    long count = row.getLong(aggregates.indexOf(Aggregate.COUNT_ROWS));
+  static List<InternalRow> of(InternalRow row, List<Integer> counts) {
+    long count = row.getLong(counts.get(0));
     List<Long> parts =
         count <= 1
             ? List.of(count)
             : count == 2 ? List.of(1L, 1L) : List.of(1L, count - 1, count - 1, 1 - count);
     List<InternalRow> rows = new ArrayList<>();
     for (long part : parts) {
-      InternalRow next = rows.isEmpty() ? row : new GenericInternalRow(aggregates.size());
-      IntStream.range(0, aggregates.size())
-          .filter(field -> aggregates.get(field).equals(Aggregate.COUNT_ROWS))
-          .forEach(field -> next.setLong(field, part));
+      InternalRow next = rows.isEmpty() ? row : new GenericInternalRow(row.numFields());
+      counts.forEach(field -> next.setLong(field, part));
       rows.add(next);
     }
     return rows;

@@ -1,12 +1,13 @@
 package io.lanceidx.spark.read;
 
 import io.lanceidx.core.Outcome;
+import io.lanceidx.core.engine.Engine;
 import io.lanceidx.core.plan.Planner;
+import io.lanceidx.core.plan.PushdownMode;
 import io.lanceidx.core.query.Filter;
 import io.lanceidx.core.query.FilterSimplifier;
 import io.lanceidx.core.table.Snapshot;
 import io.lanceidx.spark.convert.TableColumns;
-import io.lanceidx.spark.options.PushdownMode;
 import io.lanceidx.spark.options.ReadOptions;
 import java.util.List;
 import java.util.Optional;
@@ -20,7 +21,11 @@ import org.jspecify.annotations.Nullable;
  * @param filters conjuncts that the optimizer rule has already moved into the table
  */
 public record TableRead(
-    Snapshot snapshot, TableColumns columns, ReadOptions options, List<Filter> filters) {
+    Engine engine,
+    Snapshot snapshot,
+    TableColumns columns,
+    ReadOptions options,
+    List<Filter> filters) {
 
   /** For a scan that the optimizer rule does not see. */
   public ScanBuilder newScanBuilder() {
@@ -44,7 +49,7 @@ public record TableRead(
   }
 
   public Planner planner() {
-    return new Planner(snapshot, options.planOptions());
+    return new Planner(engine, snapshot, options.planOptions());
   }
 
   /**

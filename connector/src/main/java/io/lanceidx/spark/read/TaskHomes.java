@@ -6,9 +6,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
-import org.apache.spark.SparkEnv;
-import org.apache.spark.sql.SparkSession;
-import org.apache.spark.storage.BlockManager;
 
 /**
  * Sends each task of a table back to the executor that ran it before, and has its data in the
@@ -20,19 +17,6 @@ import org.apache.spark.storage.BlockManager;
  */
 final class TaskHomes {
   private TaskHomes() {}
-
-  /** The live executors, as Spark names a task's location. None in local mode. */
-  static List<String> executors() {
-    List<String> executors = new ArrayList<>();
-    if (!SparkSession.active().sparkContext().isLocal()) {
-      BlockManager driver = SparkEnv.get().blockManager();
-      driver
-          .master()
-          .getPeers(driver.blockManagerId())
-          .foreach(peer -> executors.add("executor_" + peer.host() + "_" + peer.executorId()));
-    }
-    return executors;
-  }
 
   /** The preferred executor of each task, or an empty list if there are no executors. */
   static List<String> of(String table, int tasks, List<String> executors) {

@@ -16,7 +16,7 @@ abstract class TaskReader<T> implements PartitionReader<T> {
   private @Nullable T current;
 
   TaskReader(TableVersion table, ReadOptions options, Runnable checkCancelled) {
-    this.context = new ReadContext(table, options.cache(), checkCancelled);
+    this.context = new ReadContext(options.engine(), table, checkCancelled);
   }
 
   /** Spark looks for a kill only between rows, and an aggregate can work long on its first. */

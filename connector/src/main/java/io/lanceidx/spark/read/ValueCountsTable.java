@@ -1,35 +1,24 @@
 package io.lanceidx.spark.read;
 
-import io.lanceidx.core.cost.SmallWork;
-import io.lanceidx.core.plan.AggregatePlan;
-import java.util.Optional;
 import java.util.Set;
 import org.apache.spark.sql.connector.catalog.SupportsRead;
 import org.apache.spark.sql.connector.catalog.TableCapability;
 import org.apache.spark.sql.connector.read.ScanBuilder;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The partial rows of a query that the optimizer rule has planned, as a table for Spark to read.
  */
 public final class ValueCountsTable implements SupportsRead {
-  private final String name;
   private final AggregateScan scan;
 
-  public ValueCountsTable(
-      AggregatePushdown pushdown, PartialLayout layout, @Nullable LateBinding late) {
-    this.name = pushdown.read().snapshot().table().location().uri();
-    this.scan = new AggregateScan(pushdown, layout, late);
+  public ValueCountsTable(AggregatePushdown pushdown) {
+    this.scan = new AggregateScan(pushdown);
   }
 
-  public AggregatePlan plan() {
-    return scan.plan();
-  }
-
-  public Optional<SmallWork> smallWork() {
-    return scan.smallWork();
+  public AggregatePushdown pushdown() {
+    return scan.pushdown();
   }
 
   @Override
@@ -39,7 +28,7 @@ public final class ValueCountsTable implements SupportsRead {
 
   @Override
   public String name() {
-    return name;
+    return pushdown().read().snapshot().table().location().uri();
   }
 
   @Override

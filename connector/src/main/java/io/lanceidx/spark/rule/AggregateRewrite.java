@@ -1,11 +1,13 @@
 package io.lanceidx.spark.rule;
 
 import io.lanceidx.core.Outcome;
-import io.lanceidx.spark.rule.catalyst.Catalyst;
-import io.lanceidx.spark.rule.catalyst.PlanCopies;
-import io.lanceidx.spark.rule.driver.JoinFallback;
+import io.lanceidx.core.plan.AggregateRequest;
+import io.lanceidx.spark.compat.Catalyst;
+import io.lanceidx.spark.compat.PlanCopies;
+import io.lanceidx.spark.execution.JoinFallback;
 import io.lanceidx.spark.rule.weighted.Demand;
 import io.lanceidx.spark.rule.weighted.LanceLeaves;
+import io.lanceidx.spark.rule.weighted.OnePartition;
 import io.lanceidx.spark.rule.weighted.WeightedRelation;
 import io.lanceidx.spark.rule.weighted.WeightedRows;
 import java.util.ArrayList;
@@ -20,7 +22,6 @@ import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
 import org.apache.spark.sql.catalyst.plans.logical.DomainJoin;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
-import org.apache.spark.sql.catalyst.plans.logical.Repartition;
 
 /**
  * Ends a {@link WeightedRelation}: puts weighted rows under an aggregate, and each function's
@@ -40,8 +41,7 @@ final class AggregateRewrite {
   /** Where the aggregate stands. */
   enum Place {
     QUERY,
-    /** The aggregate lies below a filter that drops its groups of one row. */
-    BELOW_REPEATS_FILTER,
+
     /**
      * Spark groups it by its correlated columns, and later reads the result for no rows off its
      * aggregate functions. V2 pushdown replaces those functions, which turns a count of 0 into
@@ -94,16 +94,15 @@ final class AggregateRewrite {
   }
 
   private Demand demand(Place place) {
-    Demand.Shape shape = Demand.Shape.UNGROUPED;
-    if (aggregate.groupingExpressions().nonEmpty()) {
-      boolean plain =
-          aggregate.groupingExpressions().forall(key -> key instanceof Attribute)
-              && (place != Place.CORRELATED_SUBQUERY || calls.isEmpty());
-      Demand.Shape grouped =
-          place == Place.BELOW_REPEATS_FILTER ? Demand.Shape.REPEATED : Demand.Shape.GROUPED;
-      shape = plain ? grouped : Demand.Shape.OTHER;
-    }
-    return Demand.of(List.copyOf(groups), calls, shape);
+    boolean plain =
+        aggregate.groupingExpressions().forall(key -> key instanceof Attribute)
+            && (aggregate.groupingExpressions().isEmpty()
+                || place != Place.CORRELATED_SUBQUERY
+                || calls.isEmpty());
+    return Demand.of(
+        List.copyOf(groups),
+        calls,
+        plain ? AggregateRequest.Use.ANSWER : AggregateRequest.Use.MERGE);
   }
 
   private LogicalPlan over(WeightedRows rows, WeightedRelation relation) {
@@ -117,9 +116,9 @@ final class AggregateRewrite {
             .map(result -> (NamedExpression) Catalyst.replace((Expression) result, weighted))
             .toList();
     LogicalPlan plan =
-        rows.state() == WeightedRows.State.FINAL
-            ? new Project(Catalyst.seq(results), withGroups(rows))
-            : PlanCopies.withResults(aggregate, results, SmallInputs.gathered(withGroups(rows)));
+        rows.needsAggregate()
+            ? PlanCopies.withResults(aggregate, results, OnePartition.ifSmall(withGroups(rows)))
+            : new Project(Catalyst.seq(results), withGroups(rows));
     if (JoinFallback.isNeededBy(plan)) {
       plan =
           JoinFallback.above(
@@ -127,11 +126,7 @@ final class AggregateRewrite {
               LanceLeaves.settled(aggregate, "the other side of its join was too large to collect"),
               relation.largestTable().options().joinCosts().mostDimensionBytes());
     }
-    // Spark does not know that a scan has one partition. Told so, it sorts the groups without a
-    // shuffle.
-    return rows.state() == WeightedRows.State.PARTIAL || groups.isEmpty()
-        ? plan
-        : new Repartition(1, false, plan);
+    return rows.isFinal() && !groups.isEmpty() ? OnePartition.declared(plan) : plan;
   }
 
   /** The rows, with each attribute that the aggregate groups by under its old name and id. */

@@ -1,11 +1,11 @@
 package io.lanceidx.spark.rule;
 
 import io.lanceidx.core.Outcome;
+import io.lanceidx.spark.compat.Catalyst;
+import io.lanceidx.spark.compat.PlanCopies;
 import io.lanceidx.spark.read.LanceTable;
 import io.lanceidx.spark.read.TableRead;
-import io.lanceidx.spark.rule.catalyst.Catalyst;
-import io.lanceidx.spark.rule.catalyst.PlanCopies;
-import io.lanceidx.spark.rule.translate.Conditions;
+import io.lanceidx.spark.translate.Conditions;
 import java.util.Optional;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;

@@ -1,6 +1,8 @@
 package io.lanceidx.spark.rule;
 
+import io.lanceidx.spark.compat.PrivateApi;
 import io.lanceidx.spark.rule.weighted.LanceLeaves;
+import io.lanceidx.spark.rule.weighted.OnePartition;
 import java.util.Optional;
 import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
 import org.apache.spark.sql.catalyst.plans.logical.Filter;
@@ -20,30 +22,26 @@ public final class IndexPushdownRule extends Rule<LogicalPlan> {
     boolean correlated = root instanceof Subquery subquery && subquery.correlated();
     AggregateRewrite.Place place =
         correlated ? AggregateRewrite.Place.CORRELATED_SUBQUERY : AggregateRewrite.Place.QUERY;
-    if (!LanceLeaves.occurAnywhereIn(root)) {
-      return root;
-    }
-    LogicalPlan aggregated = withAggregates(root, place);
-    return withFilters(aggregated.fastEquals(root) ? root : OnePartitionSort.atTopOf(aggregated));
+    return PrivateApi.PLAN_REWRITES
+        .attempt(
+            () -> {
+              if (!LanceLeaves.occurAnywhereIn(root)) {
+                return root;
+              }
+              LogicalPlan aggregated = withAggregates(root, place);
+              return withFilters(
+                  aggregated.fastEquals(root) ? root : OnePartition.sortedLocally(aggregated));
+            })
+        .orElse(root);
   }
 
   /** From the bottom up, since one side of a join may be an aggregate itself. */
   private static LogicalPlan withAggregates(LogicalPlan plan, AggregateRewrite.Place place) {
-    if (place == AggregateRewrite.Place.QUERY
-        && plan instanceof Filter having
-        && having.child() instanceof Aggregate groups
-        && RepeatedGroups.areAllThatPass(having, groups)) {
-      return plan.mapChildren(
-          child ->
-              rewritten(belowRewritten(child, place), AggregateRewrite.Place.BELOW_REPEATS_FILTER));
-    }
+
     Optional<LogicalPlan> pivot =
         plan instanceof Project project ? PivotValuesRewrite.of(project, place) : Optional.empty();
-    return rewritten(pivot.orElseGet(() -> belowRewritten(plan, place)), place);
-  }
-
-  private static LogicalPlan belowRewritten(LogicalPlan plan, AggregateRewrite.Place place) {
-    return plan.mapChildren(child -> withAggregates(child, place));
+    return rewritten(
+        pivot.orElseGet(() -> plan.mapChildren(child -> withAggregates(child, place))), place);
   }
 
   private static LogicalPlan rewritten(LogicalPlan node, AggregateRewrite.Place place) {

@@ -1,8 +1,8 @@
 package io.lanceidx.spark.rule;
 
 import io.lanceidx.core.Outcome;
-import io.lanceidx.spark.rule.catalyst.Catalyst;
-import io.lanceidx.spark.rule.catalyst.PlanCopies;
+import io.lanceidx.spark.compat.Catalyst;
+import io.lanceidx.spark.compat.PlanCopies;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

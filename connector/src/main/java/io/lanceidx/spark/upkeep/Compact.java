@@ -1,12 +1,14 @@
 package io.lanceidx.spark.upkeep;
 
-import io.lanceidx.core.lance.write.CompactionGuard;
-import io.lanceidx.core.lance.write.FragmentMerge;
-import io.lanceidx.core.lance.write.FragmentRewrite;
-import io.lanceidx.core.lance.write.MergeCommit;
+import io.lanceidx.core.change.CompactionGuard;
+import io.lanceidx.core.change.ReplaceFragments;
+import io.lanceidx.core.engine.Engine;
+import io.lanceidx.core.storage.FragmentMerge;
+import io.lanceidx.core.storage.Rewrites;
 import io.lanceidx.core.table.Snapshot;
 import io.lanceidx.core.table.TableVersion;
 import io.lanceidx.spark.options.WriteOptions;
+import io.lanceidx.spark.task.Jobs;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -24,19 +26,19 @@ public final class Compact {
   public static Dataset<Row> run(Upkeep upkeep) {
     Snapshot snapshot = upkeep.latestToChange();
     TableVersion table = snapshot.table();
-    CompactionGuard.requirePossible(snapshot);
+    CompactionGuard.requirePossible(upkeep.engine(), snapshot);
     List<FragmentMerge> merges =
         FragmentMerge.plan(snapshot, WriteOptions.of(upkeep.options()).mostRowsPerFile());
-    List<FragmentRewrite.Result> results =
+    List<Rewrites.Result> results =
         Jobs.run(
             upkeep.spark(),
             "Compact " + table,
             merges,
-            merge -> FragmentRewrite.run(table, merge, TaskContext.get()::killTaskIfInterrupted));
-    List<MergeCommit.Merged> written =
+            merge -> rewrite(Engine.ofJvm(), table, merge));
+    List<Rewrites.Merged> written =
         results.stream().flatMap(result -> result.merged().stream()).toList();
-    List<MergeCommit.Merged> landed =
-        written.isEmpty() ? written : new MergeCommit(table, written).run();
+    List<Rewrites.Merged> landed =
+        written.isEmpty() ? written : ReplaceFragments.commit(upkeep.engine(), table, written);
     Set<String> notes = new LinkedHashSet<>();
     results.forEach(result -> notes.addAll(result.leftAlone()));
     if (landed.size() < written.size()) {
@@ -55,5 +57,15 @@ public final class Compact {
             landed.stream().mapToLong(merged -> merged.merge().liveRows()).sum(),
             notes.isEmpty() ? null : String.join("; ", notes))
         .in(upkeep.spark());
+  }
+
+  private static Rewrites.Result rewrite(Engine engine, TableVersion table, FragmentMerge merge) {
+    return engine
+        .storage()
+        .rewrites()
+        .merge(
+            CompactionGuard.checked(engine, table),
+            merge,
+            TaskContext.get()::killTaskIfInterrupted);
   }
 }

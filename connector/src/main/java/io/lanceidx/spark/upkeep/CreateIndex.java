@@ -1,6 +1,6 @@
 package io.lanceidx.spark.upkeep;
 
-import io.lanceidx.core.lance.write.IndexBuilder;
+import io.lanceidx.core.indexing.IndexBuilder;
 import io.lanceidx.core.table.Column;
 import io.lanceidx.core.table.IndexKind;
 import io.lanceidx.core.table.IndexSegment;
@@ -32,7 +32,7 @@ public final class CreateIndex {
               indexes.stream().map(TableIndex::name).collect(Collectors.toCollection(HashSet::new));
           Report report = Report.ofIndexes("action STRING, reason STRING");
           List<IndexBuild> builds = new ArrayList<>();
-          boolean olderWriter = Upkeep.hasOlderWriter(snapshot);
+          boolean olderWriter = upkeep.hasOlderWriter(snapshot);
           for (Column column : columns) {
             KindChoice choice = choices.get(builds.size());
             List<IndexSegment> replaced =
@@ -85,7 +85,7 @@ public final class CreateIndex {
               snapshot,
               List.of(
                   new IndexBuild(
-                      new IndexBuilder(name, column, kind, Upkeep.hasOlderWriter(snapshot)),
+                      new IndexBuilder(name, column, kind, upkeep.hasOlderWriter(snapshot)),
                       List.of(),
                       List.of())));
           return true;

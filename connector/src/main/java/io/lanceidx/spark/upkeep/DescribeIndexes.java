@@ -1,8 +1,8 @@
 package io.lanceidx.spark.upkeep;
 
-import io.lanceidx.core.cache.IndexCache;
 import io.lanceidx.core.cache.ReadMetrics;
 import io.lanceidx.core.cost.CostModel;
+import io.lanceidx.core.engine.Engine;
 import io.lanceidx.core.format.Receipt;
 import io.lanceidx.core.index.Index;
 import io.lanceidx.core.index.KeyCount;
@@ -54,7 +54,7 @@ public final class DescribeIndexes {
     SparkSession spark = upkeep.spark();
     Snapshot snapshot = upkeep.latest();
     List<Outline> outlines =
-        TableIndex.of(snapshot).stream().map(DescribeIndexes::outline).toList();
+        TableIndex.of(snapshot).stream().map(index -> outline(upkeep.engine(), index)).toList();
     Map<UUID, Findings> findings =
         SegmentCheck.againstThemselves(
             upkeep,
@@ -80,14 +80,14 @@ public final class DescribeIndexes {
           problem == null,
           problem,
           index.segments().size(),
-          problem == null && index.isUnproven()
+          problem == null && index.isUnproven(upkeep.engine())
               ? "queries must compare it with its column; verify_indexes does that once for all"
               : outline.hint());
     }
     return report.in(spark);
   }
 
-  private static Outline outline(TableIndex index) {
+  private static Outline outline(Engine engine, TableIndex index) {
     TableLocation table = index.snapshot().table().location();
     Optional<Long> onDisk = recordedBytes(table, index);
     if (index.refusal().isPresent()) {
@@ -102,9 +102,9 @@ public final class DescribeIndexes {
               .map(
                   segment ->
                       Index.open(
+                          engine,
                           table,
                           segment.binding().toOptional().orElseThrow(),
-                          IndexCache.shared(),
                           new ReadMetrics()))
               .toList();
       bytes = opened.stream().mapToLong(Index::bytes).sum();
@@ -133,7 +133,7 @@ public final class DescribeIndexes {
     return TableFiles.of(table).stream()
         .flatMap(
             files ->
-                files.listIfCheap(folder).orElse(List.of()).stream()
+                files.listIfCheap(folder).map(TableFiles.Listing::names).orElse(List.of()).stream()
                     .filter(name -> !name.equals(Receipt.FILE))
                     .map(name -> files.size(folder + "/" + name)));
   }

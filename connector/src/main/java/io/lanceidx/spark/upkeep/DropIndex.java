@@ -1,7 +1,8 @@
 package io.lanceidx.spark.upkeep;
 
 import io.lanceidx.core.LanceIdxException;
-import io.lanceidx.core.lance.write.IndexChanges;
+import io.lanceidx.core.change.Committer;
+import io.lanceidx.core.change.RemoveIndex;
 import io.lanceidx.core.table.Snapshot;
 import io.lanceidx.core.table.TableLocation;
 import java.util.List;
@@ -26,7 +27,7 @@ public final class DropIndex {
                         "Lance table %s has no index '%s'. Its indexes are %s."
                             .formatted(
                                 table, name, indexes.stream().map(TableIndex::name).toList())));
-    IndexChanges.drop(table, name);
+    Committer.commit(upkeep.engine(), new RemoveIndex(table, name));
     return Report.ofIndexes("action STRING")
         .add(name, index.columnName(), index.type(), "dropped")
         .in(upkeep.spark());

@@ -1,15 +1,15 @@
 package io.lanceidx.spark.upkeep;
 
-import io.lanceidx.core.lance.Datasets;
-import io.lanceidx.core.lance.manifest.SnapshotLoader;
-import io.lanceidx.core.lance.write.Expiry;
-import io.lanceidx.core.lance.write.VersionTags;
+import io.lanceidx.core.engine.Engine;
+import io.lanceidx.core.io.Failures;
+import io.lanceidx.core.retention.Expiry;
+import io.lanceidx.core.retention.VersionTags;
 import io.lanceidx.core.table.Fragment;
-import io.lanceidx.core.table.HistoryEntry;
 import io.lanceidx.core.table.IndexSegment;
 import io.lanceidx.core.table.Snapshot;
 import io.lanceidx.core.table.TableLocation;
 import io.lanceidx.core.table.TableVersion;
+import io.lanceidx.core.table.VersionId;
 import io.lanceidx.core.table.VersionSelector;
 import io.lanceidx.core.verify.Proofs;
 import io.lanceidx.core.verify.SegmentReceipt;
@@ -38,21 +38,22 @@ public final class ExpireVersions {
   public static Dataset<Row> run(Upkeep upkeep, @Nullable Instant olderThan) {
     TableVersion latest = upkeep.latestToChange().table();
     TableLocation table = latest.location();
+    Engine engine = upkeep.engine();
     Instant before = olderThan == null ? Instant.now().minus(KEPT_BY_DEFAULT) : olderThan;
     long oldestKept =
-        SnapshotLoader.history(table).stream()
+        engine.storage().versions().list(latest.id()).stream()
             .filter(commit -> !commit.committedAt().isBefore(before))
-            .mapToLong(HistoryEntry::version)
+            .mapToLong(VersionId::number)
             .reduce(latest.version(), Math::min);
     // The versions between the oldest and the latest have the oldest as their evidence.
     Set<Long> staying = new TreeSet<>(List.of(latest.version(), oldestKept));
-    new VersionTags(table)
+    new VersionTags(engine, table)
         .tags().stream()
             .filter(tag -> tag.branch().equals(VersionSelector.MAIN_BRANCH))
             .forEach(tag -> staying.add(tag.version()));
     Report report = new Report("versions_removed BIGINT, bytes_removed BIGINT, detail STRING");
     for (long version : staying) {
-      Snapshot kept = SnapshotLoader.load(table, new VersionSelector.Numbered(version));
+      Snapshot kept = engine.snapshots().load(table, new VersionSelector.Numbered(version));
       if (kept.failedRead().isPresent() || !kept.table().spoiledColumns().isEmpty()) {
         return report
             .add(
@@ -62,21 +63,21 @@ public final class ExpireVersions {
                     .formatted(version))
             .in(upkeep.spark());
       }
-      Datasets.call(
+      Failures.call(
           "Can't expire the versions of Lance table " + table,
           table,
-          Executors.callable(() -> keepProofs(kept)));
+          Executors.callable(() -> keepProofs(engine, kept)));
     }
-    Expiry.Removed removed = Expiry.run(table, oldestKept);
+    Expiry.Removed removed = Expiry.run(engine, table, oldestKept);
     return report.add(removed.versions(), removed.bytes(), null).in(upkeep.spark());
   }
 
   /** What the old manifests prove of an index goes into its receipt. */
-  private static void keepProofs(Snapshot kept) {
+  private static void keepProofs(Engine engine, Snapshot kept) {
     for (IndexSegment segment : kept.segments().stream().filter(IndexSegment::isRead).toList()) {
-      Set<Integer> unproven = Proofs.unprovenFragments(kept, segment);
+      Set<Integer> unproven = Proofs.unprovenFragments(engine, kept, segment);
       Map<Fragment, Verdict> built = new HashMap<>();
-      SegmentReceipt.of(kept, segment)
+      SegmentReceipt.of(engine, kept, segment)
           .ifPresent(
               receipt -> {
                 receipt.lacking(kept.fragmentsOf(segment)).stream()

@@ -1,9 +1,9 @@
 package io.lanceidx.spark.upkeep;
 
-import io.lanceidx.core.lance.manifest.SnapshotLoader;
-import io.lanceidx.core.lance.write.VersionTags;
+import io.lanceidx.core.retention.VersionTags;
 import io.lanceidx.core.table.HistoryEntry;
 import io.lanceidx.core.table.TableLocation;
+import io.lanceidx.core.table.Tag;
 import io.lanceidx.core.table.VersionSelector;
 import java.util.List;
 import org.apache.spark.sql.Dataset;
@@ -18,14 +18,14 @@ public final class History {
   /** One row a version, oldest first. */
   public static Dataset<Row> versions(Upkeep upkeep) {
     Report report = new Report("version BIGINT, `timestamp` TIMESTAMP_LTZ, `rows` BIGINT");
-    for (HistoryEntry commit : SnapshotLoader.history(upkeep.location())) {
+    for (HistoryEntry commit : upkeep.engine().snapshots().history(upkeep.location())) {
       report.add(commit.version(), commit.committedAt(), commit.rows());
     }
     return report.in(upkeep.spark());
   }
 
   public static Dataset<Row> tags(Upkeep upkeep) {
-    return reportOf(upkeep, new VersionTags(upkeep.location()).tags());
+    return reportOf(upkeep, new VersionTags(upkeep.engine(), upkeep.location()).tags());
   }
 
   /** A null version means the latest. */
@@ -37,21 +37,25 @@ public final class History {
     }
     TableLocation table = upkeep.options().locationToChange();
     long tagged =
-        SnapshotLoader.load(
+        upkeep
+            .engine()
+            .snapshots()
+            .load(
                 table,
                 version == null ? VersionSelector.LATEST : new VersionSelector.Numbered(version))
             .table()
             .version();
-    return reportOf(upkeep, List.of(new VersionTags(table).tag(name, tagged)));
+    return reportOf(upkeep, List.of(new VersionTags(upkeep.engine(), table).tag(name, tagged)));
   }
 
   public static Dataset<Row> dropTag(Upkeep upkeep, String name) {
-    return reportOf(upkeep, List.of(new VersionTags(upkeep.location()).untag(name)));
+    return reportOf(
+        upkeep, List.of(new VersionTags(upkeep.engine(), upkeep.location()).untag(name)));
   }
 
-  private static Dataset<Row> reportOf(Upkeep upkeep, List<VersionTags.Named> tags) {
+  private static Dataset<Row> reportOf(Upkeep upkeep, List<Tag> tags) {
     Report report = new Report("name STRING, version BIGINT, branch STRING");
-    tags.forEach(tag -> report.add(tag.tag(), tag.version(), tag.branch()));
+    tags.forEach(tag -> report.add(tag.name(), tag.version(), tag.branch()));
     return report.in(upkeep.spark());
   }
 }

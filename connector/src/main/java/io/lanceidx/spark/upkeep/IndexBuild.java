@@ -2,9 +2,11 @@ package io.lanceidx.spark.upkeep;
 
 import static java.util.stream.Collectors.joining;
 
-import io.lanceidx.core.lance.write.IndexBuilder;
-import io.lanceidx.core.lance.write.SegmentCommit;
-import io.lanceidx.core.lance.write.StagedSegment;
+import io.lanceidx.core.change.Committer;
+import io.lanceidx.core.change.ReplaceSegments;
+import io.lanceidx.core.engine.Engine;
+import io.lanceidx.core.indexing.IndexBuilder;
+import io.lanceidx.core.storage.StagedSegment;
 import io.lanceidx.core.table.Fragment;
 import io.lanceidx.core.table.IndexKind;
 import io.lanceidx.core.table.IndexSegment;
@@ -13,6 +15,7 @@ import io.lanceidx.core.table.TableVersion;
 import io.lanceidx.core.verify.SegmentReceipt;
 import io.lanceidx.core.verify.Verdict;
 import io.lanceidx.spark.options.WriteOptions;
+import io.lanceidx.spark.task.Jobs;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Optional;
@@ -35,12 +38,10 @@ record IndexBuild(IndexBuilder builder, List<IndexSegment> kept, List<IndexSegme
       TableVersion table, IndexBuilder builder, List<Fragment> fragments, int newestVersion)
       implements Serializable {
     StagedSegment run() {
-      StagedSegment segment =
-          builder.buildsInParts(fragments)
-              ? builder.buildPart(table, fragments.stream().map(Fragment::id).toList())
-              : builder.buildWhole(table);
+      Engine engine = Engine.ofJvm();
+      StagedSegment segment = builder.build(engine, table, fragments);
       SegmentReceipt receipt =
-          SegmentReceipt.of(table, segment.id(), segment.fieldIds().get(0)).orElseThrow();
+          SegmentReceipt.of(engine, table, segment.id(), segment.fieldIds().get(0)).orElseThrow();
       if (builder.olderWriter()) {
         receipt.addOlderWriter();
       }
@@ -57,7 +58,7 @@ record IndexBuild(IndexBuilder builder, List<IndexSegment> kept, List<IndexSegme
       return;
     }
     List<IndexSegment> removed = builds.stream().flatMap(build -> build.removed.stream()).toList();
-    SegmentCommit.requirePossible(snapshot.table(), removed);
+    ReplaceSegments.requirePossible(upkeep.engine(), snapshot.table(), removed);
     String description =
         "Build %s of %s"
             .formatted(
@@ -75,9 +76,10 @@ record IndexBuild(IndexBuilder builder, List<IndexSegment> kept, List<IndexSegme
                                 new Task(
                                     snapshot.table(), build.builder, part, build.newestVersion())))
             .toList();
-    new SegmentCommit(
-            snapshot.table(), Jobs.run(upkeep.spark(), description, tasks, Task::run), removed)
-        .run();
+    Committer.commit(
+        upkeep.engine(),
+        new ReplaceSegments(
+            snapshot.table(), Jobs.run(upkeep.spark(), description, tasks, Task::run), removed));
   }
 
   /**

@@ -1,13 +1,16 @@
 package io.lanceidx.spark.upkeep;
 
 import io.lanceidx.core.LanceIdxException;
-import io.lanceidx.core.lance.write.IndexChanges;
-import io.lanceidx.core.lance.write.SegmentCommit;
-import io.lanceidx.core.lance.write.StagedChange;
-import io.lanceidx.core.lance.write.StagedSegment;
+import io.lanceidx.core.change.Committer;
+import io.lanceidx.core.change.ReplaceSegments;
+import io.lanceidx.core.engine.Engine;
+import io.lanceidx.core.indexing.IndexExtender;
+import io.lanceidx.core.storage.StagedChange;
+import io.lanceidx.core.storage.StagedSegment;
 import io.lanceidx.core.table.IndexSegment;
 import io.lanceidx.core.table.Snapshot;
 import io.lanceidx.core.table.TableVersion;
+import io.lanceidx.spark.task.Jobs;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -38,7 +41,7 @@ final class IndexExtension {
       return skipped;
     }
     TableVersion table = snapshot.table();
-    SegmentCommit.requirePossible(table, List.of());
+    ReplaceSegments.requirePossible(upkeep.engine(), table, List.of());
     Iterator<Result> results =
         Jobs.run(
                 upkeep.spark(),
@@ -68,14 +71,16 @@ final class IndexExtension {
             .forEach(removed::add);
       }
     }
-    new SegmentCommit(table, added, removed).run();
+    Committer.commit(upkeep.engine(), new ReplaceSegments(table, added, removed));
     return skipped;
   }
 
   private static Result extend(TableVersion table, String name) {
     try {
       return new Result(
-          IndexChanges.extend(table, name, TaskContext.get()::killTaskIfInterrupted), null);
+          IndexExtender.extend(
+              Engine.ofJvm(), table, name, TaskContext.get()::killTaskIfInterrupted),
+          null);
     } catch (LanceIdxException failure) {
       TaskContext.get().killTaskIfInterrupted();
       return new Result(null, failure.getMessage());

@@ -2,7 +2,8 @@ package io.lanceidx.spark.upkeep;
 
 import io.lanceidx.core.LanceIdxException;
 import io.lanceidx.core.Outcome;
-import io.lanceidx.core.lance.write.IndexChanges;
+import io.lanceidx.core.engine.Engine;
+import io.lanceidx.core.indexing.IndexBuilder;
 import io.lanceidx.core.table.Column;
 import io.lanceidx.core.table.IndexKind;
 import io.lanceidx.core.table.Snapshot;
@@ -36,7 +37,9 @@ record KindChoice(IndexKind kind, String reason) {
   static List<KindChoice> of(
       Upkeep upkeep, Snapshot snapshot, List<Column> columns, @Nullable String type) {
     List<List<IndexKind>> possible =
-        columns.stream().map(column -> possibleKinds(snapshot.table(), column)).toList();
+        columns.stream()
+            .map(column -> possibleKinds(upkeep.engine(), snapshot.table(), column))
+            .toList();
     List<Column> counted =
         IntStream.range(0, columns.size())
             .filter(at -> type == null && possible.get(at).size() > 1)
@@ -73,8 +76,8 @@ record KindChoice(IndexKind kind, String reason) {
     return choices;
   }
 
-  private static List<IndexKind> possibleKinds(TableVersion table, Column column) {
-    Outcome<List<IndexKind>> kinds = IndexChanges.kindsFor(table, column);
+  private static List<IndexKind> possibleKinds(Engine engine, TableVersion table, Column column) {
+    Outcome<List<IndexKind>> kinds = IndexBuilder.kindsFor(engine, table, column);
     return kinds
         .toOptional()
         .orElseThrow(

@@ -2,8 +2,8 @@ package io.lanceidx.spark.upkeep;
 
 import static java.util.Objects.requireNonNull;
 
-import io.lanceidx.core.lance.write.IndexBuilder;
-import io.lanceidx.core.lance.write.IndexChanges;
+import io.lanceidx.core.indexing.IndexBuilder;
+import io.lanceidx.core.indexing.IndexExtender;
 import io.lanceidx.core.table.IndexSegment;
 import io.lanceidx.core.table.Snapshot;
 import io.lanceidx.spark.options.WriteOptions;
@@ -37,7 +37,7 @@ public final class RefreshIndexes {
   private RefreshIndexes(Upkeep upkeep, Snapshot snapshot) {
     this.upkeep = upkeep;
     this.snapshot = snapshot;
-    this.olderWriter = Upkeep.hasOlderWriter(snapshot);
+    this.olderWriter = upkeep.hasOlderWriter(snapshot);
   }
 
   public static Dataset<Row> run(Upkeep upkeep) {
@@ -95,7 +95,9 @@ public final class RefreshIndexes {
                     .map(column -> new IndexBuilder(index.name(), column, kind, olderWriter)))
         .filter(
             builder ->
-                IndexChanges.kindsFor(snapshot.table(), builder.column()).refusal().isEmpty());
+                IndexBuilder.kindsFor(upkeep.engine(), snapshot.table(), builder.column())
+                    .refusal()
+                    .isEmpty());
   }
 
   private boolean isRebuiltAnyway(TableIndex index, IndexBuilder builder) {
@@ -141,7 +143,7 @@ public final class RefreshIndexes {
       add(index, "unchanged", null);
     } else if (!index.isKnownToLance()) {
       add(index, "skipped", "a newer Lance wrote it; refresh it with that tool");
-    } else if (IndexChanges.extendingIsUnsafe(snapshot)) {
+    } else if (IndexExtender.extendingIsUnsafe(snapshot)) {
       add(
           index,
           "skipped",

@@ -2,11 +2,12 @@ package io.lanceidx.spark.upkeep;
 
 import static java.util.Objects.requireNonNull;
 
-import io.lanceidx.core.cache.IndexCache;
+import io.lanceidx.core.cache.ReadCache;
 import io.lanceidx.core.cost.MemoryBudget;
+import io.lanceidx.core.engine.Engine;
 import io.lanceidx.core.io.FailedReadException;
 import io.lanceidx.core.io.UnusableFileException;
-import io.lanceidx.core.rows.OpenSegment;
+import io.lanceidx.core.segment.OpenSegment;
 import io.lanceidx.core.table.Column;
 import io.lanceidx.core.table.Fragment;
 import io.lanceidx.core.table.IndexBinding;
@@ -19,6 +20,7 @@ import io.lanceidx.core.verify.SegmentReceipt;
 import io.lanceidx.core.verify.ValueCheck;
 import io.lanceidx.core.verify.Verdict;
 import io.lanceidx.core.verify.ZoneCheck;
+import io.lanceidx.spark.task.Jobs;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -58,6 +60,7 @@ record SegmentCheck(
   static Map<UUID, Findings> againstColumns(
       Upkeep upkeep, Snapshot snapshot, List<IndexSegment> segments) {
     return noted(
+        upkeep.engine(),
         snapshot,
         run(upkeep, snapshot, segments, snapshot::fragmentsOf, SegmentCheck::againstColumn));
   }
@@ -67,20 +70,24 @@ record SegmentCheck(
       Upkeep upkeep, Snapshot snapshot, List<IndexSegment> segments) {
     Function<IndexSegment, List<Fragment>> unproven =
         segment ->
-            SegmentReceipt.of(snapshot, segment)
+            SegmentReceipt.of(upkeep.engine(), snapshot, segment)
                 .map(receipt -> receipt.lacking(snapshot.fragmentsOf(segment)))
                 .orElseGet(() -> snapshot.fragmentsOf(segment));
-    return noted(snapshot, run(upkeep, snapshot, segments, unproven, SegmentCheck::againstColumn));
+    return noted(
+        upkeep.engine(),
+        snapshot,
+        run(upkeep, snapshot, segments, unproven, SegmentCheck::againstColumn));
   }
 
   /** Someone who may only read the table still gets the findings. */
-  private static Map<UUID, Findings> noted(Snapshot snapshot, Map<UUID, Findings> findings) {
+  private static Map<UUID, Findings> noted(
+      Engine engine, Snapshot snapshot, Map<UUID, Findings> findings) {
     for (IndexSegment segment : snapshot.segments()) {
       Map<Fragment, Verdict> verdicts =
           findings.getOrDefault(segment.uuid(), Findings.NONE).verdicts();
       try {
         if (!verdicts.isEmpty()) {
-          SegmentReceipt.of(snapshot, segment).ifPresent(receipt -> receipt.note(verdicts));
+          SegmentReceipt.of(engine, snapshot, segment).ifPresent(receipt -> receipt.note(verdicts));
         }
       } catch (FailedReadException refused) {
         LoggerFactory.getLogger(SegmentCheck.class)
@@ -154,7 +161,10 @@ record SegmentCheck(
   private Findings reading(Function<ReadContext, Findings> check) {
     Runnable checkCancelled = TaskContext.get()::killTaskIfInterrupted;
     try (ReadContext context =
-        new ReadContext(table, new IndexCache(2 * MemoryBudget.CHUNK_BYTES), checkCancelled)) {
+        new ReadContext(
+            Engine.ofJvm().with(new ReadCache(2 * MemoryBudget.CHUNK_BYTES)),
+            table,
+            checkCancelled)) {
       try {
         return check.apply(context);
       } catch (UnusableFileException problem) {

@@ -1,11 +1,10 @@
 package io.lanceidx.spark.upkeep;
 
 import io.lanceidx.core.LanceIdxException;
-import io.lanceidx.core.cache.IndexCache;
 import io.lanceidx.core.cache.ReadMetrics;
+import io.lanceidx.core.engine.Engine;
 import io.lanceidx.core.index.Index;
 import io.lanceidx.core.io.UnusableFileException;
-import io.lanceidx.core.lance.manifest.SnapshotLoader;
 import io.lanceidx.core.table.Fragment;
 import io.lanceidx.core.table.IndexSegment;
 import io.lanceidx.core.table.Snapshot;
@@ -22,10 +21,11 @@ import java.util.UUID;
  * Finds the segments that a refresh must build again. It reads a column only in the fragments that
  * a segment's receipt does not vouch for.
  */
-record SegmentFlaws(Snapshot snapshot, Map<UUID, Findings> compared) {
+record SegmentFlaws(Engine engine, Snapshot snapshot, Map<UUID, Findings> compared) {
   /** For indexes of the kinds that are built here. */
   static SegmentFlaws of(Upkeep upkeep, Snapshot snapshot, List<TableIndex> indexes) {
     return new SegmentFlaws(
+        upkeep.engine(),
         snapshot,
         SegmentCheck.whereUnproven(
             upkeep,
@@ -97,8 +97,10 @@ record SegmentFlaws(Snapshot snapshot, Map<UUID, Findings> compared) {
   private Optional<Snapshot> sourceOf(IndexSegment segment) {
     try {
       return Optional.of(
-          SnapshotLoader.load(
-              snapshot.table().location(), new VersionSelector.Numbered(segment.builtFrom())));
+          engine
+              .snapshots()
+              .load(
+                  snapshot.table().location(), new VersionSelector.Numbered(segment.builtFrom())));
     } catch (LanceIdxException expired) {
       return Optional.empty();
     }
@@ -107,9 +109,9 @@ record SegmentFlaws(Snapshot snapshot, Map<UUID, Findings> compared) {
   private Findings inFooters(IndexSegment segment) {
     try {
       Index.open(
+          engine,
           snapshot.table().location(),
           segment.binding().toOptional().orElseThrow(),
-          IndexCache.shared(),
           new ReadMetrics());
       return Findings.NONE;
     } catch (UnusableFileException problem) {

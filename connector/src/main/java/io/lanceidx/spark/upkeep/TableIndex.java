@@ -3,6 +3,7 @@ package io.lanceidx.spark.upkeep;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toList;
 
+import io.lanceidx.core.engine.Engine;
 import io.lanceidx.core.table.Column;
 import io.lanceidx.core.table.Fragment;
 import io.lanceidx.core.table.IndexKind;
@@ -57,10 +58,11 @@ record TableIndex(Snapshot snapshot, String name, List<IndexSegment> segments) {
   /**
    * Whether queries would use it, but have no proof that it matches all the rows that it covers.
    */
-  boolean isUnproven() {
+  boolean isUnproven(Engine engine) {
     return segments.stream()
         .anyMatch(
-            segment -> segment.isRead() && !Proofs.unprovenFragments(snapshot, segment).isEmpty());
+            segment ->
+                segment.isRead() && !Proofs.unprovenFragments(engine, snapshot, segment).isEmpty());
   }
 
   List<Fragment> uncovered() {

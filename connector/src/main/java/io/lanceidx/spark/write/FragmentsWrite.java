@@ -1,33 +1,81 @@
 package io.lanceidx.spark.write;
 
 import io.lanceidx.core.LanceIdxException;
-import io.lanceidx.core.lance.write.StagedFragments;
-import io.lanceidx.core.lance.write.WriteTarget;
-import io.lanceidx.spark.convert.Parcel;
+import io.lanceidx.core.storage.StagedFragments;
+import io.lanceidx.core.storage.WriteTarget;
+import io.lanceidx.core.table.TableLocation;
 import io.lanceidx.spark.options.Options;
 import io.lanceidx.spark.options.WriteOptions;
+import io.lanceidx.spark.task.Parcel;
+import java.util.Set;
 import java.util.function.Consumer;
-import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
 import org.apache.spark.sql.connector.write.BatchWrite;
 import org.apache.spark.sql.connector.write.DataWriterFactory;
 import org.apache.spark.sql.connector.write.PhysicalWriteInfo;
 import org.apache.spark.sql.connector.write.Write;
 import org.apache.spark.sql.connector.write.WriterCommitMessage;
+import org.apache.spark.sql.execution.SQLExecution;
 import org.apache.spark.sql.types.StructType;
+import scala.Option;
 
 /**
- * A V2 write of rows. Its tasks write fragments, and the driver then hands all of them to one
+ * Every write of rows. Its tasks write fragments, and the driver then hands all of them to one
  * commit.
  */
 public final class FragmentsWrite implements Write, BatchWrite {
+  /** Some columns did not read back as they were written. */
+  static final class SpoiledColumns extends LanceIdxException {
+    private static final long serialVersionUID = 1L;
+
+    final Set<String> columns;
+
+    SpoiledColumns(TableLocation table, Set<String> columns) {
+      super(
+          "Can't write to Lance table %s: Lance did not read the columns %s back as they were written. Nothing was committed. Write the rows with save(path), which tries other encodings, or use file_format_version 2.0."
+              .formatted(table, columns));
+      this.columns = columns;
+    }
+  }
+
   private final PartitionWrite tasks;
   private final Consumer<StagedFragments> commit;
-  private boolean mayHaveLanded;
+  private boolean isHandedOver;
 
+  /**
+   * Refuses columns that don't fit the table, before any task runs. {@code commit} owns the files
+   * that it is given.
+   */
   public FragmentsWrite(
       WriteTarget target, StructType given, Options options, Consumer<StagedFragments> commit) {
-    this.tasks = PartitionWrite.of(SparkSession.active(), target, given, WriteOptions.of(options));
+    this.tasks =
+        new PartitionWrite(
+            target, NewTables.given(given), WriteOptions.of(options).mostRowsPerFile());
     this.commit = commit;
+    tasks.createWriter(0, 0).close();
+  }
+
+  /** Does what Spark does with a V2 write, for a {@code save}. */
+  void run(Dataset<Row> data) {
+    // An Observation waits for the end of an execution that has a name.
+    WriterCommitMessage[] messages =
+        SQLExecution.withNewExecutionId(
+            data.queryExecution(),
+            Option.apply("save"),
+            () ->
+                data.queryExecution()
+                    .toRdd()
+                    .toJavaRDD()
+                    .mapPartitions(tasks::writeAll)
+                    .collect()
+                    .toArray(WriterCommitMessage[]::new));
+    try {
+      commit(messages);
+    } catch (RuntimeException failure) {
+      abort(messages);
+      throw failure;
+    }
   }
 
   @Override
@@ -50,23 +98,21 @@ public final class FragmentsWrite implements Write, BatchWrite {
   public void commit(WriterCommitMessage[] messages) {
     StagedFragments staged = stagedBy(messages);
     if (!staged.spoiledColumns().isEmpty()) {
-      throw new LanceIdxException(
-          "Can't write to Lance table %s: Lance did not read the columns %s back as they were written. Nothing was committed. Write the rows with save(path), which tries other encodings, or use file_format_version 2.0."
-              .formatted(tasks.target().location(), staged.spoiledColumns()));
+      throw new SpoiledColumns(tasks.target().location(), staged.spoiledColumns());
     }
-    mayHaveLanded = true;
+    isHandedOver = true;
     commit.accept(staged);
   }
 
   /** Spark calls this after a failed commit too. */
   @Override
   public void abort(WriterCommitMessage[] messages) {
-    if (!mayHaveLanded) {
+    if (!isHandedOver) {
       stagedBy(messages).discard(tasks.target().location());
     }
   }
 
-  static StagedFragments stagedBy(WriterCommitMessage[] messages) {
+  private static StagedFragments stagedBy(WriterCommitMessage[] messages) {
     return StagedFragments.concat(Parcel.openAll(messages, StagedFragments.class));
   }
 }

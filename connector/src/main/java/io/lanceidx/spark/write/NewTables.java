@@ -1,85 +1,93 @@
 package io.lanceidx.spark.write;
 
-import io.lanceidx.core.LanceIdxException;
-import io.lanceidx.core.lance.write.Commits;
-import io.lanceidx.core.lance.write.FileFormat;
-import io.lanceidx.core.lance.write.WriteTarget;
-import io.lanceidx.core.table.TableLocation;
+import io.lanceidx.core.change.ReplaceTable;
+import io.lanceidx.core.engine.Engine;
+import io.lanceidx.core.storage.GivenColumns;
+import io.lanceidx.core.storage.NameRule;
+import io.lanceidx.core.storage.WriteTarget;
+import io.lanceidx.core.value.ColumnType;
+import io.lanceidx.spark.convert.SparkTypes;
 import io.lanceidx.spark.options.Options;
 import io.lanceidx.spark.options.WriteOptions;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Map;
-import java.util.stream.IntStream;
-import org.apache.arrow.vector.types.pojo.Field;
-import org.apache.arrow.vector.types.pojo.Schema;
-import org.apache.spark.sql.SparkSession;
+import java.util.Arrays;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.spark.sql.connector.expressions.Transform;
+import org.apache.spark.sql.internal.SQLConf;
+import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.CharType;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.DayTimeIntervalType;
+import org.apache.spark.sql.types.MapType;
+import org.apache.spark.sql.types.StringType;
+import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.types.UserDefinedType;
+import org.apache.spark.sql.types.VarcharType;
 
 /**
- * Turns Spark's columns into those of a Lance table that is yet to be written, or to get more
- * columns.
+ * Turns Spark's columns into those of a Lance table that is yet to be written, or to get more rows
+ * or columns.
  */
 public final class NewTables {
   private NewTables() {}
 
   /** A column that forbids NULL in {@code columns} forbids it in the table. */
   public static WriteTarget targetOf(Options options, StructType columns) {
-    TableLocation location = options.locationToChange();
-    if (columns.fields().length == 0) {
-      throw new LanceIdxException(
-          "Can't write to Lance table %s: the DataFrame has no columns.".formatted(location));
-    }
-    FileFormat format =
-        WriteOptions.of(options)
-            .format()
-            .orElseGet(() -> ColumnRefusal.naming(location, () -> NewSchema.formatFor(columns)));
-    List<List<String>> key = Commits.requireOverwritable(location);
-    Schema schema = schemaOf(location, columns, format);
-    return WriteTarget.replacing(location, withPrimaryKey(schema, key), format);
+    return ReplaceTable.targetAt(
+        Engine.ofJvm(),
+        options.locationToChange(),
+        given(columns),
+        WriteOptions.of(options).format());
   }
 
-  /** A table that is replaced keeps its primary key, if it keeps those columns. */
-  private static Schema withPrimaryKey(Schema schema, List<List<String>> key) {
-    List<Field> fields = new ArrayList<>(schema.getFields());
-    List<List<String>> names = fields.stream().map(field -> List.of(field.getName())).toList();
-    if (names.containsAll(key)) {
-      key.stream()
-          .map(names::indexOf)
-          .forEach(
-              at ->
-                  fields.set(
-                      at,
-                      NewSchema.required(
-                          NewSchema.carrying(
-                              fields.get(at),
-                              Map.of("lance-schema:unenforced-primary-key", "true")))));
-    }
-    return new Schema(fields, schema.getCustomMetadata());
+  /** They find a table's columns as the active session's {@code spark.sql.caseSensitive} says. */
+  public static GivenColumns given(StructType columns) {
+    Set<String> required =
+        Arrays.stream(columns.fields())
+            .filter(column -> !column.nullable())
+            .map(StructField::name)
+            .collect(Collectors.toSet());
+    return new GivenColumns(
+        (ColumnType.Struct) typeOf(columns),
+        required,
+        SQLConf.get().caseSensitiveAnalysis() ? NameRule.EXACT : NameRule.IGNORING_CASE);
   }
 
-  /** Throws for a name or a type that the format does not take. */
-  public static Schema schemaOf(TableLocation table, StructType columns, FileFormat format) {
-    return ColumnRefusal.naming(
-        table,
-        () -> {
-          Schema schema = NewSchema.of(columns, format);
-          new RowEncoder(
-              columns,
-              schema,
-              NameRule.of(SparkSession.active()),
-              format); // It has checks of its own.
-          return new Schema(
-              IntStream.range(0, columns.size())
-                  .mapToObj(
-                      at ->
-                          columns.fields()[at].nullable()
-                              ? schema.getFields().get(at)
-                              : NewSchema.required(schema.getFields().get(at)))
-                  .toList(),
-              schema.getCustomMetadata());
-        });
+  /** The type without what Lance does not keep: a user-defined class, a collation, a range. */
+  private static ColumnType typeOf(DataType type) {
+    if (type instanceof UserDefinedType<?> defined) {
+      return typeOf(defined.sqlType());
+    }
+    if (type instanceof StructType struct) {
+      return new ColumnType.Struct(
+          Arrays.stream(struct.fields())
+              .map(
+                  field ->
+                      new ColumnType.Field(
+                          field.name(), typeOf(field.dataType()), SparkTypes.hintsOf(field)))
+              .toList());
+    }
+    if (type instanceof ArrayType array) {
+      return new ColumnType.ListOf(typeOf(array.elementType()));
+    }
+    if (type instanceof MapType map) {
+      return new ColumnType.MapOf(typeOf(map.keyType()), typeOf(map.valueType()));
+    }
+    // On Spark 3.5, the last two are no kinds of the first.
+    if (Stream.of(StringType.class, VarcharType.class, CharType.class)
+        .anyMatch(text -> text.isInstance(type))) {
+      return ColumnType.Scalar.STRING;
+    }
+    if (type instanceof DayTimeIntervalType) {
+      return ColumnType.Scalar.DURATION;
+    }
+    return type.equals(DataTypes.NullType)
+        ? ColumnType.Scalar.VOID
+        : SparkTypes.orderedOf(type)
+            .orElseGet(() -> new ColumnType.Unreadable(type.catalogString()));
   }
 
   public static void requireUnpartitioned(Transform[] partitioning) {

@@ -1,10 +1,20 @@
 package io.lanceidx.spark.write;
 
-import io.lanceidx.core.lance.write.CommitGuard;
-import io.lanceidx.core.lance.write.DeletedRows;
+import io.lanceidx.core.change.Committer;
+import io.lanceidx.core.change.DeletedRows;
+import io.lanceidx.core.change.FragmentDeletion;
+import io.lanceidx.core.change.Head;
+import io.lanceidx.core.change.UpdateRows;
+import io.lanceidx.core.engine.Engine;
+import io.lanceidx.core.storage.StagedDeletion;
+import io.lanceidx.core.storage.StagedFragments;
 import io.lanceidx.core.table.Column;
-import io.lanceidx.spark.convert.Parcel;
+import io.lanceidx.core.table.TableVersion;
 import io.lanceidx.spark.read.TableRead;
+import io.lanceidx.spark.task.Jobs;
+import io.lanceidx.spark.task.Parcel;
+import java.util.List;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.connector.expressions.Expressions;
 import org.apache.spark.sql.connector.expressions.NamedReference;
@@ -25,11 +35,14 @@ import org.apache.spark.sql.util.CaseInsensitiveStringMap;
  * the address of each row that meets it to these tasks.
  */
 public final class RowDeletion implements SupportsDelta, DeltaWrite, DeltaBatchWrite {
+  /** The driver writes the deletion files of up to this many fragments faster than a job would. */
+  private static final int MOST_FRAGMENTS_ON_DRIVER = 8;
+
   private final TableRead read;
 
   /** The rows are found in, and deleted from, the version of this read. */
   public RowDeletion(TableRead read) {
-    CommitGuard.requireChangeable(read.snapshot().table());
+    Head.at(read.engine(), read.snapshot().table()).requireChangeable();
     this.read = read;
   }
 
@@ -82,7 +95,17 @@ public final class RowDeletion implements SupportsDelta, DeltaWrite, DeltaBatchW
   public void commit(WriterCommitMessage[] messages) {
     DeletedRows all = new DeletedRows();
     Parcel.openAll(messages, DeletedRows.class).forEach(all::addAll);
-    all.commit(read.snapshot().table());
+    TableVersion base = read.snapshot().table();
+    List<FragmentDeletion> fragments = all.in(read.snapshot());
+    List<StagedDeletion> written =
+        fragments.size() <= MOST_FRAGMENTS_ON_DRIVER
+            ? List.of()
+            : Jobs.runInBatches(
+                SparkSession.active(),
+                "Write the deletion files of " + base,
+                fragments,
+                rows -> rows.write(Engine.ofJvm()));
+    Committer.commit(read.engine(), new UpdateRows(base, all, written, StagedFragments.NONE));
   }
 
   /** The tasks write no file. */

@@ -4,7 +4,10 @@ import static io.lanceidx.spark.testing.TestSpark.spark;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.lanceidx.core.lance.write.DeletedRows;
+import io.lanceidx.core.change.Committer;
+import io.lanceidx.core.change.DeletedRows;
+import io.lanceidx.core.change.UpdateRows;
+import io.lanceidx.core.engine.Engine;
 import io.lanceidx.core.table.TableVersion;
 import io.lanceidx.core.testing.TableBuilder;
 import io.lanceidx.core.testing.TestTables;
@@ -208,7 +211,7 @@ class ChangesTest {
     TableVersion base = lake.latest("t").table();
 
     lake.run("ALTER TABLE t DROP COLUMN n");
-    rowAt(0).commit(base);
+    deleteRowAt(0, base);
     assertThat(lake.rows("SELECT * FROM t")).containsExactly("1");
   }
 
@@ -272,19 +275,35 @@ class ChangesTest {
     lake.run("INSERT INTO t VALUES (6, 0)", "DELETE FROM t WHERE id = 1");
     new TableBuilder(lake.path("t")).upsert("id", List.<Object[]>of(new Object[] {2, 9}));
 
-    rowAt(0).commit(base);
-    assertThatThrownBy(() -> rowAt(2).commit(base))
+    deleteRowAt(0, base);
+    assertThatThrownBy(() -> deleteRowAt(2, base))
         .hasMessageContaining("another writer has changed");
     lake.upkeep().compact("t");
-    assertThatThrownBy(() -> rowAt(3).commit(base))
+    assertThatThrownBy(() -> deleteRowAt(3, base))
         .hasMessageContaining("another writer has changed");
 
     assertThat(lake.rows("SELECT * FROM t")).containsExactly("2 9", "3 0", "4 0", "5 0", "6 0");
   }
 
-  private static DeletedRows rowAt(long address) {
+  @Test
+  void tasksWriteTheDeletionFilesOfManyFragments() {
+    Lake lake =
+        Lake.create()
+            .run(
+                "CREATE TABLE t AS SELECT * FROM range(0, 40, 1, 20)",
+                "DELETE FROM t WHERE id % 2 = 0 OR id > 2");
+    assertThat(lake.rows("SELECT * FROM t")).containsExactly("1");
+    assertThat(lake.latest("t").fragments()).hasSize(1);
+
+    lake.run(
+        "CREATE TABLE u AS SELECT * FROM range(0, 40, 1, 20)", "DELETE FROM u WHERE id % 2 = 0");
+    assertThat(lake.rows("SELECT COUNT(*), SUM(id) FROM u")).containsExactly("20 400");
+    assertThat(lake.path("u").resolve("_deletions").toFile().list()).hasSize(20);
+  }
+
+  private static void deleteRowAt(long address, TableVersion base) {
     DeletedRows rows = new DeletedRows();
     rows.add(address);
-    return rows;
+    Committer.commit(Engine.ofJvm(), UpdateRows.deleting(base, rows));
   }
 }

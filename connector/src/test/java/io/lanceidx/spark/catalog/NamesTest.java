@@ -2,8 +2,8 @@ package io.lanceidx.spark.catalog;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.lanceidx.core.lance.LanceRuntime;
-import io.lanceidx.core.lance.write.CommitGuard;
+import io.lanceidx.core.io.TableFiles;
+import io.lanceidx.core.lance.runtime.LanceRuntime;
 import io.lanceidx.core.table.TableLocation;
 import io.lanceidx.spark.testing.Lake;
 import java.io.IOException;
@@ -135,7 +135,7 @@ class NamesTest {
   }
 
   private long dataFiles() {
-    return CommitGuard.filesOf(TableLocation.of(lake.root())).filesUnder("").keySet().stream()
+    return TableFiles.toChange(TableLocation.of(lake.root())).filesUnder("").keySet().stream()
         .filter(path -> path.matches("(?!__manifest).*/data/.*\\.lance"))
         .count();
   }

@@ -3,9 +3,8 @@ package io.lanceidx.spark.faults;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.lanceidx.core.lance.manifest.SnapshotLoader;
+import io.lanceidx.core.engine.Engine;
 import io.lanceidx.core.table.TableLocation;
-import io.lanceidx.core.table.VersionSelector;
 import io.lanceidx.spark.testing.Twin;
 import java.io.IOException;
 import java.util.Arrays;
@@ -99,7 +98,9 @@ class DamagedFilesTest {
   void namesTheTableOfADamagedDataFile(Damage damage) throws IOException {
     Twin table = Tables.sample();
     String file =
-        SnapshotLoader.load(TableLocation.of(table.lance()), VersionSelector.LATEST)
+        Engine.ofJvm()
+            .snapshots()
+            .latest(TableLocation.of(table.lance()))
             .fragments()
             .get(1)
             .dataFiles()

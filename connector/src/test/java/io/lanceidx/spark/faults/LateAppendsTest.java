@@ -6,7 +6,7 @@ import static io.lanceidx.spark.testing.TestSpark.spark;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.lanceidx.core.lance.LanceRuntime;
+import io.lanceidx.core.lance.runtime.LanceRuntime;
 import io.lanceidx.core.testing.TableBuilder;
 import java.nio.file.Path;
 import java.util.List;

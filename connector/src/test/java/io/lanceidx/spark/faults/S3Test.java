@@ -200,4 +200,24 @@ class S3Test {
         .hasSizeBetween(1, 2)
         .allMatch(request -> request.contains("_versions"));
   }
+
+  /** Each time that Lance opens a table, it reads the manifest. */
+  @Test
+  void aLoadAndAQueryOpenTheTableOnce() throws Exception {
+    try (RefusingS3 proxy = new RefusingS3(server)) {
+      Dataset<Row> rows =
+          TestSpark.spark()
+              .read()
+              .format("lance-idx")
+              .options(proxy.options())
+              .option("use_scalar_index", "false")
+              .load(server.upload(Twin.of("py038_deleted").lance()));
+
+      assertThat(rows.where("paid").groupBy("country").count().collectAsList()).isNotEmpty();
+      assertThat(proxy.requests())
+          .anyMatch(request -> request.contains("/data/"))
+          .filteredOn(request -> request.matches("(?s)get \\S+\\.manifest .*object_store.*"))
+          .hasSize(1);
+    }
+  }
 }

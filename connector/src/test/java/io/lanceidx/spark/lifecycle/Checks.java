@@ -3,9 +3,9 @@ package io.lanceidx.spark.lifecycle;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.lanceidx.core.lance.LanceRuntime;
 import io.lanceidx.core.lance.arrow.ArrowTypes;
 import io.lanceidx.core.lance.arrow.ArrowValues;
+import io.lanceidx.core.lance.runtime.LanceRuntime;
 import io.lanceidx.core.testing.ArrowRows;
 import io.lanceidx.core.testing.TestTables;
 import io.lanceidx.core.value.ColumnValues;

@@ -1,7 +1,7 @@
 package io.lanceidx.spark.lifecycle;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.lanceidx.core.lance.LanceRuntime;
+import io.lanceidx.core.lance.runtime.LanceRuntime;
 import io.lanceidx.core.testing.TableBuilder;
 import java.io.IOException;
 import java.nio.channels.Channels;

@@ -2,10 +2,9 @@ package io.lanceidx.spark.testing;
 
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.lanceidx.core.lance.manifest.SnapshotLoader;
+import io.lanceidx.core.engine.Engine;
 import io.lanceidx.core.table.Snapshot;
 import io.lanceidx.core.table.TableLocation;
-import io.lanceidx.core.table.VersionSelector;
 import io.lanceidx.core.testing.TestTables;
 import io.lanceidx.spark.LanceIndexes;
 import java.nio.file.Path;
@@ -63,7 +62,7 @@ public record Lake(SparkSession spark, Path root) {
   }
 
   public Snapshot latest(String table) {
-    return SnapshotLoader.load(TableLocation.of(path(table)), VersionSelector.LATEST);
+    return Engine.ofJvm().snapshots().latest(TableLocation.of(path(table)));
   }
 
   public long version(String table) {

@@ -1,6 +1,7 @@
 package io.lanceidx.spark.testing;
 
-import io.lanceidx.spark.rule.catalyst.Catalyst;
+import io.lanceidx.spark.compat.Catalyst;
+import io.lanceidx.spark.execution.LateScanExec;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -20,8 +21,10 @@ import org.apache.spark.sql.execution.datasources.v2.BatchScanExec;
 public final class Plans {
   private Plans() {}
 
-  public static List<BatchScanExec> scans(Dataset<?> query) {
-    return nodes(query, BatchScanExec.class);
+  public static List<SparkPlan> scans(Dataset<?> query) {
+    return nodes(query, SparkPlan.class).stream()
+        .filter(node -> node instanceof BatchScanExec || node instanceof LateScanExec)
+        .toList();
   }
 
   /**

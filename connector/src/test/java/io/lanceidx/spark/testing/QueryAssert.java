@@ -5,13 +5,20 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.lanceidx.core.cache.ReadMetrics.Counter;
 import io.lanceidx.core.testing.TestTables;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 
 /** Runs one query through lance-idx, and checks its result, its route and what it read. */
 public final class QueryAssert {
+  /** What plain Spark has answered. Many tests ask it one query for each way of reading a table. */
+  private static final Map<List<Object>, List<Row>> ANSWERS = new ConcurrentHashMap<>();
+
   private final Twin table;
   private final String description;
   private final UnaryOperator<Dataset<Row>> query;
@@ -32,13 +39,27 @@ public final class QueryAssert {
     assertThat(result.schema().catalogString())
         .as(description)
         .isEqualTo(expected.schema().catalogString());
-    List<Row> expectedRows = expected.collectAsList();
+    List<Row> expectedRows = answerTo(expected);
     assertThat(Rows.sorted(rows)).as(this::explained).isEqualTo(Rows.sorted(expectedRows));
     List<Integer> keys = Plans.sortKeys(expected);
     assertThat(Rows.inOrder(rows, keys))
         .as(this::explained)
         .isEqualTo(Rows.inOrder(expectedRows, keys));
     return this;
+  }
+
+  private static List<Row> answerTo(Dataset<Row> plain) {
+    LogicalPlan plan = plain.queryExecution().analyzed();
+    if (!plan.deterministic() || plan.toString().contains("RelationV2")) {
+      return plain.collectAsList();
+    }
+    List<Object> question =
+        List.of(plain.sparkSession().conf().getAll(), plain.schema(), plan.canonicalized());
+    List<Row> rows = Objects.requireNonNullElseGet(ANSWERS.get(question), plain::collectAsList);
+    if (rows.size() <= 1000) {
+      ANSWERS.put(question, rows);
+    }
+    return rows;
   }
 
   /** One row, of these values. */

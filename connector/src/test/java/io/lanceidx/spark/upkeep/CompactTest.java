@@ -4,9 +4,11 @@ import static io.lanceidx.spark.testing.TestSpark.spark;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.lanceidx.core.lance.write.FragmentMerge;
-import io.lanceidx.core.lance.write.FragmentRewrite;
-import io.lanceidx.core.lance.write.MergeCommit;
+import io.lanceidx.core.change.CompactionGuard;
+import io.lanceidx.core.change.ReplaceFragments;
+import io.lanceidx.core.engine.Engine;
+import io.lanceidx.core.storage.FragmentMerge;
+import io.lanceidx.core.storage.Rewrites;
 import io.lanceidx.core.table.Snapshot;
 import io.lanceidx.core.testing.ArrowRows;
 import io.lanceidx.core.testing.TableBuilder;
@@ -211,8 +213,7 @@ class CompactTest {
                             List.of(TableBuilder.column("a", TableBuilder.INT))))));
     Snapshot base = lake.latest("t");
 
-    FragmentRewrite.Result result =
-        FragmentRewrite.run(base.table(), FragmentMerge.plan(base, 100).get(0), () -> {});
+    Rewrites.Result result = rewrite(base, FragmentMerge.plan(base, 100).get(0));
     assertThat(result.merged()).isEmpty();
     assertThat(result.leftAlone())
         .singleElement()
@@ -274,12 +275,20 @@ class CompactTest {
   void leavesOutAMergeWhoseRowsAnotherWriterHasDeleted() {
     Lake lake = Lake.create().run("CREATE TABLE t AS SELECT * FROM range(0, 8, 1, 8)");
     Snapshot base = lake.latest("t");
-    List<MergeCommit.Merged> written =
+    List<Rewrites.Merged> written =
         FragmentMerge.plan(base, 4).stream()
-            .flatMap(merge -> FragmentRewrite.run(base.table(), merge, () -> {}).merged().stream())
+            .flatMap(merge -> rewrite(base, merge).merged().stream())
             .toList();
     lake.run("DELETE FROM t WHERE id = 1");
-    assertThat(new MergeCommit(base.table(), written).run()).containsExactly(written.get(1));
+    assertThat(ReplaceFragments.commit(Engine.ofJvm(), base.table(), written))
+        .containsExactly(written.get(1));
     assertThat(lake.rows("SELECT * FROM t")).containsExactly("0", "2", "3", "4", "5", "6", "7");
+  }
+
+  private static Rewrites.Result rewrite(Snapshot base, FragmentMerge merge) {
+    return Engine.ofJvm()
+        .storage()
+        .rewrites()
+        .merge(CompactionGuard.checked(Engine.ofJvm(), base.table()), merge, () -> {});
   }
 }

@@ -2,6 +2,7 @@ package io.lanceidx.spark.upkeep;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.lanceidx.core.engine.Engine;
 import io.lanceidx.core.plan.Planner;
 import io.lanceidx.core.table.IndexSegment;
 import io.lanceidx.core.testing.TableBuilder;
@@ -87,7 +88,10 @@ class SegmentsTest {
         .createIndex("t", "a, b");
     assertThat(lake.latest("t").segments()).hasSize(20);
     assertThat(
-            new Planner(lake.latest("t"), ReadOptions.of(Options.of(Map.of())).planOptions())
+            new Planner(
+                    Engine.ofJvm(),
+                    lake.latest("t"),
+                    ReadOptions.of(Options.of(Map.of())).planOptions())
                 .distinctValues(lake.latest("t").table().column(List.of("a")).orElseThrow()))
         .hasValue(500);
   }

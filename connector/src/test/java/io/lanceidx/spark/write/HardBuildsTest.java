@@ -6,7 +6,7 @@ import static io.lanceidx.spark.write.Saves.save;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.lanceidx.core.lance.write.SeparateJvm;
+import io.lanceidx.core.indexing.SeparateJvm;
 import io.lanceidx.core.testing.TableBuilder;
 import io.lanceidx.spark.LanceIndexes;
 import java.nio.file.Path;

@@ -12,7 +12,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
-import io.lanceidx.core.lance.manifest.SnapshotLoader;
+import io.lanceidx.core.engine.Engine;
 import io.lanceidx.core.table.TableLocation;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -108,7 +108,7 @@ class RoundTripTest {
   void refusesWhatLanceCannotHold(String column, String message) {
     assertThatThrownBy(() -> save(ids(0, 1).selectExpr("id", column), "default", table))
         .hasMessageContaining(message);
-    assertThat(SnapshotLoader.exists(TableLocation.of(table))).isFalse();
+    assertThat(Engine.ofJvm().snapshots().exists(TableLocation.of(table))).isFalse();
   }
 
   @Test

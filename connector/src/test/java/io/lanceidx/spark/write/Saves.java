@@ -4,10 +4,9 @@ import static io.lanceidx.spark.testing.TestSpark.load;
 import static io.lanceidx.spark.testing.TestSpark.spark;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.lanceidx.core.lance.manifest.SnapshotLoader;
+import io.lanceidx.core.engine.Engine;
 import io.lanceidx.core.table.Snapshot;
 import io.lanceidx.core.table.TableLocation;
-import io.lanceidx.core.table.VersionSelector;
 import io.lanceidx.core.testing.TestTables;
 import io.lanceidx.spark.testing.Rows;
 import java.nio.file.Path;
@@ -37,7 +36,7 @@ final class Saves {
   }
 
   static Snapshot latest(Path table) {
-    return SnapshotLoader.load(TableLocation.of(table), VersionSelector.LATEST);
+    return Engine.ofJvm().snapshots().latest(TableLocation.of(table));
   }
 
   static void assertHolds(Path table, Dataset<Row> expected) {

@@ -1,4 +1,4 @@
-/** The one byte-bounded cache of a JVM, and the counters of one reader. */
+/** A cache that is bounded in bytes, and the counters of one reader. */
 @NullMarked
 package io.lanceidx.core.cache;
 

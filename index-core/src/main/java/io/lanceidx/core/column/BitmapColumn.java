@@ -18,7 +18,7 @@ import io.lanceidx.core.query.NeededDetail;
 import io.lanceidx.core.query.Probe;
 import io.lanceidx.core.query.SortKey;
 import io.lanceidx.core.rowid.RowLocator;
-import io.lanceidx.core.rows.OpenSegment;
+import io.lanceidx.core.segment.OpenSegment;
 import io.lanceidx.core.table.Fragment;
 import io.lanceidx.core.value.Value;
 import java.util.ArrayList;

@@ -13,7 +13,7 @@ import io.lanceidx.core.query.Bounds;
 import io.lanceidx.core.query.Probe;
 import io.lanceidx.core.query.SortKey;
 import io.lanceidx.core.rowid.RowLocator;
-import io.lanceidx.core.rows.OpenSegment;
+import io.lanceidx.core.segment.OpenSegment;
 import io.lanceidx.core.value.Value;
 import java.util.Comparator;
 import java.util.Iterator;

@@ -1,5 +1,7 @@
 package io.lanceidx.core.column;
 
+import io.lanceidx.core.cache.ReadCache;
+import io.lanceidx.core.cache.ReadMetrics;
 import io.lanceidx.core.cost.Kernel;
 import io.lanceidx.core.decoded.DecodedIndex;
 import io.lanceidx.core.decoded.FragmentOrdinals;
@@ -10,6 +12,7 @@ import io.lanceidx.core.group.ValueCountCursor;
 import io.lanceidx.core.index.BitmapIndex;
 import io.lanceidx.core.index.BtreeIndex;
 import io.lanceidx.core.io.DamagedFileException;
+import io.lanceidx.core.io.FileIdentity;
 import io.lanceidx.core.io.UnusableFileException;
 import io.lanceidx.core.mask.FragmentMasks;
 import io.lanceidx.core.mask.LiveRows;
@@ -17,7 +20,7 @@ import io.lanceidx.core.mask.RowSelection;
 import io.lanceidx.core.query.NeededDetail;
 import io.lanceidx.core.query.Probe;
 import io.lanceidx.core.query.SortKey;
-import io.lanceidx.core.rows.OpenSegment;
+import io.lanceidx.core.segment.OpenSegment;
 import io.lanceidx.core.table.Fragment;
 import io.lanceidx.core.value.Value;
 import io.lanceidx.core.verify.ListingCheck;
@@ -34,6 +37,15 @@ import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
  */
 public abstract sealed class IndexColumn implements ColumnSource permits BitmapColumn, BtreeColumn {
 
+  /** Remembers that a query has counted the values of a segment in some fragments. */
+  private record CountedKey(FileIdentity file, int firstFragment)
+      implements ReadCache.Key<Boolean> {
+    @Override
+    public long heapBytes(Boolean counted) {
+      return 0;
+    }
+  }
+
   final OpenSegment segment;
   final Kernel kernel;
   private @Nullable DecodedIndex decoded;
@@ -42,7 +54,14 @@ public abstract sealed class IndexColumn implements ColumnSource permits BitmapC
 
   IndexColumn(OpenSegment segment, Kernel kernel) {
     this.segment = segment;
-    this.kernel = kernel;
+    this.kernel = kernel == Kernel.POSTINGS_THEN_ORDINALS ? byEarlierUse(segment) : kernel;
+  }
+
+  private static Kernel byEarlierUse(OpenSegment segment) {
+    CountedKey key = new CountedKey(segment.index().file(), segment.fragments().get(0).id());
+    boolean countedBefore = segment.context().cache().find(key, new ReadMetrics()) != null;
+    segment.context().cache().put(key, true);
+    return countedBefore ? Kernel.ORDINALS : Kernel.POSTINGS;
   }
 
   /** The source for any kind of index. */

@@ -8,7 +8,7 @@ import io.lanceidx.core.query.Literals;
 import io.lanceidx.core.query.Probe;
 import io.lanceidx.core.query.Truth;
 import io.lanceidx.core.query.ValueTest;
-import io.lanceidx.core.rows.OpenSegment;
+import io.lanceidx.core.segment.OpenSegment;
 import io.lanceidx.core.value.Value;
 import java.util.List;
 import java.util.Optional;

@@ -172,18 +172,17 @@ public record CostModel(MemoryBudget memory, int parallelism) {
   /**
    * Postings are matched against the rows again by each query. Ordinals cost several such passes to
    * decode, and then count faster: only the selected rows, or the others if they are fewer.
-   *
-   * @param countedBefore whether an earlier query has counted this index's values
    */
-  public Kernel kernelFor(IndexFacts index, ValueNeed need, boolean countedBefore) {
+  public Kernel kernelFor(IndexFacts index, ValueNeed need) {
     boolean decodingPays =
-        countedBefore
-            && index.keys() > MOST_DENSE_KEYS
-            && memory.keepsDecoded(index.decodedBytes());
+        index.keys() > MOST_DENSE_KEYS && memory.keepsDecoded(index.decodedBytes());
     return switch (need) {
       case FEW_KEYS -> Kernel.POSTINGS;
       case PRESENCE -> index.isDense() ? Kernel.POSTINGS : Kernel.ORDINALS;
-      case COUNTS -> index.isDense() && !decodingPays ? Kernel.POSTINGS : Kernel.ORDINALS;
+      case COUNTS ->
+          !index.isDense()
+              ? Kernel.ORDINALS
+              : decodingPays ? Kernel.POSTINGS_THEN_ORDINALS : Kernel.POSTINGS;
       case EACH_ROW -> Kernel.ORDINALS;
     };
   }

@@ -7,10 +7,14 @@ public enum Kernel {
   /** Each key's posting, or each btree page, is matched against the rows. */
   POSTINGS,
   /** The whole index is decoded to an ordinal a row, and the rows' ordinals are counted. */
-  ORDINALS;
+  ORDINALS,
+  /**
+   * By postings the first time that a JVM counts the index's values, and by ordinals from then on.
+   */
+  POSTINGS_THEN_ORDINALS;
 
   @Override
   public String toString() {
-    return name().toLowerCase(Locale.ROOT);
+    return name().toLowerCase(Locale.ROOT).replace('_', ' ');
   }
 }

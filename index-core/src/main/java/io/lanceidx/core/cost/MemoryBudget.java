@@ -1,6 +1,6 @@
 package io.lanceidx.core.cost;
 
-import io.lanceidx.core.cache.IndexCache;
+import io.lanceidx.core.cache.ReadCache;
 
 /**
  * How much heap each structure of a task may take. These are limits that were chosen, not times
@@ -57,7 +57,7 @@ public record MemoryBudget(long heapBytes, long cacheBytes) {
   private static final long CACHE_BYTES_PER_ROW = 16;
 
   /** This JVM's. */
-  public static MemoryBudget of(IndexCache cache) {
+  public static MemoryBudget of(ReadCache cache) {
     return new MemoryBudget(Runtime.getRuntime().maxMemory(), cache.capacityBytes());
   }
 

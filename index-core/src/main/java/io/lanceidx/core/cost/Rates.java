@@ -1,8 +1,10 @@
 package io.lanceidx.core.cost;
 
 /**
- * What work costs, in nanoseconds of one core. The measurements are from the benchmark's corpus of
- * 50 million rows, on the machine of {@code docs/performance.md}. Only their ratios matter.
+ * Rough prices of work, in nanoseconds of one core. Each comes from the one timing that its comment
+ * gives, mostly on the benchmark's corpus of 50 million rows, or was chosen. They were not fitted
+ * to many tables or machines. They are good enough to tell two ways apart that differ severalfold,
+ * and do not predict a query's time.
  */
 final class Rates {
   /** Reading the postings of a 455 MB bitmap took 500 ms. */
@@ -79,17 +81,11 @@ final class Rates {
   /** Chosen, not measured: one task merges a million partial rows in the time of a shuffle. */
   static final double MERGE_PER_ROW = 100;
 
-  /** Spark grouped 2 million different hashes in 2 s on two cores. */
-  static final double SPARK_GROUP_PER_ROW = 2_000;
-
   /** The driver took 135 ms longer than Spark's generated code to merge 97,000 partial rows. */
   static final double DRIVER_GROUP_PER_ROW = 1_400;
 
   /** Merging a few hundred partial rows took 23 to 26 ms longer in a job than on the driver. */
   static final double AGGREGATING_JOB = 25e6;
-
-  /** Two passes over them, to find those that repeat, took 300 ms. */
-  static final double SIFTING_PER_ROW = 150;
 
   /** A query of one task took 27 ms, and each of 100 more tasks 2 ms. Rounded up. */
   static final double TASK = 10e6;

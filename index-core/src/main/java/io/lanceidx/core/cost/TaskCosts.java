@@ -81,18 +81,6 @@ public record TaskCosts(CostModel model, double nanosPerRow, double leastTaskNan
     return rows > MemoryBudget.ROWS_PER_SCAN / 2 && !reduces(likelyGroups, rows);
   }
 
-  /**
-   * Whether two passes in one task find the groups of several rows faster than all of Spark's tasks
-   * group the rows.
-   */
-  public boolean findsRepeats(long rows, long likelyGroups, Estimate columns) {
-    double repeated = (double) Math.min(likelyGroups, rows - likelyGroups);
-    return 2 * columns.warmNanos()
-            + (double) rows * Rates.SIFTING_PER_ROW
-            + repeated * Rates.SPARK_GROUP_PER_ROW
-        <= (double) rows * Rates.SPARK_GROUP_PER_ROW / model.parallelism();
-  }
-
   public static boolean reduces(long likelyGroups, long rows) {
     return likelyGroups <= rows / LEAST_REDUCTION;
   }

@@ -2,7 +2,7 @@ package io.lanceidx.core.decoded;
 
 import static java.util.Objects.requireNonNull;
 
-import io.lanceidx.core.cache.IndexCache;
+import io.lanceidx.core.cache.ReadCache;
 import io.lanceidx.core.cache.ReadMetrics;
 import io.lanceidx.core.cache.ReadMetrics.Counter;
 import io.lanceidx.core.cost.CostModel;
@@ -51,7 +51,7 @@ public final class DecodedFragments {
 
   /** {@code field} is as in {@link TableVersion#identityOf}. */
   private record Key(String table, List<String> dataFiles, String field)
-      implements IndexCache.Key<Decoded> {
+      implements ReadCache.Key<Decoded> {
     @Override
     public long heapBytes(Decoded decoded) {
       return decoded.values().heapBytes() + decoded.rows().getLongSizeInBytes();

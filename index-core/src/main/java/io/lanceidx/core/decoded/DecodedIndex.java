@@ -1,6 +1,6 @@
 package io.lanceidx.core.decoded;
 
-import io.lanceidx.core.cache.IndexCache;
+import io.lanceidx.core.cache.ReadCache;
 import io.lanceidx.core.io.FileIdentity;
 import io.lanceidx.core.mask.FragmentMasks;
 import io.lanceidx.core.rowid.FragmentState;
@@ -82,7 +82,7 @@ public record DecodedIndex(
    * The dictionary is that of all the fragments, and the ordinals those of the first {@code slots}.
    */
   public record Key(FileIdentity file, List<FragmentState> fragments, int slots)
-      implements IndexCache.Key<DecodedIndex> {
+      implements ReadCache.Key<DecodedIndex> {
     @Override
     public long heapBytes(DecodedIndex decoded) {
       return decoded.keys().stream().mapToLong(key -> Long.BYTES + key.heapBytes()).sum()

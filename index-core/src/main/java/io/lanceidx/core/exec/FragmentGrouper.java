@@ -12,7 +12,7 @@ import io.lanceidx.core.io.UnusableFileException;
 import io.lanceidx.core.plan.FragmentPushdownPlan;
 import io.lanceidx.core.plan.IndexAccess;
 import io.lanceidx.core.plan.Route;
-import io.lanceidx.core.rows.OpenSegment;
+import io.lanceidx.core.segment.OpenSegment;
 import io.lanceidx.core.table.Column;
 import io.lanceidx.core.table.Fragment;
 import io.lanceidx.core.table.IndexBinding;

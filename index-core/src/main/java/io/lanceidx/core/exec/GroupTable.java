@@ -7,7 +7,7 @@ import io.lanceidx.core.aggregate.PartialRow;
 import io.lanceidx.core.aggregate.PartialState;
 import io.lanceidx.core.cost.MemoryBudget;
 import io.lanceidx.core.group.ValueCountCursor;
-import io.lanceidx.core.query.AggregateQuery.OnNoRows;
+import io.lanceidx.core.query.AggregateQuery;
 import io.lanceidx.core.query.Grouping;
 import io.lanceidx.core.value.Value;
 import java.util.ArrayList;
@@ -37,13 +37,13 @@ final class GroupTable {
   private ValueShare counting = ValueShare.ALL;
 
   /** It ignores the groups outside its share. */
-  GroupTable(int position, Grouping grouping, OnNoRows onNoRows, GroupShare share) {
+  GroupTable(int position, Grouping grouping, AggregateQuery.Answer answer, GroupShare share) {
     this.share = share;
     this.position = position;
     this.keyCount = grouping.keys().size();
     this.evaluators = grouping.aggregates().stream().map(IndexAggregateEvaluator::of).toList();
     this.grouping = grouping;
-    if (keyCount == 0 && onNoRows == OnNoRows.ONE_ROW && share.holds(List.of())) {
+    if (keyCount == 0 && answer != AggregateQuery.Answer.WEIGHTED && share.holds(List.of())) {
       groups.put(List.of(), newGroup(List.of()));
     }
   }

@@ -10,8 +10,6 @@ import io.lanceidx.core.group.ValueCountCursor;
 import io.lanceidx.core.mask.FragmentMasks;
 import io.lanceidx.core.plan.FragmentPushdownPlan;
 import io.lanceidx.core.query.AggregateQuery;
-import io.lanceidx.core.query.GroupKey;
-import io.lanceidx.core.query.NeededDetail;
 import io.lanceidx.core.table.Column;
 import io.lanceidx.core.table.Fragment;
 import io.lanceidx.core.task.ReadContext;
@@ -36,21 +34,12 @@ import org.jspecify.annotations.Nullable;
  * IndexAggregateEvaluator} folds the values under that mask into partial state. Which columns come
  * from indexes changes only the cost. Nothing is read before the first row is asked for.
  *
+ * <p>A final answer is held until the end. If it outgrows its memory, the operator starts over and
+ * answers one share of the groups, or of their distinct values, at a time.
+ *
  * <p>Groups go by stored value, so -0.0 and 0.0 are two.
  */
 public final class IndexedAggregateExec implements Iterator<PartialRow> {
-  /** How far the operator merges its own rows. */
-  public enum Merge {
-    /** A group may come in several rows. */
-    PARTIAL,
-
-    /**
-     * Each group comes in one row, and all are held until the end. If they outgrow their memory,
-     * the operator starts over and answers one share of the groups, or of their distinct values, at
-     * a time.
-     */
-    COMPLETE
-  }
 
   private static final int COMBINATIONS_PER_CHECK = 1 << 16;
 
@@ -58,13 +47,12 @@ public final class IndexedAggregateExec implements Iterator<PartialRow> {
   private record Step(GroupTable table, GroupingPass pass, Supplier<ValueCountCursor> counts) {}
 
   private final AggregateQuery query;
-  private final Merge merge;
+
   private final ReadContext context;
   private final Supplier<FragmentGrouper> allFragments;
   private final long mostBytes;
   private final Deque<GroupShare> shares = new ArrayDeque<>(List.of(GroupShare.ALL));
-  private final long liveRows;
-  private @Nullable RepeatedKeys repeated;
+
   private FragmentGrouper groups;
   private List<GroupTable> tables;
   private List<GroupTable> unfinished;
@@ -72,30 +60,25 @@ public final class IndexedAggregateExec implements Iterator<PartialRow> {
   private @Nullable ValueCountCursor counts;
   private Iterator<PartialRow> ready = Collections.emptyIterator();
 
-  /** With one row a group. */
-  public IndexedAggregateExec(
-      AggregateQuery query, List<FragmentPushdownPlan> plans, ReadContext context) {
-    this(query, plans, Merge.COMPLETE, context);
-  }
-
   /**
    * The caller keeps the context, and closes it.
    *
    * @throws IllegalArgumentException for an aggregate on a column or an index that it can't take
    */
   public IndexedAggregateExec(
-      AggregateQuery query, List<FragmentPushdownPlan> plans, Merge merge, ReadContext context) {
+      AggregateQuery query, List<FragmentPushdownPlan> plans, ReadContext context) {
 
     Collection<ColumnUse> uses = ColumnUse.of(query);
     Set<Column> columns = uses.stream().map(ColumnUse::column).collect(Collectors.toSet());
     this.query = query;
-    this.merge = merge;
-    this.liveRows = plans.stream().mapToLong(plan -> plan.fragment().liveRows()).sum();
+
     this.context = context;
     this.allFragments =
         () -> new FragmentGrouper(plans, uses, columns, DecodedFragments.Reuse.LIKELY, context);
     this.mostBytes =
-        merge == Merge.PARTIAL ? MemoryBudget.CHUNK_BYTES : context.memory().mostCompleteBytes();
+        query.answer() == AggregateQuery.Answer.FINAL
+            ? context.memory().mostCompleteBytes()
+            : MemoryBudget.CHUNK_BYTES;
     this.groups = allFragments.get();
     for (ColumnUse use : uses) {
       Optional<String> refusal = use.typeRefusal();
@@ -111,7 +94,7 @@ public final class IndexedAggregateExec implements Iterator<PartialRow> {
     return IntStream.range(0, query.groupings().size())
         .mapToObj(
             position ->
-                new GroupTable(position, query.groupings().get(position), query.onNoRows(), share))
+                new GroupTable(position, query.groupings().get(position), query.answer(), share))
         .toList();
   }
 
@@ -129,9 +112,7 @@ public final class IndexedAggregateExec implements Iterator<PartialRow> {
 
   @Override
   public boolean hasNext() {
-    if (repeated == null && query.wanted() == AggregateQuery.Wanted.REPEATED_GROUPS) {
-      repeated = findRepeatedKeys();
-    }
+
     while (!ready.hasNext() && !shares.isEmpty()) {
       context.checkCancelled().run();
       if (!steps.isEmpty()) {
@@ -167,25 +148,6 @@ public final class IndexedAggregateExec implements Iterator<PartialRow> {
     return ready.next();
   }
 
-  /** A pass of its own, which makes no group. */
-  private RepeatedKeys findRepeatedKeys() {
-    List<GroupKey> keys = query.groupings().get(0).keys();
-    GroupingPass pass =
-        new GroupingPass(keys, NeededDetail.COUNTS, List.of(), List.of(), List.of());
-    RepeatedKeys found = new RepeatedKeys(liveRows, context.memory());
-    allFragments
-        .get()
-        .forEachRemaining(
-            fragments -> {
-              ValueCountCursor combination =
-                  counts(fragments, fragments.rowsWhere(query.filter()), pass);
-              while (combination.next()) {
-                found.add(combination, keys.size());
-              }
-            });
-    return found;
-  }
-
   private void start(FragmentGroup fragments) {
     FragmentMasks rows = fragments.rowsWhere(query.filter());
     for (GroupTable table : unfinished) {
@@ -214,13 +176,11 @@ public final class IndexedAggregateExec implements Iterator<PartialRow> {
         steps.remove();
         return;
       }
-      if (repeated == null || repeated.mayHold(open, step.table().grouping().keys().size())) {
-        step.table().add(step.pass(), open);
-      }
+      step.table().add(step.pass(), open);
       if (step.table().heapBytes() < mostBytes) {
         continue;
       }
-      if (merge == Merge.PARTIAL) {
+      if (query.answer() != AggregateQuery.Answer.FINAL) {
         ready = step.table().drain().iterator();
         return;
       }

@@ -96,7 +96,7 @@ public record MemWalRead(Source rows, List<Source> newer, List<Column> primaryKe
     long[] bytes = {0};
     for (Source generation : newer) {
       try (ReadContext other =
-              new ReadContext(generation.table(), context.cache(), context.checkCancelled());
+              new ReadContext(context.engine(), generation.table(), context.checkCancelled());
           BatchStream batches =
               new StoredRows(other, primaryKey, OptionalInt.empty())
                   .read(FragmentMasks.live(generation.fragments(), other))) {

@@ -2,11 +2,17 @@ package io.lanceidx.core.format;
 
 import static io.lanceidx.core.io.DamagedFileException.check;
 
+import com.google.protobuf.CodedInputStream;
 import com.google.protobuf.InvalidProtocolBufferException;
+import com.google.protobuf.Timestamp;
+import com.google.protobuf.WireFormat;
 import io.lanceidx.core.io.DamagedFileException;
 import io.lanceidx.core.table.Deletions;
+import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.time.DateTimeException;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -32,6 +38,7 @@ import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
  */
 public final class ManifestFile {
   private static final int FOOTER_BYTES = 16;
+  private static final int TIME_FIELD = 7;
   private static final String DAMAGED = "its manifest is damaged";
 
   private final Proto.TableManifest manifest;
@@ -66,6 +73,26 @@ public final class ManifestFile {
     manifest
         .getFragmentsList()
         .forEach(fragment -> fragments.put((int) fragment.getId(), fragment));
+  }
+
+  /** When the version in a manifest file was committed. Nothing else of it is parsed. */
+  public static Instant committedAt(byte[] bytes) {
+    check(bytes.length >= FOOTER_BYTES, DAMAGED);
+    CodedInputStream fields =
+        CodedInputStream.newInstance(
+            section(bytes, LittleEndian.i64(bytes, bytes.length - FOOTER_BYTES)));
+    try {
+      for (int tag = fields.readTag(); tag != 0; tag = fields.readTag()) {
+        if (WireFormat.getTagFieldNumber(tag) == TIME_FIELD) {
+          Timestamp time = Timestamp.parseFrom(fields.readBytes());
+          return Instant.ofEpochSecond(time.getSeconds(), time.getNanos());
+        }
+        fields.skipField(tag);
+      }
+    } catch (IOException | DateTimeException malformed) {
+      throw new DamagedFileException(DAMAGED);
+    }
+    throw new DamagedFileException("its manifest has no time");
   }
 
   private static ByteBuffer section(byte[] bytes, long position) {

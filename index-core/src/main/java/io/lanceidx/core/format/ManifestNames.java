@@ -18,6 +18,11 @@ public final class ManifestNames {
 
   private ManifestNames() {}
 
+  /** Whether a manifest of this name sorts before those of all older versions. */
+  public static boolean sortsNewestFirst(String name) {
+    return name.length() == COMPLEMENT_DIGITS + SUFFIX.length();
+  }
+
   /** The two paths that a version's manifest can have. A table uses only one of the two kinds. */
   public static List<String> pathsOf(long version) {
     return Stream.of(Long.toUnsignedString(~version), Long.toString(version))

@@ -1,6 +1,6 @@
 package io.lanceidx.core.history;
 
-import io.lanceidx.core.cache.IndexCache;
+import io.lanceidx.core.cache.ReadCache;
 import io.lanceidx.core.cache.ReadMetrics;
 import io.lanceidx.core.format.ManifestFile;
 import io.lanceidx.core.format.Proto;
@@ -39,7 +39,7 @@ public final class LateAppends {
   private record Verdict(Set<Integer> fieldIds, int lastFragment) {}
 
   private record Key(String table, List<Proto.DataFileEntry> files)
-      implements IndexCache.Key<Verdict> {
+      implements ReadCache.Key<Verdict> {
     @Override
     public long heapBytes(Verdict verdict) {
       return 64L * (verdict.fieldIds().size() + files.size())
@@ -75,7 +75,8 @@ public final class LateAppends {
       for (int append = 0; append < MOST_APPENDS_PER_SUSPECT && next.isPresent(); append++) {
         Proto.FragmentEntry fragment = next.get();
         Verdict verdict =
-            IndexCache.shared()
+            history
+                .cache()
                 .get(
                     new Key(table.identity(), fragment.getFilesList()),
                     new ReadMetrics(),

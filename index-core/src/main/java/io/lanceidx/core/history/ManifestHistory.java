@@ -1,7 +1,7 @@
 package io.lanceidx.core.history;
 
 import com.google.protobuf.InvalidProtocolBufferException;
-import io.lanceidx.core.cache.IndexCache;
+import io.lanceidx.core.cache.ReadCache;
 import io.lanceidx.core.cache.ReadMetrics;
 import io.lanceidx.core.format.ManifestFile;
 import io.lanceidx.core.format.Proto;
@@ -9,6 +9,7 @@ import io.lanceidx.core.io.DamagedFileException;
 import io.lanceidx.core.io.FailedReadException;
 import io.lanceidx.core.io.TableFiles;
 import io.lanceidx.core.table.TableLocation;
+import io.lanceidx.core.table.VersionId;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -23,7 +24,7 @@ import java.util.stream.Stream;
 public final class ManifestHistory {
   /** {@code newestAt} tells the table from one that was later recreated at its path. */
   private record Key(String table, Instant newestAt, long version)
-      implements IndexCache.Key<Optional<ManifestFile>> {
+      implements ReadCache.Key<Optional<ManifestFile>> {
     @Override
     public long heapBytes(Optional<ManifestFile> manifest) {
       return manifest.map(ManifestFile::heapBytes).orElse(0L);
@@ -36,35 +37,38 @@ public final class ManifestHistory {
   private final TableLocation table;
   private final TableFiles files;
   private final Instant newestAt;
+  private final ReadCache cache;
 
   /** Lance names all of a table's manifests in one of two ways. The last that worked goes first. */
   private List<LongFunction<String>> namings =
       List.of(version -> Long.toUnsignedString(~version), Long::toString);
 
-  private ManifestHistory(TableLocation table, TableFiles files, Instant newestAt) {
-    this.table = table;
+  private ManifestHistory(VersionId newest, TableFiles files, ReadCache cache) {
+    this.table = newest.location();
     this.files = files;
-    this.newestAt = newestAt;
+    this.newestAt = newest.committedAt();
+    this.cache = cache;
   }
 
-  /**
-   * Empty on a store whose files can't be reached.
-   *
-   * @param newestAt when the newest version that will be asked for was committed
-   */
-  public static Optional<ManifestHistory> of(TableLocation table, Instant newestAt) {
-    return TableFiles.of(table).map(files -> new ManifestHistory(table, files, newestAt));
+  /** Up to the given version. Empty on a store whose files can't be reached. */
+  public static Optional<ManifestHistory> of(VersionId newest, ReadCache cache) {
+    return TableFiles.of(newest.location()).map(files -> new ManifestHistory(newest, files, cache));
+  }
+
+  /** Where what follows from these manifests is kept. */
+  ReadCache cache() {
+    return cache;
   }
 
   /** Empty if it was cleaned up. */
   public Optional<ManifestFile> at(long version) {
-    return IndexCache.shared()
-        .get(new Key(table.identity(), newestAt, version), new ReadMetrics(), () -> read(version));
+    return cache.get(
+        new Key(table.identity(), newestAt, version), new ReadMetrics(), () -> read(version));
   }
 
   /** A version that Lance has just opened, so that not finding it says nothing about the table. */
   public ManifestFile existing(long version) {
-    return IndexCache.shared()
+    return cache
         .get(
             new Key(table.identity(), newestAt, version),
             new ReadMetrics(),

@@ -2,16 +2,18 @@ package io.lanceidx.core.index;
 
 import static io.lanceidx.core.io.DamagedFileException.check;
 
-import io.lanceidx.core.cache.IndexCache;
+import io.lanceidx.core.cache.ReadCache;
 import io.lanceidx.core.cache.ReadMetrics;
 import io.lanceidx.core.cost.CostModel;
 import io.lanceidx.core.cost.MemoryBudget;
+import io.lanceidx.core.engine.Engine;
 import io.lanceidx.core.format.Posting;
 import io.lanceidx.core.format.PostingCursor;
 import io.lanceidx.core.io.FileIdentity;
 import io.lanceidx.core.io.UnsupportedFileException;
-import io.lanceidx.core.lance.read.LanceFile;
 import io.lanceidx.core.query.Probe;
+import io.lanceidx.core.storage.LanceFile;
+import io.lanceidx.core.storage.Reads;
 import io.lanceidx.core.table.IndexBinding;
 import io.lanceidx.core.table.TableLocation;
 import io.lanceidx.core.value.ColumnType;
@@ -46,14 +48,14 @@ public final class BitmapIndex implements Index {
 
   private record Outline(int keyCount, long keyBytes, OptionalLong fileBytes) {}
 
-  private record OutlineKey(FileIdentity file) implements IndexCache.Key<Outline> {
+  private record OutlineKey(FileIdentity file) implements ReadCache.Key<Outline> {
     @Override
     public long heapBytes(Outline outline) {
       return 48;
     }
   }
 
-  private record IndexKeysCacheKey(FileIdentity file) implements IndexCache.Key<List<Value>> {
+  private record IndexKeysCacheKey(FileIdentity file) implements ReadCache.Key<List<Value>> {
     @Override
     public long heapBytes(List<Value> keys) {
       return keys.stream().mapToLong(Value::heapBytes).sum();
@@ -62,16 +64,18 @@ public final class BitmapIndex implements Index {
 
   private final TableLocation location;
   private final IndexBinding binding;
-  private final IndexCache cache;
+  private final ReadCache cache;
+  private final Reads reads;
   private final ReadMetrics metrics;
   private final FileIdentity file;
   private final Outline outline;
   private final int keyCount;
 
-  BitmapIndex(TableLocation location, IndexBinding binding, IndexCache cache, ReadMetrics metrics) {
+  BitmapIndex(Engine engine, TableLocation location, IndexBinding binding, ReadMetrics metrics) {
     this.location = location;
     this.binding = binding;
-    this.cache = cache;
+    this.cache = engine.cache();
+    this.reads = engine.storage().reads();
     this.metrics = metrics;
     this.file = FileIdentity.of(location, binding.file(FILE));
     this.outline = cache.get(new OutlineKey(file), metrics, this::readOutline);
@@ -224,6 +228,6 @@ public final class BitmapIndex implements Index {
   }
 
   private LanceFile open() {
-    return LanceFile.open(location, binding.file(FILE));
+    return reads.file(location, binding.file(FILE));
   }
 }

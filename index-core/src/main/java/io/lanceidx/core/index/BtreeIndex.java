@@ -2,14 +2,16 @@ package io.lanceidx.core.index;
 
 import static io.lanceidx.core.io.DamagedFileException.check;
 
-import io.lanceidx.core.cache.IndexCache;
+import io.lanceidx.core.cache.ReadCache;
 import io.lanceidx.core.cache.ReadMetrics;
+import io.lanceidx.core.engine.Engine;
 import io.lanceidx.core.io.FileIdentity;
 import io.lanceidx.core.io.UnsupportedFileException;
-import io.lanceidx.core.lance.read.LanceFile;
 import io.lanceidx.core.query.Bounds;
 import io.lanceidx.core.query.Probe;
 import io.lanceidx.core.query.Truth;
+import io.lanceidx.core.storage.LanceFile;
+import io.lanceidx.core.storage.Reads;
 import io.lanceidx.core.table.IndexBinding;
 import io.lanceidx.core.table.TableLocation;
 import io.lanceidx.core.value.ColumnType;
@@ -43,7 +45,7 @@ public final class BtreeIndex implements Index {
       long keyBytes,
       OptionalLong dataBytes) {}
 
-  private record LookupKey(FileIdentity lookup) implements IndexCache.Key<Lookup> {
+  private record LookupKey(FileIdentity lookup) implements ReadCache.Key<Lookup> {
     @Override
     public long heapBytes(Lookup value) {
       return (128 + 2 * value.keyBytes()) * value.pages().size();
@@ -56,15 +58,17 @@ public final class BtreeIndex implements Index {
 
   private final TableLocation location;
   private final IndexBinding binding;
-  private final IndexCache cache;
+  private final ReadCache cache;
+  private final Reads reads;
   private final ReadMetrics metrics;
   private final FileIdentity file;
   private final Lookup lookup;
 
-  BtreeIndex(TableLocation location, IndexBinding binding, IndexCache cache, ReadMetrics metrics) {
+  BtreeIndex(Engine engine, TableLocation location, IndexBinding binding, ReadMetrics metrics) {
     this.location = location;
     this.binding = binding;
-    this.cache = cache;
+    this.cache = engine.cache();
+    this.reads = engine.storage().reads();
     this.metrics = metrics;
     this.lookup =
         cache.get(
@@ -228,6 +232,6 @@ public final class BtreeIndex implements Index {
   }
 
   private LanceFile open(String fileName) {
-    return LanceFile.open(location, binding.file(fileName));
+    return reads.file(location, binding.file(fileName));
   }
 }

@@ -1,7 +1,7 @@
 package io.lanceidx.core.index;
 
-import io.lanceidx.core.cache.IndexCache;
 import io.lanceidx.core.cache.ReadMetrics;
+import io.lanceidx.core.engine.Engine;
 import io.lanceidx.core.io.FileIdentity;
 import io.lanceidx.core.io.UnusableFileException;
 import io.lanceidx.core.query.Probe;
@@ -14,10 +14,10 @@ import io.lanceidx.core.table.TableLocation;
  */
 public sealed interface Index permits BitmapIndex, BtreeIndex {
   static Index open(
-      TableLocation location, IndexBinding binding, IndexCache cache, ReadMetrics metrics) {
+      Engine engine, TableLocation location, IndexBinding binding, ReadMetrics metrics) {
     return switch (binding.kind()) {
-      case BITMAP, LABEL_LIST -> new BitmapIndex(location, binding, cache, metrics);
-      case BTREE -> new BtreeIndex(location, binding, cache, metrics);
+      case BITMAP, LABEL_LIST -> new BitmapIndex(engine, location, binding, metrics);
+      case BTREE -> new BtreeIndex(engine, location, binding, metrics);
     };
   }
 

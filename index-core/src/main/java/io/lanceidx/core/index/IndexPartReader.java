@@ -1,13 +1,13 @@
 package io.lanceidx.core.index;
 
-import io.lanceidx.core.cache.IndexCache;
+import io.lanceidx.core.cache.ReadCache;
 import io.lanceidx.core.cache.ReadMetrics;
 import io.lanceidx.core.cache.ReadMetrics.Counter;
 import io.lanceidx.core.cost.MemoryBudget;
 import io.lanceidx.core.format.IndexPart;
 import io.lanceidx.core.io.FileIdentity;
 import io.lanceidx.core.io.SideBySide;
-import io.lanceidx.core.lance.read.LanceFile;
+import io.lanceidx.core.storage.LanceFile;
 import io.lanceidx.core.table.TableLocation;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -34,7 +34,7 @@ public final class IndexPartReader<T extends IndexPart> {
   }
 
   private record PartKey<T extends IndexPart>(FileIdentity file, int part)
-      implements IndexCache.Key<T> {
+      implements ReadCache.Key<T> {
     @Override
     public long heapBytes(T value) {
       return value.heapBytes();
@@ -47,7 +47,7 @@ public final class IndexPartReader<T extends IndexPart> {
 
   private final FileIdentity file;
   private final long readBytes;
-  private final IndexCache cache;
+  private final ReadCache cache;
   private final ReadMetrics metrics;
   private final Reader<T> reader;
 
@@ -58,7 +58,7 @@ public final class IndexPartReader<T extends IndexPart> {
       TableLocation table,
       FileIdentity file,
       long averagePartBytes,
-      IndexCache cache,
+      ReadCache cache,
       ReadMetrics metrics,
       Reader<T> reader) {
     this.file = file;

@@ -1,12 +1,14 @@
 package io.lanceidx.core.index;
 
-import io.lanceidx.core.cache.IndexCache;
+import io.lanceidx.core.cache.ReadCache;
 import io.lanceidx.core.cache.ReadMetrics;
+import io.lanceidx.core.engine.Engine;
 import io.lanceidx.core.io.DamagedFileException;
 import io.lanceidx.core.io.FileIdentity;
 import io.lanceidx.core.io.UnusableFileException;
-import io.lanceidx.core.lance.read.LanceFile;
 import io.lanceidx.core.query.Probe;
+import io.lanceidx.core.storage.LanceFile;
+import io.lanceidx.core.storage.Reads;
 import io.lanceidx.core.table.Column;
 import io.lanceidx.core.table.Fragment;
 import io.lanceidx.core.table.IndexSegment;
@@ -36,7 +38,7 @@ public final class ZoneMap {
 
   private record Zone(long start, PageSummary values) {}
 
-  private record Key(FileIdentity file) implements IndexCache.Key<ZoneMap> {
+  private record Key(FileIdentity file) implements ReadCache.Key<ZoneMap> {
     @Override
     public long heapBytes(ZoneMap map) {
       return map.heapBytes;
@@ -49,10 +51,14 @@ public final class ZoneMap {
   private ZoneMap() {}
 
   /** Every failure is an {@link UnusableFileException}. */
-  public static ZoneMap open(TableLocation table, UUID segment, Column column, IndexCache cache) {
+  public static ZoneMap open(Engine engine, TableLocation table, UUID segment, Column column) {
     String path = IndexSegment.folderOf(segment) + "/" + FILE;
-    return cache.get(
-        new Key(FileIdentity.of(table, path)), new ReadMetrics(), () -> read(table, path, column));
+    return engine
+        .cache()
+        .get(
+            new Key(FileIdentity.of(table, path)),
+            new ReadMetrics(),
+            () -> read(engine.storage().reads(), table, path, column));
   }
 
   /** The offsets at which the probe, which must not throw, may find a row. */
@@ -89,9 +95,9 @@ public final class ZoneMap {
     return end == fragment.physicalRows() ? Optional.of(zones) : Optional.empty();
   }
 
-  private static ZoneMap read(TableLocation table, String path, Column column) {
+  private static ZoneMap read(Reads reads, TableLocation table, String path, Column column) {
     ZoneMap map = new ZoneMap();
-    try (LanceFile file = LanceFile.open(table, path)) {
+    try (LanceFile file = reads.file(table, path)) {
       DamagedFileException.check(
           Stream.of("min", "max")
               .allMatch(end -> file.typeOf(end).equals(Optional.of(column.type()))),

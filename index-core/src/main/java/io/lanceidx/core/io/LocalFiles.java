@@ -90,8 +90,8 @@ record LocalFiles(Path root) implements TableFiles {
   }
 
   @Override
-  public Optional<List<String>> listIfCheap(String folder) {
-    return Optional.ofNullable(root.resolve(folder).toFile().list()).map(List::of);
+  public Optional<Listing> listIfCheap(String folder) {
+    return Optional.of(new Listing(list(folder), true));
   }
 
   private BasicFileAttributes attributes(String path) {

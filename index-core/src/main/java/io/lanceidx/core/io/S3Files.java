@@ -3,6 +3,7 @@ package io.lanceidx.core.io;
 import io.lanceidx.core.table.TableLocation;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.BiFunction;
 import java.util.regex.Matcher;
@@ -117,6 +118,30 @@ final class S3Files implements TableFiles {
     return files;
   }
 
+  @Override
+  public Optional<Listing> listIfCheap(String folder) {
+    return request(
+        folder + "/",
+        (client, target) -> {
+          ListObjectsV2Response page = client.listObjectsV2(listingOf(target, "/"));
+          return Optional.of(
+              new Listing(
+                  page.contents().stream()
+                      .map(file -> file.key().substring(target.key().length()))
+                      .toList(),
+                  Boolean.FALSE.equals(page.isTruncated())));
+        });
+  }
+
+  private static ListObjectsV2Request listingOf(Target folder, @Nullable String delimiter) {
+    return ListObjectsV2Request.builder()
+        .bucket(folder.bucket())
+        .prefix(folder.key())
+        .delimiter(delimiter)
+        .requestPayer(folder.payer())
+        .build();
+  }
+
   /** By their names within the folder. */
   private Map<String, Long> objectsIn(String folder, @Nullable String delimiter) {
     try {
@@ -126,13 +151,7 @@ final class S3Files implements TableFiles {
             Map<String, Long> found = new TreeMap<>();
             int start = target.key().length();
             for (ListObjectsV2Response page :
-                client.listObjectsV2Paginator(
-                    ListObjectsV2Request.builder()
-                        .bucket(target.bucket())
-                        .prefix(target.key())
-                        .delimiter(delimiter)
-                        .requestPayer(target.payer())
-                        .build())) {
+                client.listObjectsV2Paginator(listingOf(target, delimiter))) {
               page.contents().forEach(file -> found.put(file.key().substring(start), file.size()));
               page.commonPrefixes()
                   .forEach(child -> found.put(child.prefix().substring(start), 0L));

@@ -1,5 +1,6 @@
 package io.lanceidx.core.io;
 
+import io.lanceidx.core.table.RefusedChangeException;
 import io.lanceidx.core.table.TableLocation;
 import java.nio.file.Path;
 import java.util.Collection;
@@ -24,6 +25,19 @@ public interface TableFiles {
       case OTHER -> HadoopFiles.ifInstalled(table);
     };
   }
+
+  /** For a change, which is refused where the files can't be reached. */
+  static TableFiles toChange(TableLocation table) {
+    return of(table)
+        .orElseThrow(
+            () ->
+                new RefusedChangeException(
+                    table,
+                    "its files can't be checked for what a change would erase. Install Hadoop's file system for this store"));
+  }
+
+  /** The names in a folder: all of them, or else the first in the store's order. */
+  record Listing(List<String> names, boolean isComplete) {}
 
   long size(String path);
 
@@ -96,8 +110,8 @@ public interface TableFiles {
     return 0;
   }
 
-  /** The names in a folder, where listing it here is cheaper than having Lance open the table. */
-  default Optional<List<String>> listIfCheap(String folder) {
+  /** What one request shows of a folder, where that is cheaper than having Lance open the table. */
+  default Optional<Listing> listIfCheap(String folder) {
     return Optional.empty();
   }
 }

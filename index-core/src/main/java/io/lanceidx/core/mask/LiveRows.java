@@ -1,7 +1,7 @@
 package io.lanceidx.core.mask;
 
 import io.lanceidx.core.LanceIdxException;
-import io.lanceidx.core.cache.IndexCache;
+import io.lanceidx.core.cache.ReadCache;
 import io.lanceidx.core.cache.ReadMetrics;
 import io.lanceidx.core.format.DeletionVectors;
 import io.lanceidx.core.format.Posting;
@@ -28,7 +28,7 @@ public final class LiveRows {
   private static final int BATCH_ROWS = 1 << 16;
 
   private record LiveKey(FileIdentity deletions, List<String> dataFiles)
-      implements IndexCache.Key<ImmutableRoaringBitmap> {
+      implements ReadCache.Key<ImmutableRoaringBitmap> {
     @Override
     public long heapBytes(ImmutableRoaringBitmap rows) {
       return rows.getLongSizeInBytes();

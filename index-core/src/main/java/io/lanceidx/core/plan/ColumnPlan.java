@@ -7,6 +7,7 @@ import io.lanceidx.core.cost.Estimate;
 import io.lanceidx.core.cost.GroupGuesses;
 import io.lanceidx.core.cost.TaskCosts;
 import io.lanceidx.core.cost.ValueNeed;
+import io.lanceidx.core.engine.Engine;
 import io.lanceidx.core.index.BtreeIndex;
 import io.lanceidx.core.index.PageSummary;
 import io.lanceidx.core.query.Bounds;
@@ -33,6 +34,7 @@ import java.util.stream.Stream;
  * Where one column of a query comes from, fragment by fragment, and what is known of its values.
  */
 final class ColumnPlan {
+  private final Engine engine;
   private final ColumnUse use;
   private final Snapshot snapshot;
   private final List<Fragment> fragments;
@@ -44,7 +46,13 @@ final class ColumnPlan {
   private final List<String> refusals = new ArrayList<>();
   private final List<Fragment> stored;
 
-  ColumnPlan(ColumnUse use, Snapshot snapshot, List<Fragment> fragments, PlanOptions options) {
+  ColumnPlan(
+      Engine engine,
+      ColumnUse use,
+      Snapshot snapshot,
+      List<Fragment> fragments,
+      PlanOptions options) {
+    this.engine = engine;
     this.use = use;
     this.snapshot = snapshot;
     this.fragments = fragments;
@@ -57,12 +65,12 @@ final class ColumnPlan {
     noIndexes.ifPresent(refusals::add);
     List<IndexSegment> candidates =
         noIndexes.isPresent() ? List.of() : snapshot.segmentsOn(use.column());
-    SegmentChoice.prefetch(snapshot.table().location(), candidates);
+    SegmentChoice.prefetch(engine, snapshot.table().location(), candidates);
     for (IndexSegment segment : candidates) {
       if (segment.prunesScans()) {
         continue;
       }
-      Outcome<SegmentChoice> choice = SegmentChoice.of(segment, use, snapshot, options);
+      Outcome<SegmentChoice> choice = SegmentChoice.of(engine, segment, use, snapshot, options);
       choice.toOptional().ifPresent(segments::add);
       choice
           .require(SegmentChoice::beatsColumn, "reading the column costs less (see cost_based)")
@@ -156,7 +164,7 @@ final class ColumnPlan {
 
   /** A bound on the distinct values in the counted fragments. */
   long mostIndexedValues() {
-    return SharedKeys.mostIn(segments.stream().map(SegmentChoice::index).toList());
+    return SharedKeys.mostIn(engine.cache(), segments.stream().map(SegmentChoice::index).toList());
   }
 
   /**
@@ -173,11 +181,11 @@ final class ColumnPlan {
         countedValues() > 0
             || (!segments.isEmpty() && segments.stream().allMatch(SegmentChoice::beatsColumn));
     if (column().type() instanceof ColumnType.ListOf && !fragments.isEmpty()) {
-      return ColumnSample.likelyValues(snapshot, column());
+      return ColumnSample.likelyValues(engine, snapshot, column());
     }
     return known || !TaskCosts.isWorthSampling(indexed)
         ? indexed
-        : Math.min(indexed, ColumnSample.likelyValues(snapshot, column()));
+        : Math.min(indexed, ColumnSample.likelyValues(engine, snapshot, column()));
   }
 
   /**
@@ -232,7 +240,8 @@ final class ColumnPlan {
     boolean varies =
         column().type() == ColumnType.Scalar.STRING || column().type() == ColumnType.Scalar.BINARY;
     return varies && !stored.isEmpty()
-        ? Math.max(valueBytes(), ColumnSample.likelyValueBytes(snapshot, stored.get(0), column()))
+        ? Math.max(
+            valueBytes(), ColumnSample.likelyValueBytes(engine, snapshot, stored.get(0), column()))
         : valueBytes();
   }
 

@@ -1,10 +1,11 @@
 package io.lanceidx.core.plan;
 
-import io.lanceidx.core.cache.IndexCache;
+import io.lanceidx.core.cache.ReadCache;
 import io.lanceidx.core.cache.ReadMetrics;
 import io.lanceidx.core.cost.CostModel;
 import io.lanceidx.core.cost.MemoryBudget;
-import io.lanceidx.core.lance.read.DataReader;
+import io.lanceidx.core.engine.Engine;
+import io.lanceidx.core.storage.DataReader;
 import io.lanceidx.core.table.Column;
 import io.lanceidx.core.table.Fragment;
 import io.lanceidx.core.table.Snapshot;
@@ -25,14 +26,14 @@ import java.util.stream.IntStream;
  */
 final class ColumnSample {
   private record Key(String table, List<String> dataFiles, String field)
-      implements IndexCache.Key<Long> {
+      implements ReadCache.Key<Long> {
     @Override
     public long heapBytes(Long values) {
       return 0;
     }
   }
 
-  private record WidthKey(Key column) implements IndexCache.Key<Long> {
+  private record WidthKey(Key column) implements ReadCache.Key<Long> {
     @Override
     public long heapBytes(Long bytes) {
       return 0;
@@ -45,15 +46,16 @@ final class ColumnSample {
    * The mean heap that its first few values take. The size of the files says little of values that
    * compress well.
    */
-  static long likelyValueBytes(Snapshot snapshot, Fragment first, Column column) {
+  static long likelyValueBytes(Engine engine, Snapshot snapshot, Fragment first, Column column) {
     TableVersion table = snapshot.table();
-    return IndexCache.shared()
+    return engine
+        .cache()
         .get(
             new WidthKey(
                 new Key(table.location().identity(), first.dataFiles(), table.identityOf(column))),
             new ReadMetrics(),
             () -> {
-              try (DataReader data = new DataReader(table);
+              try (DataReader data = engine.storage().reads().data(table);
                   BatchStream batches = data.scanFirst(CostModel.WEIGHED_ROWS, first, column)) {
                 Batch batch = batches.next().orElse(new Batch(0, List.of()));
                 return (long)
@@ -66,25 +68,26 @@ final class ColumnSample {
   }
 
   /** {@code Long.MAX_VALUE} if they hardly repeat. */
-  static long likelyValues(Snapshot snapshot, Column column) {
+  static long likelyValues(Engine engine, Snapshot snapshot, Column column) {
     TableVersion table = snapshot.table();
     List<Fragment> first = Fragment.inGroupsOf(CostModel.SAMPLED_ROWS, snapshot.fragments()).get(0);
     Key key =
         new Key(table.location().identity(), first.get(0).dataFiles(), table.identityOf(column));
-    return IndexCache.shared()
-        .get(key, new ReadMetrics(), () -> estimate(countsOf(table, first, column)));
+    return engine
+        .cache()
+        .get(key, new ReadMetrics(), () -> estimate(countsOf(engine, table, first, column)));
   }
 
   /** By the values' hashes, so that long values are not held. */
   @SuppressWarnings("ReferenceEquality")
   private static Collection<Integer> countsOf(
-      TableVersion table, List<Fragment> fragments, Column column) {
+      Engine engine, TableVersion table, List<Fragment> fragments, Column column) {
     Map<Integer, Integer> counts = new HashMap<>();
     int batchRows =
         Math.min(
             CostModel.SAMPLED_ROWS,
             MemoryBudget.batchRows(Math.max(1, table.estimatedRowBytes(List.of(column)))));
-    try (DataReader data = new DataReader(table);
+    try (DataReader data = engine.storage().reads().data(table);
         BatchStream batches = data.scan(fragments, List.of(column), batchRows)) {
       int rows = 0;
       for (Optional<Batch> batch = batches.next();

@@ -5,9 +5,12 @@ import io.lanceidx.core.aggregate.GroupingPass;
 import io.lanceidx.core.cost.CostModel;
 import io.lanceidx.core.cost.Estimate;
 import io.lanceidx.core.cost.TaskCosts;
+import io.lanceidx.core.engine.Engine;
 import io.lanceidx.core.mask.OffsetRanges;
+import io.lanceidx.core.query.Aggregate;
 import io.lanceidx.core.query.AggregateQuery;
 import io.lanceidx.core.query.Filter;
+import io.lanceidx.core.query.Grouping;
 import io.lanceidx.core.query.NeededDetail;
 import io.lanceidx.core.query.RowQuery;
 import io.lanceidx.core.table.Column;
@@ -22,77 +25,130 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Binds a query's columns to indexes, fragment by fragment, and packs the fragments into tasks. */
+/**
+ * Binds a query's columns to indexes, fragment by fragment, and packs the fragments into tasks.
+ * Planning changes no later plan.
+ */
 public final class Planner {
+  /** A sum of ints over fewer rows than this fits a long. */
+  private static final long MOST_FINAL_ROWS = 1L << 32;
+
+  private final Engine engine;
   private final Snapshot snapshot;
   private final PlanOptions options;
   private final List<Fragment> fragments;
 
-  public Planner(Snapshot snapshot, PlanOptions options) {
+  public Planner(Engine engine, Snapshot snapshot, PlanOptions options) {
+    this.engine = engine;
     this.snapshot = snapshot;
     this.options = options;
     this.fragments = snapshot.fragments().stream().filter(f -> f.liveRows() > 0).toList();
   }
 
-  public AggregatePlan plan(AggregateQuery query) {
-    Collection<ColumnUse> uses = ColumnUse.of(query);
-    Map<Column, ColumnPlan> columns = bind(uses, fragments);
+  public Strategy plan(AggregateRequest request) {
+    AggregateQuery query = request.query();
+    Map<Column, ColumnPlan> columns = bind(ColumnUse.of(query), fragments);
+    TaskCosts costs = costsOf(query);
+    QueryPlan tasks = pack(fragments, query.filter(), columns.values(), columns.keySet(), costs);
+    if (query.filter() != null
+        && !tasks.servesFromIndexes(query.filter().columnsTestedRowByRow())) {
+      return new Strategy.Rows("no index answers a part of the filter " + query.filter());
+    }
+    Selectivity selectivity = new Selectivity(query.filter(), columns);
+    GroupCounts groups = new GroupCounts(query.groupings(), columns, selectivity);
+    long most =
+        Math.min(GroupCounts.UNBOUNDED, tasks.partitions().stream().mapToLong(groups::most).sum());
+    long selected = (long) Math.ceil((double) snapshot.liveRows() * selectivity.share());
+    long likely = groups.likely(selected);
+    boolean byCost = options.pushdown() == PushdownMode.AUTO;
+    if (byCost
+        && options.indexUse() != PlanOptions.IndexUse.ALWAYS
+        && costs.barelyReduces(likely, selected)) {
+      return new Strategy.Rows("it may have about as many groups as rows (see cost_based)");
+    }
+    if (request.use() == AggregateRequest.Use.INPUT
+        && !TaskCosts.reduces(likely, selected)
+        && readsRows(tasks, columns.values())) {
+      return new Strategy.Rows("grouping the rows would hardly make them fewer");
+    }
+    // Spark's aggregate spills, so a wrong guess for rows that are in one task already costs only
+    // time.
+    boolean fewInOneTask = tasks.partitions().size() == 1 && costs.mergesInOneTask(likely);
+    boolean isSmall =
+        byCost
+            && fewInOneTask
+            && costs.holdsAllGroups(groups.hasBound() ? most : likely, groups.keyBytes());
+    boolean mayFinish =
+        snapshot.liveRows() < MOST_FINAL_ROWS
+            && request
+                .whole()
+                .filter(whole -> !byCost || groups.hasBound() || !countsDistinct(whole))
+                .isPresent();
+    AggregatePlan plan =
+        new AggregatePlan(tasks, most, likely, isSmall && tasks.fitsDriver(engine.cache()));
+    if (mayFinish && (isSmall || options.pushdown() == PushdownMode.COMPLETE)) {
+      return finalBy(plan);
+    }
+    return fewInOneTask || costs.mergesInOneTask(most)
+        ? new Strategy.Gathered(plan)
+        : new Strategy.Shuffled(plan);
+  }
+
+  /**
+   * The same way to finish, for a query whose late constants have come. Its indexes and tasks are
+   * chosen anew.
+   */
+  public Strategy.Pushed replan(Strategy.Pushed planned, AggregateQuery bound) {
+    Map<Column, ColumnPlan> columns = bind(ColumnUse.of(bound), fragments);
+    QueryPlan tasks =
+        pack(fragments, bound.filter(), columns.values(), columns.keySet(), costsOf(bound));
+    AggregatePlan before = planned.plan();
+    AggregatePlan plan =
+        new AggregatePlan(
+            tasks,
+            before.mostRows(),
+            before.likelyRows(),
+            before.fitsDriver() && tasks.fitsDriver(engine.cache()));
+    if (planned instanceof Strategy.Final) {
+      return finalBy(plan);
+    }
+    return planned instanceof Strategy.Gathered
+        ? new Strategy.Gathered(plan)
+        : new Strategy.Shuffled(plan);
+  }
+
+  private static Strategy.Final finalBy(AggregatePlan plan) {
+    return new Strategy.Final(
+        new AggregatePlan(
+            plan.tasks().inOnePartition(), plan.mostRows(), plan.likelyRows(), plan.fitsDriver()));
+  }
+
+  private TaskCosts costsOf(AggregateQuery query) {
     List<GroupingPass> passes =
         query.groupings().stream()
-            .flatMap(g -> GroupingPass.of(g, column -> false).stream())
+            .flatMap(grouping -> GroupingPass.of(grouping, column -> false).stream())
             .toList();
     long jointCounts =
         passes.stream()
             .filter(pass -> pass.detail() == NeededDetail.COUNTS && pass.keys().size() > 1)
             .count();
-    TaskCosts costs = TaskCosts.ofAggregates(options.costs(), passes.size(), jointCounts);
-    QueryPlan tasks = pack(fragments, query.filter(), columns.values(), columns.keySet(), costs);
+    return TaskCosts.ofAggregates(options.costs(), passes.size(), jointCounts);
+  }
 
-    long rows = snapshot.liveRows();
-    Selectivity selectivity = new Selectivity(query.filter(), columns);
-    GroupCounts groups = new GroupCounts(query.groupings(), columns, selectivity);
-    long partialRows =
-        Math.min(GroupCounts.UNBOUNDED, tasks.partitions().stream().mapToLong(groups::most).sum());
-    long likelyRows = (long) Math.ceil((double) rows * selectivity.share());
-    long likely = groups.likely(likelyRows);
-    boolean oneTask = tasks.partitions().size() == 1;
-    AggregatePlan.Shape shape = AggregatePlan.Shape.SHUFFLED;
-    if (oneTask
-        && costs.holdsAllGroups(partialRows, groups.keyBytes())
-        && costs.mergesInOneTask(likely)) {
-      shape = AggregatePlan.Shape.ONE_TASK;
-    } else if (oneTask
-        && !groups.hasBound()
-        && costs.holdsAllGroups(likely, groups.keyBytes())
-        && costs.mergesInOneTask(likely)) {
-      shape = AggregatePlan.Shape.LIKELY_ONE_TASK;
-    } else if (costs.mergesInOneTask(partialRows) || (oneTask && costs.mergesInOneTask(likely))) {
-      // Spark's aggregate spills, so a wrong guess for rows that are in one task already costs only
-      // time.
-      shape = AggregatePlan.Shape.GATHERED;
-    }
-    boolean rowsAreBetter =
-        options.indexUse() != PlanOptions.IndexUse.ALWAYS
-            && costs.barelyReduces(likely, likelyRows);
-    return new AggregatePlan(
-        tasks,
-        shape,
-        partialRows,
-        likely,
-        rows,
-        TaskCosts.reduces(likely, likelyRows)
-            || (storedFiles(columns.values()) == 0
-                && tasks.indexes().stream()
-                    .allMatch(index -> index.binding().kind() != IndexKind.BTREE)),
-        rowsAreBetter
-            ? Optional.of("it may have about as many groups as rows (see cost_based)")
-            : Optional.empty(),
-        costs.findsRepeats(likelyRows, likely, estimate(columns.values())));
+  private static boolean countsDistinct(List<Grouping> groupings) {
+    return groupings.stream()
+        .flatMap(grouping -> grouping.aggregates().stream())
+        .anyMatch(aggregate -> aggregate.kind() == Aggregate.Kind.COUNT_DISTINCT);
+  }
+
+  /** Whether it takes some value row by row, from a column or a btree. */
+  private static boolean readsRows(QueryPlan tasks, Collection<ColumnPlan> columns) {
+    return storedFiles(columns) > 0
+        || tasks.indexes().stream().anyMatch(index -> index.binding().kind() == IndexKind.BTREE);
   }
 
   private static long storedFiles(Collection<ColumnPlan> columns) {
@@ -124,7 +180,7 @@ public final class Planner {
     return !columns.isEmpty()
         && ColumnUse.of(filter).stream()
             .filter(use -> columns.contains(use.column()))
-            .map(use -> new ColumnPlan(use, snapshot, fragments, options))
+            .map(use -> new ColumnPlan(engine, use, snapshot, fragments, options))
             .allMatch(
                 plan ->
                     fragments.stream().anyMatch(fragment -> plan.accessTo(fragment).isPresent()));
@@ -141,7 +197,8 @@ public final class Planner {
   /** Whether a column has an index with few keys, whose postings are counted faster than rows. */
   public boolean hasFewKeys(Column column) {
     long keys =
-        new ColumnPlan(ColumnUse.unused(column), snapshot, fragments, options).mostIndexedValues();
+        new ColumnPlan(engine, ColumnUse.unused(column), snapshot, fragments, options)
+            .mostIndexedValues();
     return keys > 0 && CostModel.isNarrow(keys);
   }
 
@@ -149,7 +206,8 @@ public final class Planner {
    * A bound on a column's distinct values, if the footers of bitmap indexes on all of it give one.
    */
   public OptionalLong distinctValues(Column column) {
-    ColumnPlan plan = new ColumnPlan(ColumnUse.unused(column), snapshot, fragments, options);
+    ColumnPlan plan =
+        new ColumnPlan(engine, ColumnUse.unused(column), snapshot, fragments, options);
     boolean counted =
         !fragments.isEmpty()
             && fragments.stream()
@@ -174,7 +232,8 @@ public final class Planner {
   private Map<Column, ColumnPlan> bind(Collection<ColumnUse> uses, List<Fragment> fragments) {
     Map<Column, ColumnPlan> columns = new LinkedHashMap<>();
     uses.forEach(
-        use -> columns.put(use.column(), new ColumnPlan(use, snapshot, fragments, options)));
+        use ->
+            columns.put(use.column(), new ColumnPlan(engine, use, snapshot, fragments, options)));
     return columns;
   }
 
@@ -231,6 +290,7 @@ public final class Planner {
             ? Set.of()
             : filter.columns();
     return new ZonePruning(
+        engine,
         snapshot,
         filter,
         columns.stream()

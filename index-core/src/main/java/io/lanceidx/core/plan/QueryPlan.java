@@ -1,6 +1,6 @@
 package io.lanceidx.core.plan;
 
-import io.lanceidx.core.cache.IndexCache;
+import io.lanceidx.core.cache.ReadCache;
 import io.lanceidx.core.cost.Estimate;
 import io.lanceidx.core.cost.MemoryBudget;
 import io.lanceidx.core.cost.TaskCosts;
@@ -41,7 +41,7 @@ public record QueryPlan(
   }
 
   /** Whether some fragment takes all of the columns from indexes. */
-  public boolean servesFromIndexes(Set<Column> columns) {
+  boolean servesFromIndexes(Set<Column> columns) {
     return columns.isEmpty()
         || (skippedRows > 0 && routes.isEmpty())
         || fragments().anyMatch(fragment -> fragment.route(columns) == Route.INDEX);
@@ -51,13 +51,12 @@ public record QueryPlan(
     return routes.getOrDefault(route, 0);
   }
 
-  /** Whether it is one task, and small enough for this JVM to do without a job. */
-  public boolean fitsDriver() {
-    return partitions.size() == 1
-        && TaskCosts.fitsDriver(work, MemoryBudget.of(IndexCache.shared()));
+  /** Whether it is one task, and small enough for the JVM with this cache to do without a job. */
+  public boolean fitsDriver(ReadCache cache) {
+    return partitions.size() == 1 && TaskCosts.fitsDriver(work, MemoryBudget.of(cache));
   }
 
-  public QueryPlan inOnePartition() {
+  QueryPlan inOnePartition() {
     return new QueryPlan(List.of(fragments().toList()), routes, skippedRows, work, notes);
   }
 }

@@ -2,7 +2,6 @@ package io.lanceidx.core.plan;
 
 import io.lanceidx.core.Outcome;
 import io.lanceidx.core.aggregate.ColumnUse;
-import io.lanceidx.core.cache.IndexCache;
 import io.lanceidx.core.cache.ReadMetrics;
 import io.lanceidx.core.cost.CheckDepth;
 import io.lanceidx.core.cost.CostModel;
@@ -10,6 +9,7 @@ import io.lanceidx.core.cost.Estimate;
 import io.lanceidx.core.cost.IndexFacts;
 import io.lanceidx.core.cost.Kernel;
 import io.lanceidx.core.cost.ValueNeed;
+import io.lanceidx.core.engine.Engine;
 import io.lanceidx.core.index.Index;
 import io.lanceidx.core.index.IndexWarnings;
 import io.lanceidx.core.io.DamagedFileException;
@@ -24,7 +24,6 @@ import io.lanceidx.core.verify.Proofs;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.UUID;
 
 /**
  * An index segment that can serve a query, and how it would.
@@ -41,23 +40,14 @@ record SegmentChoice(
     boolean beatsColumn,
     Set<Integer> unproven,
     IndexAccess withoutProof) {
-  /** Remembers, on the driver, that a query has counted the values of a segment. */
-  private record CountedKey(UUID segment) implements IndexCache.Key<Boolean> {
-    @Override
-    public long heapBytes(Boolean counted) {
-      return 0;
-    }
-  }
 
   /** Reads the footers of several segments at once, where each costs requests. */
-  static void prefetch(TableLocation table, List<IndexSegment> segments) {
+  static void prefetch(Engine engine, TableLocation table, List<IndexSegment> segments) {
     if (segments.size() > 1 && table.store() != TableLocation.Store.LOCAL) {
       Prefetch.all(
           segments.stream()
               .flatMap(segment -> segment.binding().toOptional().stream())
-              .<Runnable>map(
-                  binding ->
-                      () -> Index.open(table, binding, IndexCache.shared(), new ReadMetrics()))
+              .<Runnable>map(binding -> () -> Index.open(engine, table, binding, new ReadMetrics()))
               .toList(),
           () -> {});
     }
@@ -65,7 +55,7 @@ record SegmentChoice(
 
   /** Reads the segment's footers and perhaps its keys, and asks the cost model. */
   static Outcome<SegmentChoice> of(
-      IndexSegment segment, ColumnUse use, Snapshot snapshot, PlanOptions options) {
+      Engine engine, IndexSegment segment, ColumnUse use, Snapshot snapshot, PlanOptions options) {
     return segment
         .binding()
         .flatMap(
@@ -74,7 +64,7 @@ record SegmentChoice(
               try {
                 return refusal.isPresent()
                     ? Outcome.declined(refusal.get())
-                    : choose(segment, binding, use, snapshot, options);
+                    : choose(engine, segment, binding, use, snapshot, options);
               } catch (UnusableFileException problem) {
                 IndexWarnings.unusable(snapshot.table(), binding, problem);
                 return Outcome.declined(
@@ -87,13 +77,13 @@ record SegmentChoice(
   }
 
   private static Outcome<SegmentChoice> choose(
+      Engine engine,
       IndexSegment segment,
       IndexBinding binding,
       ColumnUse use,
       Snapshot snapshot,
       PlanOptions options) {
-    Index index =
-        Index.open(snapshot.table().location(), binding, IndexCache.shared(), new ReadMetrics());
+    Index index = Index.open(engine, snapshot.table().location(), binding, new ReadMetrics());
     boolean weighed =
         options.indexUse() == PlanOptions.IndexUse.BY_COST
             && !CostModel.isAlwaysUsed(binding.kind(), index.bytes());
@@ -104,10 +94,7 @@ record SegmentChoice(
             : 1;
     IndexFacts facts =
         new IndexFacts(binding, index.bytes(), index.keyCount(), index.keyBytes(), probed);
-    Kernel kernel =
-        options
-            .costs()
-            .kernelFor(facts, need, need == ValueNeed.COUNTS && wasCountedBefore(segment));
+    Kernel kernel = options.costs().kernelFor(facts, need);
     CheckDepth check = options.verification().depthFor(facts, need);
     CostModel costs = options.costs();
     Estimate estimate = costs.fromIndex(facts, need, kernel, check);
@@ -118,7 +105,7 @@ record SegmentChoice(
     Set<Integer> unproven =
         !beatsColumn || options.verification() == Verification.NEVER || check.readsColumn()
             ? Set.of()
-            : Proofs.unprovenFragments(snapshot, segment);
+            : Proofs.unprovenFragments(engine, snapshot, segment);
     CheckDepth comparison =
         options.indexUse() == PlanOptions.IndexUse.ALWAYS
             ? CheckDepth.VALUES
@@ -133,13 +120,6 @@ record SegmentChoice(
             beatsColumn,
             unproven,
             new IndexAccess(binding, kernel, comparison)));
-  }
-
-  private static boolean wasCountedBefore(IndexSegment segment) {
-    CountedKey key = new CountedKey(segment.uuid());
-    boolean before = IndexCache.shared().find(key, new ReadMetrics()) != null;
-    IndexCache.shared().put(key, true);
-    return before;
   }
 
   /** For a fragment that the segment covers. */

@@ -1,6 +1,6 @@
 package io.lanceidx.core.plan;
 
-import io.lanceidx.core.cache.IndexCache;
+import io.lanceidx.core.cache.ReadCache;
 import io.lanceidx.core.cache.ReadMetrics;
 import io.lanceidx.core.cost.MemoryBudget;
 import io.lanceidx.core.index.BitmapIndex;
@@ -19,7 +19,7 @@ import java.util.LongSummaryStatistics;
  * keys can show.
  */
 final class SharedKeys {
-  private record Key(List<FileIdentity> segments) implements IndexCache.Key<Long> {
+  private record Key(List<FileIdentity> segments) implements ReadCache.Key<Long> {
     @Override
     public long heapBytes(Long keys) {
       return 200L * segments.size();
@@ -32,7 +32,7 @@ final class SharedKeys {
    * The keys of bitmaps are counted, if they are few. Btrees of whole numbers have no more than
    * their range.
    */
-  static long mostIn(List<Index> segments) {
+  static long mostIn(ReadCache cache, List<Index> segments) {
     long sum = segments.stream().mapToLong(Index::keyCount).sum();
     if (segments.size() > 1 && segments.stream().allMatch(BtreeIndex.class::isInstance)) {
       return (long)
@@ -53,15 +53,14 @@ final class SharedKeys {
       return sum;
     }
     try {
-      return IndexCache.shared()
-          .get(
-              new Key(segments.stream().map(Index::file).toList()),
-              new ReadMetrics(),
-              () ->
-                  segments.stream()
-                      .flatMap(segment -> ((BitmapIndex) segment).keys().stream())
-                      .distinct()
-                      .count());
+      return cache.get(
+          new Key(segments.stream().map(Index::file).toList()),
+          new ReadMetrics(),
+          () ->
+              segments.stream()
+                  .flatMap(segment -> ((BitmapIndex) segment).keys().stream())
+                  .distinct()
+                  .count());
     } catch (UnusableFileException leftToTheReaders) {
       return sum;
     }

@@ -1,6 +1,6 @@
 package io.lanceidx.core.plan;
 
-import io.lanceidx.core.cache.IndexCache;
+import io.lanceidx.core.engine.Engine;
 import io.lanceidx.core.index.ZoneMap;
 import io.lanceidx.core.io.UnusableFileException;
 import io.lanceidx.core.mask.OffsetRanges;
@@ -34,24 +34,23 @@ final class ZonePruning {
   private final List<String> notes = new ArrayList<>();
 
   /** {@code stored} are the filter's columns that some fragment reads from its data files. */
-  ZonePruning(Snapshot snapshot, Filter filter, List<Column> stored) {
+  ZonePruning(Engine engine, Snapshot snapshot, Filter filter, List<Column> stored) {
     this.snapshot = snapshot;
     this.filter = filter;
     for (Column column : stored) {
       snapshot.segmentsOn(column).stream()
           .filter(IndexSegment::prunesScans)
-          .forEach(segment -> open(segment, column));
+          .forEach(segment -> open(engine, segment, column));
     }
   }
 
-  private void open(IndexSegment segment, Column column) {
+  private void open(Engine engine, IndexSegment segment, Column column) {
     try {
       Trusted map =
           new Trusted(
               segment,
-              ZoneMap.open(
-                  snapshot.table().location(), segment.uuid(), column, IndexCache.shared()),
-              Proofs.unprovenFragments(snapshot, segment));
+              ZoneMap.open(engine, snapshot.table().location(), segment.uuid(), column),
+              Proofs.unprovenFragments(engine, snapshot, segment));
       if (!map.unproven().isEmpty()) {
         notes.add(ColumnPlan.withoutProof(segment));
       }

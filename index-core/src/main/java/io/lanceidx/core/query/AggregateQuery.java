@@ -12,28 +12,22 @@ import org.jspecify.annotations.Nullable;
  *     are not known yet while the query is planned.
  */
 public record AggregateQuery(
-    @Nullable Filter filter,
-    List<Grouping> groupings,
-    OnNoRows onNoRows,
-    List<Dimension> dimensions,
-    Wanted wanted)
+    @Nullable Filter filter, List<Grouping> groupings, Answer answer, List<Dimension> dimensions)
     implements Serializable {
-
-  /** Which groups the answer must have. */
-  public enum Wanted {
-    ALL_GROUPS,
+  /** What the rows of one reader are. */
+  public enum Answer {
     /**
-     * Those of more than one row; it may have others. Only for one grouping, answered by one task.
+     * One row for each group. A grouping without keys has one even if no row is selected, as in
+     * SQL.
      */
-    REPEATED_GROUPS
-  }
-
-  /** What a grouping without keys gives if no row is selected. */
-  public enum OnNoRows {
-    /** One row, as in SQL. Spark sums partial counts without a coalesce, so it needs the zeros. */
-    ONE_ROW,
-    /** No row. This suits value counts, where each row must stand for rows that exist. */
-    NOTHING
+    FINAL,
+    /**
+     * The same, but a group may come in several rows. Spark sums them without a coalesce, so it
+     * needs the zeros.
+     */
+    PARTIAL,
+    /** A group may come in several rows, and each of them stands for rows that exist. */
+    WEIGHTED
   }
 
   public AggregateQuery {
@@ -41,28 +35,13 @@ public record AggregateQuery(
     dimensions = List.copyOf(dimensions);
   }
 
-  public AggregateQuery(
-      @Nullable Filter filter,
-      List<Grouping> groupings,
-      OnNoRows onNoRows,
-      List<Dimension> dimensions) {
-    this(filter, groupings, onNoRows, dimensions, Wanted.ALL_GROUPS);
+  public AggregateQuery(@Nullable Filter filter, List<Grouping> groupings, Answer answer) {
+    this(filter, groupings, answer, List.of());
   }
 
-  public AggregateQuery(@Nullable Filter filter, List<Grouping> groupings, OnNoRows onNoRows) {
-    this(filter, groupings, onNoRows, List.of());
-  }
-
-  public AggregateQuery(@Nullable Filter filter, List<Grouping> groupings) {
-    this(filter, groupings, OnNoRows.ONE_ROW);
-  }
-
-  /** Aggregates with no GROUP BY. */
+  /** The final answer to aggregates with no GROUP BY. */
   public static AggregateQuery of(Optional<Filter> filter, List<Aggregate> aggregates) {
-    return new AggregateQuery(filter.orElse(null), List.of(new Grouping(List.of(), aggregates)));
-  }
-
-  public AggregateQuery ofRepeatedGroups() {
-    return new AggregateQuery(filter, groupings, onNoRows, dimensions, Wanted.REPEATED_GROUPS);
+    return new AggregateQuery(
+        filter.orElse(null), List.of(new Grouping(List.of(), aggregates)), Answer.FINAL);
   }
 }

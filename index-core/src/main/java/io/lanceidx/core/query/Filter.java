@@ -44,6 +44,20 @@ public sealed interface Filter extends Serializable permits Filter.Junction, Fil
     return tests().anyMatch(ValueTest.Custom.class::isInstance);
   }
 
+  /**
+   * The columns with a test that has no kernel. Spark applies such a test faster, unless an index
+   * answers it.
+   */
+  default Set<Column> columnsTestedRowByRow() {
+    return tests()
+        .filter(
+            test ->
+                test instanceof ValueTest.Custom
+                    || (test instanceof ValueTest.IsNull && !test.column().type().isOrdered()))
+        .map(ValueTest::column)
+        .collect(Collectors.toSet());
+  }
+
   /** The operands, if this is an AND, and otherwise just this. */
   default List<Filter> conjuncts() {
     return this instanceof Junction and && and.connective() == Connective.AND

@@ -2,7 +2,7 @@ package io.lanceidx.core.rowid;
 
 import static java.util.Objects.requireNonNull;
 
-import io.lanceidx.core.cache.IndexCache;
+import io.lanceidx.core.cache.ReadCache;
 import io.lanceidx.core.format.AddressRemap;
 import io.lanceidx.core.io.FileIdentity;
 import io.lanceidx.core.io.TableFiles;
@@ -26,7 +26,7 @@ import java.util.function.Function;
 final class RemappedIds {
   private static final long NONE = -1;
 
-  private record RemapKey(String table, UUID uuid) implements IndexCache.Key<AddressRemap> {
+  private record RemapKey(String table, UUID uuid) implements ReadCache.Key<AddressRemap> {
     @Override
     public long heapBytes(AddressRemap remap) {
       return remap.heapBytes();

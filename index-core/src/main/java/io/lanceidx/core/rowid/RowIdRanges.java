@@ -1,6 +1,6 @@
 package io.lanceidx.core.rowid;
 
-import io.lanceidx.core.cache.IndexCache;
+import io.lanceidx.core.cache.ReadCache;
 import io.lanceidx.core.io.FileIdentity;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -11,7 +11,7 @@ import java.util.List;
 final class RowIdRanges {
   /** Names the ranges that one index file needs for some fragments. */
   record Key(FileIdentity index, List<FragmentState> fragments)
-      implements IndexCache.Key<RowIdRanges> {
+      implements ReadCache.Key<RowIdRanges> {
     @Override
     public long heapBytes(RowIdRanges ranges) {
       return 44L * ranges.ranges.size() + 64L * fragments.size();

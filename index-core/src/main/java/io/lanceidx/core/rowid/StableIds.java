@@ -1,6 +1,6 @@
 package io.lanceidx.core.rowid;
 
-import io.lanceidx.core.cache.IndexCache;
+import io.lanceidx.core.cache.ReadCache;
 import io.lanceidx.core.io.FileIdentity;
 import io.lanceidx.core.mask.LiveRows;
 import io.lanceidx.core.table.Column;
@@ -22,7 +22,7 @@ public final class StableIds {
   private static final int BATCH_ROWS = 1 << 16;
 
   private record Key(String table, List<String> dataFiles, FragmentState fragment)
-      implements IndexCache.Key<StableIds> {
+      implements ReadCache.Key<StableIds> {
     @Override
     public long heapBytes(StableIds ids) {
       return 44L * ids.ranges.size();

@@ -1,6 +1,4 @@
-/**
- * Reads the rows of some fragments: their stored values, or what an index segment lists for them.
- */
+/** Reads the stored values of the rows that masks select. */
 @NullMarked
 package io.lanceidx.core.rows;
 

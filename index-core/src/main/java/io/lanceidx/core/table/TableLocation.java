@@ -2,6 +2,7 @@ package io.lanceidx.core.table;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.lanceidx.core.LanceIdxException;
 import java.io.Serializable;
 import java.net.URLDecoder;
 import java.nio.file.Files;
@@ -117,6 +118,16 @@ public record TableLocation(
     return storageOptions.isEmpty() && hadoopSettings.isEmpty()
         ? uri
         : uri + " " + Secrets.fingerprint(List.of(storageOptions, hadoopSettings));
+  }
+
+  /** The error for a table that is not here. */
+  public LanceIdxException noTable() {
+    boolean missing = store() == Store.LOCAL && Files.notExists(Path.of(uri));
+    return new LanceIdxException(
+        "No Lance table at %s: %s."
+            .formatted(
+                this,
+                missing ? "the path does not exist" : "there is no manifest under _versions"));
   }
 
   /** The text with every secret among the settings blanked out. */

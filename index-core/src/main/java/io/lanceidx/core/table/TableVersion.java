@@ -34,6 +34,10 @@ public record TableVersion(
     Value.@Nullable Bytes mended)
     implements Serializable {
 
+  public VersionId id() {
+    return new VersionId(location, version, committedAt);
+  }
+
   /** The column or struct field with exactly this path. */
   public Optional<Column> column(List<String> path) {
     ColumnType type = schema;
@@ -74,7 +78,7 @@ public record TableVersion(
       if (part instanceof ColumnType.Unreadable unreadable) {
         throw new LanceIdxException(
             "Column %s of Lance table %s can't be read: Spark has no type for %s. Leave it out of the query."
-                .formatted(column, location, unreadable.arrowType()));
+                .formatted(column, location, unreadable.sql()));
       }
     }
   }

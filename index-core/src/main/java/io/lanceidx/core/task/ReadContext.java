@@ -1,10 +1,11 @@
 package io.lanceidx.core.task;
 
-import io.lanceidx.core.cache.IndexCache;
+import io.lanceidx.core.cache.ReadCache;
 import io.lanceidx.core.cache.ReadMetrics;
 import io.lanceidx.core.cost.MemoryBudget;
+import io.lanceidx.core.engine.Engine;
 import io.lanceidx.core.index.Index;
-import io.lanceidx.core.lance.read.DataReader;
+import io.lanceidx.core.storage.DataReader;
 import io.lanceidx.core.table.IndexBinding;
 import io.lanceidx.core.table.TableVersion;
 import java.util.function.Supplier;
@@ -15,32 +16,35 @@ import java.util.function.Supplier;
  * @param checkCancelled throws once the task should stop; called between units of work
  */
 public record ReadContext(
+    Engine engine,
     TableVersion table,
-    IndexCache cache,
     ReadMetrics metrics,
     DataReader data,
     Runnable checkCancelled)
     implements AutoCloseable {
-
-  public ReadContext(TableVersion table, IndexCache cache, Runnable checkCancelled) {
-    this(table, cache, new ReadMetrics(), new DataReader(table), checkCancelled);
+  public ReadContext(Engine engine, TableVersion table, Runnable checkCancelled) {
+    this(engine, table, new ReadMetrics(), engine.storage().reads().data(table), checkCancelled);
   }
 
-  /** With the JVM's cache, and never cancelled. */
-  public ReadContext(TableVersion table) {
-    this(table, IndexCache.shared(), () -> {});
+  /** It is never cancelled. */
+  public ReadContext(Engine engine, TableVersion table) {
+    this(engine, table, () -> {});
   }
 
-  public <V> V cached(IndexCache.Key<V> key, Supplier<V> loader) {
-    return cache.get(key, metrics, loader);
+  public ReadCache cache() {
+    return engine.cache();
+  }
+
+  public <V> V cached(ReadCache.Key<V> key, Supplier<V> loader) {
+    return cache().get(key, metrics, loader);
   }
 
   public MemoryBudget memory() {
-    return MemoryBudget.of(cache);
+    return MemoryBudget.of(cache());
   }
 
   public Index open(IndexBinding binding) {
-    return Index.open(table.location(), binding, cache, metrics);
+    return Index.open(engine, table.location(), binding, metrics);
   }
 
   @Override

@@ -1,5 +1,7 @@
 package io.lanceidx.core.value;
 
+import static java.util.stream.Collectors.joining;
+
 import java.io.Serializable;
 import java.util.List;
 import java.util.Locale;
@@ -35,6 +37,9 @@ public sealed interface ColumnType extends Serializable {
   default Stream<ColumnType> flatten() {
     return Stream.concat(Stream.of(this), children().stream().flatMap(ColumnType::flatten));
   }
+
+  /** The type as Spark SQL writes it. */
+  String sql();
 
   /** A guess at the bytes of one value, for costing. */
   int estimatedWidth();
@@ -76,9 +81,26 @@ public sealed interface ColumnType extends Serializable {
     public String toString() {
       return name().toLowerCase(Locale.ROOT);
     }
+
+    @Override
+    public String sql() {
+      return switch (this) {
+        case BYTE -> "tinyint";
+        case SHORT -> "smallint";
+        case LONG -> "bigint";
+        case DURATION -> "interval day to second";
+        case BLOB -> "binary";
+        default -> toString();
+      };
+    }
   }
 
   record Decimal(int precision, int scale) implements ColumnType {
+    @Override
+    public String sql() {
+      return "decimal(%d,%d)".formatted(precision, scale);
+    }
+
     @Override
     public int estimatedWidth() {
       return 16;
@@ -86,6 +108,11 @@ public sealed interface ColumnType extends Serializable {
   }
 
   record ListOf(ColumnType element) implements ColumnType {
+    @Override
+    public String sql() {
+      return "array<" + element.sql() + ">";
+    }
+
     @Override
     public List<ColumnType> children() {
       return List.of(element);
@@ -98,6 +125,11 @@ public sealed interface ColumnType extends Serializable {
   }
 
   record MapOf(ColumnType key, ColumnType value) implements ColumnType {
+    @Override
+    public String sql() {
+      return "map<%s,%s>".formatted(key.sql(), value.sql());
+    }
+
     @Override
     public List<ColumnType> children() {
       return List.of(key, value);
@@ -112,6 +144,17 @@ public sealed interface ColumnType extends Serializable {
   record Struct(List<Field> fields) implements ColumnType {
     public Struct {
       fields = List.copyOf(fields);
+    }
+
+    @Override
+    public String sql() {
+      return fields.stream()
+          .map(field -> field.name() + ":" + field.type().sql())
+          .collect(joining(",", "struct<", ">"));
+    }
+
+    public List<String> names() {
+      return fields.stream().map(Field::name).toList();
     }
 
     /** The field with exactly this name, which must exist. */
@@ -137,8 +180,8 @@ public sealed interface ColumnType extends Serializable {
     }
   }
 
-  /** An Arrow type that Spark has no type for. Only queries that use the column fail. */
-  record Unreadable(String arrowType) implements ColumnType {
+  /** A type that only one of Arrow and Spark has. Only work that uses the column fails. */
+  record Unreadable(String sql) implements ColumnType {
     @Override
     public int estimatedWidth() {
       return 16;

@@ -1,6 +1,6 @@
 package io.lanceidx.core.verify;
 
-import io.lanceidx.core.cache.IndexCache;
+import io.lanceidx.core.cache.ReadCache;
 import io.lanceidx.core.format.Posting;
 import io.lanceidx.core.format.PostingCursor;
 import io.lanceidx.core.index.BitmapIndex;
@@ -9,7 +9,7 @@ import io.lanceidx.core.io.FileIdentity;
 import io.lanceidx.core.mask.BitWords;
 import io.lanceidx.core.mask.LiveRows;
 import io.lanceidx.core.rowid.FragmentState;
-import io.lanceidx.core.rows.OpenSegment;
+import io.lanceidx.core.segment.OpenSegment;
 import io.lanceidx.core.table.Fragment;
 import io.lanceidx.core.task.ReadContext;
 import java.util.ArrayList;
@@ -33,7 +33,7 @@ public final class ListingCheck {
    * rows are included, so the entry stays valid after a delete.
    */
   private record SuspectsKey(FileIdentity file, FragmentState fragment)
-      implements IndexCache.Key<ImmutableRoaringBitmap> {
+      implements ReadCache.Key<ImmutableRoaringBitmap> {
     @Override
     public long heapBytes(ImmutableRoaringBitmap suspects) {
       return 64 + suspects.getLongSizeInBytes();

@@ -1,6 +1,6 @@
 package io.lanceidx.core.verify;
 
-import io.lanceidx.core.history.ManifestHistory;
+import io.lanceidx.core.engine.Engine;
 import io.lanceidx.core.io.Prefetch;
 import io.lanceidx.core.table.IndexSegment;
 import io.lanceidx.core.table.Snapshot;
@@ -24,20 +24,20 @@ public final class OlderWriter {
   /**
    * By its recent versions, and by the receipts of the indexes that were built when it had others.
    */
-  public static boolean shares(Snapshot snapshot) {
+  public static boolean shares(Engine engine, Snapshot snapshot) {
     TableVersion table = snapshot.table();
     List<Long> recent =
         LongStream.rangeClosed(Math.max(1, table.version() - VERSIONS_SEARCHED), table.version())
             .boxed()
             .toList();
-    return ManifestHistory.of(table.location(), table.committedAt()).stream()
+    return engine.manifestsUpTo(table.id()).stream()
             .flatMap(history -> Prefetch.map(recent, history::at).stream())
             .flatMap(Optional::stream)
             .anyMatch(
                 manifest -> OLDER.matcher(manifest.content().getWriter().getVersion()).matches())
         || snapshot.segments().stream()
             .filter(IndexSegment::isRead)
-            .flatMap(segment -> SegmentReceipt.of(snapshot, segment).stream())
+            .flatMap(segment -> SegmentReceipt.of(engine, snapshot, segment).stream())
             .anyMatch(SegmentReceipt::knowsOlderWriter);
   }
 }

@@ -1,11 +1,12 @@
 package io.lanceidx.core.verify;
 
 import io.lanceidx.core.LanceIdxException;
+import io.lanceidx.core.engine.Engine;
+import io.lanceidx.core.engine.Snapshots;
 import io.lanceidx.core.format.ManifestFile;
 import io.lanceidx.core.format.Proto;
 import io.lanceidx.core.history.ManifestHistory;
 import io.lanceidx.core.io.FailedReadException;
-import io.lanceidx.core.lance.manifest.SnapshotLoader;
 import io.lanceidx.core.table.Fragment;
 import io.lanceidx.core.table.IndexSegment;
 import io.lanceidx.core.table.Snapshot;
@@ -32,15 +33,16 @@ public final class OnePass {
   private OnePass() {}
 
   /** Throws a {@link FailedReadException} if a manifest can't be read just now. */
-  public static List<Fragment> fragmentsOf(Snapshot snapshot, IndexSegment segment) {
+  public static List<Fragment> fragmentsOf(Engine engine, Snapshot snapshot, IndexSegment segment) {
     TableVersion table = snapshot.table();
     if (segment.builtFrom() < 1 || segment.builtFrom() >= table.version()) {
       return List.of();
     }
     Predicate<Fragment> wasRead =
-        ManifestHistory.of(table.location(), table.committedAt())
+        engine
+            .manifestsUpTo(table.id())
             .map(history -> byManifests(history, table, segment))
-            .orElseGet(() -> bySnapshots(table, segment));
+            .orElseGet(() -> bySnapshots(engine.snapshots(), table, segment));
     return snapshot.fragmentsOf(segment).stream().filter(wasRead).toList();
   }
 
@@ -90,13 +92,13 @@ public final class OnePass {
    * Where only lance-core reaches the store: the column had no index, and had this one a version
    * later.
    */
-  private static Predicate<Fragment> bySnapshots(TableVersion table, IndexSegment segment) {
+  private static Predicate<Fragment> bySnapshots(
+      Snapshots snapshots, TableVersion table, IndexSegment segment) {
     try {
       Snapshot source =
-          SnapshotLoader.load(table.location(), new VersionSelector.Numbered(segment.builtFrom()));
+          snapshots.load(table.location(), new VersionSelector.Numbered(segment.builtFrom()));
       Snapshot landed =
-          SnapshotLoader.load(
-              table.location(), new VersionSelector.Numbered(segment.builtFrom() + 1));
+          snapshots.load(table.location(), new VersionSelector.Numbered(segment.builtFrom() + 1));
       boolean isFirst =
           source.failedRead().isEmpty()
               && source.segments().stream()

@@ -1,7 +1,8 @@
 package io.lanceidx.core.verify;
 
-import io.lanceidx.core.cache.IndexCache;
+import io.lanceidx.core.cache.ReadCache;
 import io.lanceidx.core.cache.ReadMetrics;
+import io.lanceidx.core.engine.Engine;
 import io.lanceidx.core.io.FileIdentity;
 import io.lanceidx.core.io.UnusableFileException;
 import io.lanceidx.core.table.Fragment;
@@ -29,7 +30,7 @@ public final class Proofs {
 
   /** {@code receipt} changes when the segment's receipt may have. */
   private record Key(String table, Instant committedAt, UUID segment, List<Long> receipt)
-      implements IndexCache.Key<Set<Integer>> {
+      implements ReadCache.Key<Set<Integer>> {
     @Override
     public long heapBytes(Set<Integer> fragments) {
       return 48L * fragments.size();
@@ -43,12 +44,13 @@ public final class Proofs {
    *
    * @throws FailedReadException if a manifest can't be read just now
    */
-  public static Set<Integer> unprovenFragments(Snapshot snapshot, IndexSegment segment) {
+  public static Set<Integer> unprovenFragments(
+      Engine engine, Snapshot snapshot, IndexSegment segment) {
     TableVersion table = snapshot.table();
     Function<List<Long>, Key> keyFor =
         receipt ->
             new Key(table.location().identity(), table.committedAt(), segment.uuid(), receipt);
-    IndexCache cache = IndexCache.shared();
+    ReadCache cache = engine.cache();
     long stamp = stampOf(table.location(), segment);
     long written = SegmentReceipt.WRITTEN.get();
     Key lasting = keyFor.apply(List.of(stamp, written));
@@ -58,7 +60,7 @@ public final class Proofs {
           cache.get(
               keyFor.apply(List.of(stamp, written, System.currentTimeMillis() / PATIENCE_MILLIS)),
               new ReadMetrics(),
-              () -> find(snapshot, segment));
+              () -> find(engine, snapshot, segment));
       if (unproven.isEmpty()) {
         cache.put(lasting, unproven);
       }
@@ -74,16 +76,16 @@ public final class Proofs {
     }
   }
 
-  private static Set<Integer> find(Snapshot snapshot, IndexSegment segment) {
+  private static Set<Integer> find(Engine engine, Snapshot snapshot, IndexSegment segment) {
     List<Fragment> covered = snapshot.fragmentsOf(segment);
     Map<Fragment, SegmentReceipt.Finding> findings =
-        SegmentReceipt.of(snapshot, segment)
+        SegmentReceipt.of(engine, snapshot, segment)
             .map(receipt -> receipt.findings(covered))
             .orElse(Map.of());
     Set<Fragment> unproven = new HashSet<>(covered);
     unproven.removeIf(fragment -> findings.get(fragment) == SegmentReceipt.Finding.AGREES);
     if (!unproven.isEmpty()) {
-      OnePass.fragmentsOf(snapshot, segment).stream()
+      OnePass.fragmentsOf(engine, snapshot, segment).stream()
           .filter(fragment -> findings.get(fragment) != SegmentReceipt.Finding.DISAGREES)
           .forEach(unproven::remove);
     }

@@ -1,11 +1,11 @@
 package io.lanceidx.core.verify;
 
 import com.google.protobuf.ByteString;
+import io.lanceidx.core.engine.Engine;
 import io.lanceidx.core.format.ManifestFile;
 import io.lanceidx.core.format.Proto;
 import io.lanceidx.core.format.Receipt;
 import io.lanceidx.core.format.ReceiptProto;
-import io.lanceidx.core.history.ManifestHistory;
 import io.lanceidx.core.io.FailedReadException;
 import io.lanceidx.core.io.TableFiles;
 import io.lanceidx.core.io.UnusableFileException;
@@ -41,6 +41,7 @@ public final class SegmentReceipt {
   /** How many this JVM has written, so that it forgets what it found missing. */
   static final AtomicLong WRITTEN = new AtomicLong();
 
+  private final Engine engine;
   private final TableVersion table;
   private final UUID segment;
   private final TableFiles files;
@@ -49,14 +50,13 @@ public final class SegmentReceipt {
   private final Map<Subject, ReceiptProto.Receipt.Fragment> entries = new LinkedHashMap<>();
   private boolean olderWriter;
 
-  private SegmentReceipt(TableVersion table, UUID segment, int fieldId, TableFiles files) {
+  private SegmentReceipt(
+      Engine engine, TableVersion table, UUID segment, int fieldId, TableFiles files) {
+    this.engine = engine;
     this.table = table;
     this.segment = segment;
     this.files = files;
-    this.manifest =
-        ManifestHistory.of(table.location(), table.committedAt())
-            .orElseThrow()
-            .existing(table.version());
+    this.manifest = engine.manifestsUpTo(table.id()).orElseThrow().existing(table.version());
     this.fieldIds = manifest.idsWithin(fieldId);
     try {
       ReceiptProto.Receipt stored = Receipt.parse(files.readAll(pathOf(segment)), segment);
@@ -74,13 +74,15 @@ public final class SegmentReceipt {
    * Empty on a store whose files can't be reached. Throws a {@link FailedReadException} if the
    * manifest can't be read.
    */
-  public static Optional<SegmentReceipt> of(TableVersion table, UUID segment, int fieldId) {
+  public static Optional<SegmentReceipt> of(
+      Engine engine, TableVersion table, UUID segment, int fieldId) {
     return TableFiles.of(table.location())
-        .map(files -> new SegmentReceipt(table, segment, fieldId, files));
+        .map(files -> new SegmentReceipt(engine, table, segment, fieldId, files));
   }
 
-  public static Optional<SegmentReceipt> of(Snapshot snapshot, IndexSegment segment) {
-    return of(snapshot.table(), segment.uuid(), segment.fieldIds().get(0));
+  public static Optional<SegmentReceipt> of(
+      Engine engine, Snapshot snapshot, IndexSegment segment) {
+    return of(engine, snapshot.table(), segment.uuid(), segment.fieldIds().get(0));
   }
 
   static String pathOf(UUID segment) {
@@ -109,7 +111,7 @@ public final class SegmentReceipt {
    */
   Map<Fragment, Finding> findings(List<Fragment> fragments) {
     Map<Fragment, Finding> findings = new HashMap<>();
-    try (ReadContext context = new ReadContext(table)) {
+    try (ReadContext context = new ReadContext(engine, table)) {
       LiveRows.prefetch(
           fragments.stream().filter(fragment -> !doubtfulRowsOf(fragment).isEmpty()).toList(),
           context);

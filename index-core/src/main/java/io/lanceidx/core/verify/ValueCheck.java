@@ -1,11 +1,11 @@
 package io.lanceidx.core.verify;
 
-import io.lanceidx.core.cache.IndexCache;
+import io.lanceidx.core.cache.ReadCache;
 import io.lanceidx.core.cache.ReadMetrics;
 import io.lanceidx.core.io.FileIdentity;
 import io.lanceidx.core.mask.LiveRows;
-import io.lanceidx.core.rows.OpenSegment;
 import io.lanceidx.core.rows.StoredRows;
+import io.lanceidx.core.segment.OpenSegment;
 import io.lanceidx.core.table.Fragment;
 import io.lanceidx.core.task.ReadContext;
 import io.lanceidx.core.value.Value;
@@ -31,7 +31,7 @@ import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
  */
 public final class ValueCheck {
   private record Key(FileIdentity index, int fragment, List<String> dataFiles)
-      implements IndexCache.Key<Verdict> {
+      implements ReadCache.Key<Verdict> {
     @Override
     public long heapBytes(Verdict verdict) {
       return 256 + verdict.skipped().getLongSizeInBytes() + verdict.wrong().getLongSizeInBytes();
@@ -44,7 +44,7 @@ public final class ValueCheck {
   }
 
   /** Marks a fragment whose column a query has read in place of the index. */
-  private record PassedOverKey(Key fragment) implements IndexCache.Key<Boolean> {
+  private record PassedOverKey(Key fragment) implements ReadCache.Key<Boolean> {
     @Override
     public long heapBytes(Boolean passedOver) {
       return 256;

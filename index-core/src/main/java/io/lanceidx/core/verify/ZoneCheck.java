@@ -23,7 +23,7 @@ public final class ZoneCheck {
   /** A row is wrong if its zone leaves no room for its value. */
   public static Map<Fragment, Verdict> verdicts(
       UUID segment, Column column, List<Fragment> fragments, ReadContext context) {
-    ZoneMap zones = ZoneMap.open(context.table().location(), segment, column, context.cache());
+    ZoneMap zones = ZoneMap.open(context.engine(), context.table().location(), segment, column);
     StoredRows stored = new StoredRows(context, List.of(column), OptionalInt.empty());
     Map<Fragment, Verdict> verdicts = new HashMap<>();
     for (Fragment fragment : fragments) {

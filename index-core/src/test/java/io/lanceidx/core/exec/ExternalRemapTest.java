@@ -7,17 +7,18 @@ import io.lanceidx.core.aggregate.PartialRow;
 import io.lanceidx.core.cache.ReadMetrics.Counter;
 import io.lanceidx.core.cost.CostModel;
 import io.lanceidx.core.cost.MemoryBudget;
-import io.lanceidx.core.lance.manifest.SnapshotLoader;
+import io.lanceidx.core.engine.Engine;
 import io.lanceidx.core.plan.PlanOptions;
 import io.lanceidx.core.plan.Planner;
+import io.lanceidx.core.plan.PushdownMode;
 import io.lanceidx.core.plan.Verification;
 import io.lanceidx.core.query.Aggregate;
 import io.lanceidx.core.query.AggregateQuery;
 import io.lanceidx.core.table.Column;
 import io.lanceidx.core.table.Snapshot;
 import io.lanceidx.core.table.TableLocation;
-import io.lanceidx.core.table.VersionSelector;
 import io.lanceidx.core.task.ReadContext;
+import io.lanceidx.core.testing.Planned;
 import io.lanceidx.core.testing.TableBuilder;
 import io.lanceidx.core.testing.TestTables;
 import io.lanceidx.core.value.Value;
@@ -58,14 +59,17 @@ class ExternalRemapTest {
             Optional.empty(), List.of(Aggregate.Kind.MIN.of(n), Aggregate.Kind.SUM.of(n)));
     Planner planner =
         new Planner(
+            Engine.ofJvm(),
             snapshot,
             new PlanOptions(
+                PushdownMode.AUTO,
                 PlanOptions.IndexUse.ALWAYS,
                 Verification.AUTO,
                 new CostModel(new MemoryBudget(4L << 30, 1 << 30), 1)));
-    try (ReadContext context = new ReadContext(snapshot.table())) {
+    try (ReadContext context = new ReadContext(Engine.ofJvm(), snapshot.table())) {
       PartialRow row =
-          new IndexedAggregateExec(query, planner.plan(query).tasks().fragments().toList(), context)
+          new IndexedAggregateExec(
+                  query, Planned.by(planner, query).tasks().fragments().toList(), context)
               .next();
 
       assertThat(List.of(row.get(0), row.get(1)))
@@ -75,6 +79,6 @@ class ExternalRemapTest {
   }
 
   private static Snapshot snapshot(Path table) {
-    return SnapshotLoader.load(TableLocation.of(table), VersionSelector.LATEST);
+    return Engine.ofJvm().snapshots().latest(TableLocation.of(table));
   }
 }

@@ -9,13 +9,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.lanceidx.core.aggregate.DistinctValues;
 import io.lanceidx.core.aggregate.PartialRow;
 import io.lanceidx.core.aggregate.PartialState;
-import io.lanceidx.core.cache.IndexCache;
+import io.lanceidx.core.cache.ReadCache;
 import io.lanceidx.core.cache.ReadMetrics;
 import io.lanceidx.core.cache.ReadMetrics.Counter;
 import io.lanceidx.core.cost.CheckDepth;
 import io.lanceidx.core.cost.Kernel;
-import io.lanceidx.core.exec.IndexedAggregateExec.Merge;
-import io.lanceidx.core.lance.manifest.SnapshotLoader;
+import io.lanceidx.core.engine.Engine;
 import io.lanceidx.core.plan.FragmentPushdownPlan;
 import io.lanceidx.core.plan.IndexAccess;
 import io.lanceidx.core.query.Aggregate;
@@ -28,7 +27,6 @@ import io.lanceidx.core.query.ValueTest;
 import io.lanceidx.core.table.Column;
 import io.lanceidx.core.table.Snapshot;
 import io.lanceidx.core.table.TableLocation;
-import io.lanceidx.core.table.VersionSelector;
 import io.lanceidx.core.task.ReadContext;
 import io.lanceidx.core.testing.TableBuilder;
 import io.lanceidx.core.testing.TestTables;
@@ -131,7 +129,7 @@ class IndexedAggregateExecTest {
     Column tags = snapshot.table().column(List.of("tags")).orElseThrow();
     AggregateQuery query =
         AggregateQuery.of(Optional.empty(), List.of(Aggregate.Kind.COUNT_DISTINCT.of(tags)));
-    try (ReadContext context = new ReadContext(snapshot.table())) {
+    try (ReadContext context = new ReadContext(Engine.ofJvm(), snapshot.table())) {
       assertThatThrownBy(() -> new IndexedAggregateExec(query, plans(snapshot), context))
           .isInstanceOf(IllegalArgumentException.class)
           .hasMessageContainingAll("tags_idx", "COUNT(DISTINCT tags)", "label_list");
@@ -172,8 +170,11 @@ class IndexedAggregateExecTest {
         new Grouping(
             List.of(new GroupKey.ByValue(LANG)), List.of(Aggregate.Kind.COUNT_DISTINCT.of(ID)));
     Map<Value, Set<Value>> ids = new HashMap<>();
-    try (ReadContext context = new ReadContext(snapshot.table())) {
-      new IndexedAggregateExec(new AggregateQuery(null, List.of(byLang)), plans(snapshot), context)
+    try (ReadContext context = new ReadContext(Engine.ofJvm(), snapshot.table())) {
+      new IndexedAggregateExec(
+              new AggregateQuery(null, List.of(byLang), AggregateQuery.Answer.FINAL),
+              plans(snapshot),
+              context)
           .forEachRemaining(
               row -> ids.put(row.get(0), ((DistinctValues) row.states().get(0)).values()));
     }
@@ -244,16 +245,16 @@ class IndexedAggregateExecTest {
   private static Answer run(
       Snapshot snapshot, AggregateQuery query, List<FragmentPushdownPlan> plans) {
     try (ReadContext context =
-        new ReadContext(snapshot.table(), new IndexCache(64 << 20), () -> {})) {
+        new ReadContext(Engine.ofJvm().with(new ReadCache(64 << 20)), snapshot.table(), () -> {})) {
       List<PartialRow> rows = new ArrayList<>();
-      new IndexedAggregateExec(query, plans, Merge.COMPLETE, context).forEachRemaining(rows::add);
+      new IndexedAggregateExec(query, plans, context).forEachRemaining(rows::add);
       assertThat(rows).hasSize(1);
       return new Answer(rows.get(0), context.metrics());
     }
   }
 
   private static Snapshot snapshot(Path table) {
-    return SnapshotLoader.load(TableLocation.of(table), VersionSelector.LATEST);
+    return Engine.ofJvm().snapshots().latest(TableLocation.of(table));
   }
 
   /** Every fragment, bound to every index. */

@@ -4,15 +4,16 @@ import static io.lanceidx.core.exec.Oracle.cell;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.lanceidx.core.aggregate.ColumnUse;
-import io.lanceidx.core.cache.IndexCache;
+import io.lanceidx.core.cache.ReadCache;
 import io.lanceidx.core.cache.ReadMetrics.Counter;
 import io.lanceidx.core.cost.CostModel;
 import io.lanceidx.core.cost.MemoryBudget;
+import io.lanceidx.core.engine.Engine;
 import io.lanceidx.core.exec.Oracle.Condition;
-import io.lanceidx.core.lance.manifest.SnapshotLoader;
 import io.lanceidx.core.plan.FragmentPushdownPlan;
 import io.lanceidx.core.plan.PlanOptions;
 import io.lanceidx.core.plan.Planner;
+import io.lanceidx.core.plan.PushdownMode;
 import io.lanceidx.core.plan.QueryPlan;
 import io.lanceidx.core.plan.Verification;
 import io.lanceidx.core.query.Aggregate;
@@ -23,9 +24,9 @@ import io.lanceidx.core.table.Column;
 import io.lanceidx.core.table.Fragment;
 import io.lanceidx.core.table.Snapshot;
 import io.lanceidx.core.table.TableLocation;
-import io.lanceidx.core.table.VersionSelector;
 import io.lanceidx.core.task.ReadContext;
 import io.lanceidx.core.testing.History;
+import io.lanceidx.core.testing.Planned;
 import io.lanceidx.core.value.BatchStream;
 import io.lanceidx.core.value.Value;
 import java.util.ArrayList;
@@ -54,8 +55,8 @@ class RandomHistoryTest {
     Random random = new Random(seed);
     History history = History.indexed(random);
     // One cache for all versions, so that an entry that should not outlive a step shows.
-    IndexCache cache =
-        random.nextInt(4) == 0 ? new IndexCache(TINY_CACHE_BYTES) : IndexCache.shared();
+    ReadCache cache =
+        random.nextInt(4) == 0 ? new ReadCache(TINY_CACHE_BYTES) : Engine.ofJvm().cache();
     for (int step = 0; step < 6; step++) {
       history.step();
       if (random.nextInt(3) == 0) {
@@ -74,32 +75,33 @@ class RandomHistoryTest {
     history.append(140_000, 70_000);
     history.table().bitmap("n", "s").btree("x");
     history.delete();
-    new Trial(random, history, new IndexCache(TINY_CACHE_BYTES)).run(2);
+    new Trial(random, history, new ReadCache(TINY_CACHE_BYTES)).run(2);
     history.compactDeferringRemap();
     history.delete();
-    new Trial(random, history, new IndexCache(TINY_CACHE_BYTES)).run(1);
+    new Trial(random, history, new ReadCache(TINY_CACHE_BYTES)).run(1);
   }
 
   /** Queries on the table as it is now. */
   private static final class Trial {
     private final Random random;
     private final History history;
-    private final IndexCache cache;
+    private final ReadCache cache;
     private final Snapshot snapshot;
     private final RandomQueries draw;
     private final Planner planner;
 
-    Trial(Random random, History history, IndexCache cache) {
+    Trial(Random random, History history, ReadCache cache) {
       this.random = random;
       this.history = history;
       this.cache = cache;
-      this.snapshot =
-          SnapshotLoader.load(TableLocation.of(history.table().path()), VersionSelector.LATEST);
+      this.snapshot = Engine.ofJvm().snapshots().latest(TableLocation.of(history.table().path()));
       this.draw = new RandomQueries(random, history, snapshot.table());
       this.planner =
           new Planner(
+              Engine.ofJvm(),
               snapshot,
               new PlanOptions(
+                  PushdownMode.AUTO,
                   // A large index without a proof would otherwise wait for a second query.
                   snapshot.liveRows() > 10_000
                       ? PlanOptions.IndexUse.ALWAYS
@@ -130,11 +132,15 @@ class RandomHistoryTest {
       List<Aggregate> aggregates = draw.upTo(3, draw::aggregate);
       Grouping grouping = new Grouping(keys.stream().map(Oracle.Key::key).toList(), aggregates);
       AggregateQuery query =
-          new AggregateQuery(where == null ? null : where.filter(), List.of(grouping));
-      QueryPlan plan = planner.plan(query).tasks();
+          new AggregateQuery(
+              where == null ? null : where.filter(),
+              List.of(grouping),
+              AggregateQuery.Answer.FINAL);
+      QueryPlan plan = Planned.by(planner, query).tasks();
       Map<List<Value>, List<Value>> groups = new HashMap<>();
       long scanned;
-      try (ReadContext context = new ReadContext(snapshot.table(), cache, () -> {})) {
+      try (ReadContext context =
+          new ReadContext(Engine.ofJvm().with(cache), snapshot.table(), () -> {})) {
         new IndexedAggregateExec(query, plan.fragments().toList(), context)
             .forEachRemaining(
                 row -> {
@@ -159,7 +165,8 @@ class RandomHistoryTest {
       OptionalInt batchRows = random.nextBoolean() ? OptionalInt.empty() : OptionalInt.of(50);
       List<FragmentPushdownPlan> plans = planner.plan(query).fragments().toList();
       List<List<Value>> rows = new ArrayList<>();
-      try (ReadContext context = new ReadContext(snapshot.table(), cache, () -> {});
+      try (ReadContext context =
+              new ReadContext(Engine.ofJvm().with(cache), snapshot.table(), () -> {});
           BatchStream batches = new RowReadExec(query, plans, batchRows, context)) {
         batches.forEach(
             batch ->

@@ -5,15 +5,15 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.lanceidx.core.aggregate.PartialRow;
-import io.lanceidx.core.cache.IndexCache;
 import io.lanceidx.core.cache.ReadMetrics;
 import io.lanceidx.core.cache.ReadMetrics.Counter;
 import io.lanceidx.core.cost.CostModel;
 import io.lanceidx.core.cost.MemoryBudget;
-import io.lanceidx.core.lance.manifest.SnapshotLoader;
+import io.lanceidx.core.engine.Engine;
 import io.lanceidx.core.plan.FragmentPushdownPlan;
 import io.lanceidx.core.plan.PlanOptions;
 import io.lanceidx.core.plan.Planner;
+import io.lanceidx.core.plan.PushdownMode;
 import io.lanceidx.core.plan.QueryPlan;
 import io.lanceidx.core.plan.Verification;
 import io.lanceidx.core.query.Aggregate;
@@ -26,8 +26,8 @@ import io.lanceidx.core.query.ValueTest;
 import io.lanceidx.core.table.Column;
 import io.lanceidx.core.table.Snapshot;
 import io.lanceidx.core.table.TableLocation;
-import io.lanceidx.core.table.VersionSelector;
 import io.lanceidx.core.task.ReadContext;
+import io.lanceidx.core.testing.Planned;
 import io.lanceidx.core.testing.TableBuilder;
 import io.lanceidx.core.testing.TestTables;
 import io.lanceidx.core.value.Value;
@@ -116,8 +116,7 @@ class SmallHeapTest {
   /** The child. */
   static final class Queries {
     public static void main(String[] tables) {
-      Snapshot unique =
-          SnapshotLoader.load(TableLocation.of(Path.of(tables[0])), VersionSelector.LATEST);
+      Snapshot unique = Engine.ofJvm().snapshots().latest(TableLocation.of(Path.of(tables[0])));
       Filter point =
           new ValueTest.Compare(named(unique, "key"), Operator.EQUAL, Value.of(key(1_234_567, 32)));
       count("point", unique, point, Verification.AUTO);
@@ -127,8 +126,7 @@ class SmallHeapTest {
       count(
           "ranges", unique, anyOf(unique, 100, Operator.GREATER, Operator.LESS), Verification.AUTO);
 
-      Snapshot wide =
-          SnapshotLoader.load(TableLocation.of(Path.of(tables[1])), VersionSelector.LATEST);
+      Snapshot wide = Engine.ofJvm().snapshots().latest(TableLocation.of(Path.of(tables[1])));
       count("prefix in a btree", wide, prefix(named(wide, "paged")), Verification.AUTO);
       count(
           "prefix in a btree, values compared",
@@ -138,7 +136,11 @@ class SmallHeapTest {
       count("prefix in a bitmap", wide, prefix(named(wide, "posted")), Verification.AUTO);
       Grouping byKey = new Grouping(List.of(new GroupKey.ByValue(named(wide, "paged"))), List.of());
       long[] groups = {0};
-      run(wide, new AggregateQuery(null, List.of(byKey)), Verification.AUTO, row -> groups[0]++);
+      run(
+          wide,
+          new AggregateQuery(null, List.of(byKey), AggregateQuery.Answer.FINAL),
+          Verification.AUTO,
+          row -> groups[0]++);
       System.out.println("groups: " + groups[0]);
       completeGroups(unique);
       System.exit(0);
@@ -158,8 +160,11 @@ class SmallHeapTest {
       List<FragmentPushdownPlan> plans =
           table.fragments().stream().map(f -> new FragmentPushdownPlan(f, List.of())).toList();
       LongSummaryStatistics counts = new LongSummaryStatistics();
-      try (ReadContext context = new ReadContext(table.table())) {
-        new IndexedAggregateExec(new AggregateQuery(some, List.of(pairs)), plans, context)
+      try (ReadContext context = new ReadContext(Engine.ofJvm(), table.table())) {
+        new IndexedAggregateExec(
+                new AggregateQuery(some, List.of(pairs), AggregateQuery.Answer.FINAL),
+                plans,
+                context)
             .forEachRemaining(row -> counts.accept(((Value.Int64) row.get(2)).value()));
         if (context.metrics().get(Counter.SCAN_FRAGMENTS) > plans.size()) {
           System.out.println(
@@ -214,14 +219,22 @@ class SmallHeapTest {
         AggregateQuery query,
         Verification verification,
         Consumer<PartialRow> rows) {
-      CostModel costs = new CostModel(MemoryBudget.of(IndexCache.shared()), 1);
+      CostModel costs = new CostModel(MemoryBudget.of(Engine.ofJvm().cache()), 1);
       QueryPlan plan =
-          new Planner(table, new PlanOptions(PlanOptions.IndexUse.ALWAYS, verification, costs))
-              .plan(query)
+          Planned.by(
+                  new Planner(
+                      Engine.ofJvm(),
+                      table,
+                      new PlanOptions(
+                          PushdownMode.AUTO, PlanOptions.IndexUse.ALWAYS, verification, costs)),
+                  query)
               .tasks();
-      try (ReadContext context = new ReadContext(table.table())) {
+      try (ReadContext context = new ReadContext(Engine.ofJvm(), table.table())) {
         new IndexedAggregateExec(
-                query, plan.fragments().toList(), IndexedAggregateExec.Merge.PARTIAL, context)
+                new AggregateQuery(
+                    query.filter(), query.groupings(), AggregateQuery.Answer.PARTIAL),
+                plan.fragments().toList(),
+                context)
             .forEachRemaining(rows);
         return context.metrics();
       }

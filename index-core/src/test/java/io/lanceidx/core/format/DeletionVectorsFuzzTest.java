@@ -3,11 +3,10 @@ package io.lanceidx.core.format;
 import static io.lanceidx.core.testing.TableBuilder.column;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.lanceidx.core.lance.manifest.SnapshotLoader;
+import io.lanceidx.core.engine.Engine;
 import io.lanceidx.core.table.Deletions;
 import io.lanceidx.core.table.Fragment;
 import io.lanceidx.core.table.TableLocation;
-import io.lanceidx.core.table.VersionSelector;
 import io.lanceidx.core.testing.TableBuilder;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -51,7 +50,7 @@ class DeletionVectorsFuzzTest {
             .delete("id % " + every + " = 0")
             .path();
     Fragment fragment =
-        SnapshotLoader.load(TableLocation.of(table), VersionSelector.LATEST).fragments().get(0);
+        Engine.ofJvm().snapshots().latest(TableLocation.of(table)).fragments().get(0);
     String file = ((Deletions.InFile) fragment.deletions()).path();
     byte[] sound = Files.readAllBytes(table.resolve(file));
 

@@ -3,8 +3,9 @@ package io.lanceidx.core.format;
 import static io.lanceidx.core.io.DamagedFileException.check;
 
 import io.lanceidx.core.cache.ReadMetrics;
+import io.lanceidx.core.engine.Engine;
 import io.lanceidx.core.io.UnusableFileException;
-import io.lanceidx.core.lance.read.LanceFile;
+import io.lanceidx.core.storage.LanceFile;
 import io.lanceidx.core.table.TableLocation;
 import io.lanceidx.core.value.ColumnType;
 import java.io.IOException;
@@ -97,6 +98,9 @@ final class FlippedFiles {
   }
 
   private static LanceFile open(Path path) {
-    return LanceFile.open(TableLocation.of(path.getParent()), path.getFileName().toString());
+    return Engine.ofJvm()
+        .storage()
+        .reads()
+        .file(TableLocation.of(path.getParent()), path.getFileName().toString());
   }
 }

@@ -1,6 +1,6 @@
 package io.lanceidx.core.testing;
 
-import io.lanceidx.core.lance.LanceRuntime;
+import io.lanceidx.core.lance.runtime.LanceRuntime;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

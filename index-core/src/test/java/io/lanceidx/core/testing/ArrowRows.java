@@ -2,7 +2,7 @@ package io.lanceidx.core.testing;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.lanceidx.core.lance.LanceRuntime;
+import io.lanceidx.core.lance.runtime.LanceRuntime;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;

@@ -1,7 +1,8 @@
 package io.lanceidx.spark.rule.weighted;
 
 import io.lanceidx.core.Outcome;
-import io.lanceidx.spark.rule.catalyst.Catalyst;
+import io.lanceidx.core.plan.AggregateRequest.Use;
+import io.lanceidx.spark.compat.Catalyst;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -28,52 +29,24 @@ public record Demand(
     List<Expression> conjuncts,
     List<Addition> additions,
     Set<ExprId> given,
-    Shape shape) {
+    Use use) {
   /**
    * Limits expression growth: a chain of withColumn that uses each result twice doubles the
    * expression with every step.
    */
   private static final int MOST_NODES_ADDED = 10_000;
 
-  /** What the scan may assume about the aggregate. */
-  public enum Shape {
-    /** It has no GROUP BY, and sees each row once. */
-    UNGROUPED,
-    /** It groups by exactly the {@code groups}, and sees each row once. */
-    GROUPED,
-    /** The same, and its groups of one row are dropped, as by {@code HAVING COUNT(*) > 1}. */
-    REPEATED,
-    /** Nothing. Spark's own V2 pushdown must not be left to take it. */
-    OTHER,
-
-    /**
-     * The same, for the input of a join, a union or the like. Its weighted rows are of use only if
-     * they are fewer.
-     */
-    INPUT;
-
-    /** Whether a scan could give the aggregate's final rows. */
-    boolean isWhole() {
-      return this == UNGROUPED || this == GROUPED || this == REPEATED;
-    }
-
-    /** For a node that adds groups of its own. */
-    Shape withMoreGroups() {
-      return isWhole() ? OTHER : this;
-    }
-  }
-
-  public static Demand of(List<Expression> groups, List<AggregateExpression> calls, Shape shape) {
-    return new Demand(groups, calls, List.of(), List.of(), Set.of(), shape);
+  public static Demand of(List<Expression> groups, List<AggregateExpression> calls, Use use) {
+    return new Demand(groups, calls, List.of(), List.of(), Set.of(), use);
   }
 
   /** What a node asks of an input besides its {@link InputRequest}. */
   static Demand ofInput(List<Expression> conjuncts, List<Addition> additions) {
-    return new Demand(List.of(), List.of(), conjuncts, additions, Set.of(), Shape.INPUT);
+    return new Demand(List.of(), List.of(), conjuncts, additions, Set.of(), Use.INPUT);
   }
 
   Demand withConjuncts(List<Expression> others) {
-    return new Demand(groups, calls, others, additions, given, shape);
+    return new Demand(groups, calls, others, additions, given, use);
   }
 
   /** For a node that lies below all additions so far. */
@@ -84,7 +57,7 @@ public record Demand(
         conjuncts,
         Stream.concat(Stream.of(addition), additions.stream()).toList(),
         given,
-        shape);
+        use);
   }
 
   /** The demand with each attribute that has a definition replaced by it. */
@@ -98,7 +71,7 @@ public record Demand(
             conjuncts.stream().map(substitute).toList(),
             additions.stream().map(addition -> addition.substituting(definitions)).toList(),
             given,
-            shape);
+            use);
     return Outcome.accepted(inlined)
         .require(
             any -> inlined.expressions().allMatch(Expression::deterministic),

@@ -1,11 +1,13 @@
 package io.lanceidx.spark.rule.weighted;
 
 import io.lanceidx.core.Outcome;
+import io.lanceidx.core.plan.AggregateRequest;
 import io.lanceidx.core.query.NeededDetail;
 import io.lanceidx.core.value.ColumnType;
+import io.lanceidx.spark.compat.Catalyst;
 import io.lanceidx.spark.convert.SparkTypes;
+import io.lanceidx.spark.execution.DimensionKeys;
 import io.lanceidx.spark.read.TableRead;
-import io.lanceidx.spark.rule.catalyst.Catalyst;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -30,29 +32,29 @@ import org.apache.spark.sql.types.DecimalType;
  * <em>table</em> side.
  */
 record DimensionFinder(Join join, JoinSide table, JoinSide other, Demand demand) {
-  private record Keys(Expression table, Expression other, DimensionJoin.Equality equality) {}
+  private record Keys(Expression table, Expression other, DimensionKeys.Equality equality) {}
 
   /** The demand on the table side, with the join as a part of it. */
   Outcome<Demand> demandOnTable(TableRead read) {
-    DimensionJoin.Kind kind = kind().orElse(null);
+    DimensionKeys.Kind kind = kind().orElse(null);
     List<Expression> conjuncts =
         join.condition().isEmpty() ? List.of() : Catalyst.conjuncts(join.condition().get());
     List<Expression> equalities =
         conjuncts.stream().filter(test -> keysOf(test).isPresent()).toList();
     if (kind == null
         || equalities.size() != 1
-        || (conjuncts.size() > 1 && kind != DimensionJoin.Kind.INNER)) {
+        || (conjuncts.size() > 1 && kind != DimensionKeys.Kind.INNER)) {
       return Outcome.declined("it is not a join on one column");
     }
     Keys keys = keysOf(equalities.get(0)).orElseThrow();
-    Demand sifted =
+    Demand narrowed =
         demand.withConjuncts(
             Stream.concat(
                     conjuncts.stream().filter(test -> !equalities.contains(test)),
                     demand.conjuncts().stream())
                 .toList());
     List<Attribute> values =
-        Catalyst.list(other.plan().output()).stream().filter(sifted::uses).distinct().toList();
+        Catalyst.list(other.plan().output()).stream().filter(narrowed::uses).distinct().toList();
     boolean isKey =
         SparkTypes.orderedOf(keys.other().dataType())
             .filter(type -> !type.isFloating())
@@ -72,31 +74,33 @@ record DimensionFinder(Join join, JoinSide table, JoinSide other, Demand demand)
             .flatMap(
                 relation ->
                     WeightedInput.of(
-                            relation, request, Demand.of(List.of(), List.of(), Demand.Shape.OTHER))
+                            relation,
+                            request,
+                            Demand.of(List.of(), List.of(), AggregateRequest.Use.MERGE))
                         .toOptional())
             .orElseGet(() -> WeightedInput.ofPlainRows(other.plan(), request))
             .plan();
     return likelyKeys(rows, read)
         .map(
             likely ->
-                sifted.with(
+                narrowed.with(
                     new DimensionJoin(keys.table(), kind, keys.equality(), rows, values, likely)));
   }
 
-  private Optional<DimensionJoin.Kind> kind() {
+  private Optional<DimensionKeys.Kind> kind() {
     JoinType type = join.joinType();
     if (table.isPadded() || !table.isOutput()) {
       return Optional.empty();
     }
     if (other.isOutput()) {
-      return Optional.of(other.isPadded() ? DimensionJoin.Kind.OUTER : DimensionJoin.Kind.INNER);
+      return Optional.of(other.isPadded() ? DimensionKeys.Kind.OUTER : DimensionKeys.Kind.INNER);
     }
     return Optional.ofNullable(
         Map.of(
                 LeftSemi$.MODULE$,
-                DimensionJoin.Kind.SEMI,
+                DimensionKeys.Kind.SEMI,
                 LeftAnti$.MODULE$,
-                DimensionJoin.Kind.ANTI)
+                DimensionKeys.Kind.ANTI)
             .get(type));
   }
 
@@ -106,18 +110,18 @@ record DimensionFinder(Join join, JoinSide table, JoinSide other, Demand demand)
         && or.left() instanceof EqualTo equal
         && or.right().semanticEquals(new IsNull(equal))) {
       return join.joinType().equals(LeftAnti$.MODULE$)
-          ? keysOf(equal, DimensionJoin.Equality.NULL_MATCHES_ALL)
+          ? keysOf(equal, DimensionKeys.Equality.NULL_MATCHES_ALL)
           : Optional.empty();
     }
     if (test instanceof EqualNullSafe equal) {
-      return keysOf(equal, DimensionJoin.Equality.NULL_SAFE);
+      return keysOf(equal, DimensionKeys.Equality.NULL_SAFE);
     }
     return test instanceof EqualTo equal
-        ? keysOf(equal, DimensionJoin.Equality.PLAIN)
+        ? keysOf(equal, DimensionKeys.Equality.PLAIN)
         : Optional.empty();
   }
 
-  private Optional<Keys> keysOf(BinaryComparison equal, DimensionJoin.Equality equality) {
+  private Optional<Keys> keysOf(BinaryComparison equal, DimensionKeys.Equality equality) {
     // The engine holds integers of every width alike.
     boolean integers =
         SparkTypes.scalarOf(equal.left().dataType()).filter(ColumnType::isIntegral).isPresent();
@@ -137,9 +141,8 @@ record DimensionFinder(Join join, JoinSide table, JoinSide other, Demand demand)
 
   /** Declines a side that is too large. A hint for either side is followed. */
   private Outcome<Long> likelyKeys(LogicalPlan rows, TableRead read) {
-    // A scan is bound once, but each step of a recursive query has other rows. Spark 3.5 lacks the
-    // class.
-    if (rows.exists(node -> node.nodeName().equals("UnionLoopRef"))) {
+    // A scan is bound once, but each step of a recursive query has other rows.
+    if (Catalyst.isRecursive(rows)) {
       return Outcome.declined("its other side is a recursive query's previous step");
     }
     if (!rows.deterministic()) {

@@ -1,7 +1,7 @@
 package io.lanceidx.spark.rule.weighted;
 
 import io.lanceidx.core.query.NeededDetail;
-import io.lanceidx.spark.rule.catalyst.Catalyst;
+import io.lanceidx.spark.compat.Catalyst;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;

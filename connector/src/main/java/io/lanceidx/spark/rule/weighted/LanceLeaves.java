@@ -1,9 +1,14 @@
 package io.lanceidx.spark.rule.weighted;
 
+import io.lanceidx.spark.compat.PlanCopies;
+import io.lanceidx.spark.execution.LateScan;
+import io.lanceidx.spark.read.AggregatePushdown;
+import io.lanceidx.spark.read.AggregateScan;
 import io.lanceidx.spark.read.LanceTable;
 import io.lanceidx.spark.read.ValueCountsTable;
-import io.lanceidx.spark.rule.catalyst.PlanCopies;
+import java.util.Optional;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.connector.catalog.Table;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanRelation;
 
@@ -11,14 +16,30 @@ import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanRelation;
 public final class LanceLeaves {
   private LanceLeaves() {}
 
+  /** The aggregate that the node answers, if it is a scan that answers one. */
+  static Optional<AggregatePushdown> pushdownOf(LogicalPlan node) {
+    if (node instanceof LateScan late) {
+      return Optional.of(late.query().planned());
+    }
+    if (node instanceof DataSourceV2ScanRelation built
+        && built.scan() instanceof AggregateScan scan) {
+      return Optional.of(scan.pushdown());
+    }
+    Table table = node instanceof DataSourceV2Relation relation ? relation.table() : null;
+    if (table instanceof ValueCountsTable counts) {
+      return Optional.of(counts.pushdown());
+    }
+    return table instanceof LanceTable lance ? lance.pushdown() : Optional.empty();
+  }
+
   /** Whether the plan reads one, in whatever form. Its subqueries are left out. */
   static boolean occurIn(LogicalPlan plan) {
     return plan.exists(
         node -> {
           LogicalPlan leaf = node instanceof DataSourceV2ScanRelation read ? read.relation() : node;
-          return leaf instanceof DataSourceV2Relation relation
-              && (relation.table() instanceof LanceTable
-                  || relation.table() instanceof ValueCountsTable);
+          return pushdownOf(leaf).isPresent()
+              || (leaf instanceof DataSourceV2Relation relation
+                  && relation.table() instanceof LanceTable);
         });
   }
 

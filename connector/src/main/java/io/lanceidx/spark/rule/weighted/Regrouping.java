@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.lanceidx.core.Outcome;
 import io.lanceidx.core.query.NeededDetail;
-import io.lanceidx.spark.rule.catalyst.Catalyst;
-import io.lanceidx.spark.rule.translate.KeyFinder;
+import io.lanceidx.spark.compat.Catalyst;
+import io.lanceidx.spark.translate.KeyFinder;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -111,7 +111,7 @@ final class Regrouping {
     List<Expression> groups =
         demand.groups().stream().map(group -> WeightedInput.onColumns(group, inputs)).toList();
     return Outcome.all(demand.calls(), call -> resultOf(call, inputs))
-        .map(results -> new WeightedRows(plan, groups, results, WeightedRows.State.PARTIAL));
+        .map(results -> new WeightedRows(plan, groups, results));
   }
 
   private Outcome<Expression> resultOf(AggregateExpression call, List<WeightedInput> inputs) {

@@ -1,11 +1,10 @@
 package io.lanceidx.spark.rule.weighted;
 
 import io.lanceidx.core.plan.AggregatePlan;
-import io.lanceidx.spark.read.AggregateScan;
+import io.lanceidx.spark.compat.Catalyst;
+import io.lanceidx.spark.execution.JoinFallback;
+import io.lanceidx.spark.read.AggregatePushdown;
 import io.lanceidx.spark.read.LanceTable;
-import io.lanceidx.spark.read.ValueCountsTable;
-import io.lanceidx.spark.rule.catalyst.Catalyst;
-import io.lanceidx.spark.rule.catalyst.WrappingPlan;
 import java.util.Comparator;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -57,24 +56,21 @@ record RowEstimate(long most, long likely) {
   }
 
   private static Optional<RowEstimate> aboveLance(LogicalPlan plan) {
+    Optional<AggregatePlan> pushed = LanceLeaves.pushdownOf(plan).map(AggregatePushdown::plan);
+    if (pushed.isPresent()) {
+      return pushed.map(groups -> new RowEstimate(groups.mostRows(), groups.likelyRows()));
+    }
     if (plan instanceof DataSourceV2Relation relation) {
       return Optional.of(
-          relation.table() instanceof LanceTable table
-              ? table
-                  .aggregatePlan()
-                  .map(RowEstimate::of)
-                  .orElseGet(() -> exactly(table.read(relation.options()).snapshot().liveRows()))
-              : of(((ValueCountsTable) relation.table()).plan()));
+          exactly(((LanceTable) relation.table()).read(relation.options()).snapshot().liveRows()));
     }
     if (plan instanceof DataSourceV2ScanRelation read) {
       return Optional.of(
-          read.scan() instanceof AggregateScan scan
-              ? of(scan.plan())
-              : exactly(
-                  ((SupportsReportStatistics) read.scan())
-                      .estimateStatistics()
-                      .numRows()
-                      .orElseThrow()));
+          exactly(
+              ((SupportsReportStatistics) read.scan())
+                  .estimateStatistics()
+                  .numRows()
+                  .orElseThrow()));
     }
     if (plan instanceof Union) {
       return Catalyst.list(plan.children()).stream()
@@ -89,13 +85,9 @@ record RowEstimate(long most, long likely) {
             || plan instanceof Sort
             || plan instanceof Window
             || plan instanceof RepartitionOperation
-            || plan instanceof WrappingPlan
+            || plan instanceof JoinFallback
             || (plan instanceof Join join && !JoinSide.right(join).isOutput());
     return addsNoRows ? of(plan.children().head()) : Optional.empty();
-  }
-
-  private static RowEstimate of(AggregatePlan plan) {
-    return new RowEstimate(plan.mostPartialRows(), plan.likelyPartialRows());
   }
 
   private static RowEstimate exactly(long rows) {

@@ -1,19 +1,20 @@
 package io.lanceidx.spark.rule.weighted;
 
 import io.lanceidx.core.Outcome;
-import io.lanceidx.core.query.AggregateQuery;
-import io.lanceidx.core.query.Dimension;
 import io.lanceidx.core.query.Filter;
-import io.lanceidx.core.query.FilterSimplifier;
 import io.lanceidx.core.query.GroupKey;
 import io.lanceidx.core.query.ValueTest;
 import io.lanceidx.core.table.Column;
 import io.lanceidx.core.table.IndexKind;
+import io.lanceidx.spark.compat.Catalyst;
+import io.lanceidx.spark.compat.PlanCopies;
 import io.lanceidx.spark.convert.SparkTypes;
-import io.lanceidx.spark.read.LateBinding;
-import io.lanceidx.spark.rule.catalyst.Catalyst;
-import io.lanceidx.spark.rule.driver.LateInputs;
-import io.lanceidx.spark.rule.translate.Conditions;
+import io.lanceidx.spark.execution.DimensionKeys;
+import io.lanceidx.spark.execution.LateQuery;
+import io.lanceidx.spark.execution.LateScan;
+import io.lanceidx.spark.read.AggregatePushdown;
+import io.lanceidx.spark.read.ValueCountsTable;
+import io.lanceidx.spark.translate.Conditions;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -21,25 +22,21 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Function;
-import java.util.stream.IntStream;
-import org.apache.spark.sql.catalyst.InternalRow;
+import java.util.function.UnaryOperator;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.BoundReference;
 import org.apache.spark.sql.catalyst.expressions.ExprId;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.ScalarSubquery;
 import org.apache.spark.sql.catalyst.expressions.UserDefinedExpression;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A demand's conjuncts and additions as a table's readers take them. Some parts are <em>late</em>:
  * they wait for a subquery or a dimension, and are bound after planning and before reading.
  */
-final class ScanInputs implements LateBinding {
-  private record Joined(DimensionJoin join, Column column) {}
-
+final class ScanInputs {
   private final Conditions conditions;
   private final List<Filter> conjuncts = new ArrayList<>();
   private final List<Expression> taken = new ArrayList<>();
@@ -48,11 +45,8 @@ final class ScanInputs implements LateBinding {
   private final List<Expression> scalars = new ArrayList<>();
   private final List<Expression> withScalars = new ArrayList<>();
 
-  /**
-   * Those that add columns come first, so that a position here is one among the query's dimensions
-   * too.
-   */
-  private final List<Joined> joins = new ArrayList<>();
+  private final List<DimensionKeys> joins = new ArrayList<>();
+  private final List<LogicalPlan> dimensions = new ArrayList<>();
 
   private ScanInputs(Conditions conditions) {
     this.conditions = conditions;
@@ -103,8 +97,9 @@ final class ScanInputs implements LateBinding {
               SparkTypes.orderedOf(value.dataType()).orElseThrow(),
               value.name()));
     }
-    conjuncts.add(join.lateTest(column, joins.size()));
-    joins.add(new Joined(join, column));
+    conjuncts.add(join.on(column).lateTest(joins.size(), join.likelyKeys()));
+    joins.add(join.on(column));
+    dimensions.add(join.rows());
     return column.type().isOrdered();
   }
 
@@ -119,7 +114,7 @@ final class ScanInputs implements LateBinding {
     }
     Set<Column> columns =
         conditions
-            .translate(withValues(test, subquery -> null))
+            .translate(withoutSubqueries(test, subquery -> new Literal(null, subquery.dataType())))
             .toOptional()
             .map(Filter::columns)
             .orElse(Set.of());
@@ -136,18 +131,22 @@ final class ScanInputs implements LateBinding {
             joins.size() + withScalars.size(),
             Long.MAX_VALUE,
             column + " AGAINST (late value)"));
-    withScalars.add(test);
-    Catalyst.walk(test, part -> !(part instanceof ScalarSubquery && scalars.add(part)));
+    withScalars.add(
+        withoutSubqueries(
+            test,
+            subquery -> {
+              scalars.add(subquery);
+              return new BoundReference(scalars.size() - 1, subquery.dataType(), true);
+            }));
     return true;
   }
 
-  private static Expression withValues(
-      Expression test, Function<Expression, @Nullable Object> valueOf) {
+  private static Expression withoutSubqueries(Expression test, UnaryOperator<Expression> standIn) {
     return Catalyst.replace(
         test,
         part ->
             part instanceof ScalarSubquery && part.children().isEmpty()
-                ? Optional.of(new Literal(valueOf.apply(part), part.dataType()))
+                ? Optional.of(standIn.apply(part))
                 : Optional.empty());
   }
 
@@ -175,41 +174,11 @@ final class ScanInputs implements LateBinding {
     return !joins.isEmpty() || !scalars.isEmpty();
   }
 
-  /** The scan, below a node that feeds it its late parts. */
-  LogicalPlan feeding(LogicalPlan scan) {
+  /** The node that gives the rows of a query with these inputs. */
+  LogicalPlan scanOf(AggregatePushdown pushdown, List<Attribute> output) {
     return hasLateParts()
-        ? LateInputs.of(scan, scalars, joins.stream().map(joined -> joined.join().rows()).toList())
-        : scan;
-  }
-
-  @Override
-  public AggregateQuery bind(
-      AggregateQuery planned, List<@Nullable Object> values, List<List<InternalRow>> rows) {
-    List<Dimension> dimensions =
-        IntStream.range(0, joins.size())
-            .mapToObj(i -> joins.get(i).join().collect(joins.get(i).column(), rows.get(i)))
-            .toList();
-    List<Filter> bound = new ArrayList<>();
-    for (Filter conjunct :
-        planned.filter() == null ? List.<Filter>of() : planned.filter().conjuncts()) {
-      if (!(conjunct instanceof ValueTest.Late late)) {
-        bound.add(conjunct);
-      } else if (late.input() < joins.size()) {
-        bound.addAll(joins.get(late.input()).join().filterBy(dimensions.get(late.input())));
-      } else {
-        Expression test =
-            withValues(
-                withScalars.get(late.input() - joins.size()),
-                subquery -> values.get(scalars.indexOf(subquery)));
-        bound.add(conditions.translate(Catalyst.foldConstants(test)).toOptional().orElseThrow());
-      }
-    }
-    int addingColumns =
-        (int) joins.stream().filter(joined -> joined.join().kind().addsColumns()).count();
-    return new AggregateQuery(
-        FilterSimplifier.where(bound).orElse(null),
-        planned.groupings(),
-        planned.onNoRows(),
-        dimensions.subList(0, addingColumns));
+        ? LateScan.of(
+            output, new LateQuery(pushdown, conditions, joins, withScalars), scalars, dimensions)
+        : PlanCopies.withTable(conditions.relation(), new ValueCountsTable(pushdown), output);
   }
 }

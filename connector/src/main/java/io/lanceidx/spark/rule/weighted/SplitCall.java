@@ -1,6 +1,6 @@
 package io.lanceidx.spark.rule.weighted;
 
-import io.lanceidx.spark.rule.catalyst.Catalyst;
+import io.lanceidx.spark.compat.Catalyst;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;

@@ -4,15 +4,17 @@ import static java.util.Objects.requireNonNull;
 
 import io.lanceidx.core.Outcome;
 import io.lanceidx.core.aggregate.IndexAggregateEvaluator;
+import io.lanceidx.core.plan.AggregateRequest.Use;
 import io.lanceidx.core.query.Aggregate;
+import io.lanceidx.core.query.AggregateQuery;
 import io.lanceidx.core.query.GroupKey;
 import io.lanceidx.core.query.Grouping;
 import io.lanceidx.core.query.NeededDetail;
 import io.lanceidx.core.value.ColumnType;
+import io.lanceidx.spark.compat.Catalyst;
 import io.lanceidx.spark.read.PartialLayout;
-import io.lanceidx.spark.rule.catalyst.Catalyst;
-import io.lanceidx.spark.rule.translate.KeyFinder;
-import io.lanceidx.spark.rule.translate.OperandTranslator;
+import io.lanceidx.spark.translate.KeyFinder;
+import io.lanceidx.spark.translate.OperandTranslator;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -101,7 +103,9 @@ final class ValueCounts {
 
     Set<Aggregate> aggregates = new LinkedHashSet<>();
     folded.values().forEach(call -> aggregates.addAll(call.aggregates()));
-    if (groupKeys.isEmpty() && demand.shape() != Demand.Shape.UNGROUPED && !aggregates.isEmpty()) {
+    if (groupKeys.isEmpty()
+        && !(demand.use() == Use.ANSWER && demand.groups().isEmpty())
+        && !aggregates.isEmpty()) {
       aggregates.add(Aggregate.COUNT_ROWS); // The one group exists even if its MIN finds nothing.
     }
     this.folds = List.copyOf(aggregates);
@@ -120,16 +124,23 @@ final class ValueCounts {
   }
 
   /**
-   * The same demand for a reader that gives the final answer, and so can count distinct values
-   * itself.
+   * The same demand for one reader that gives the final answer, and so can count distinct values
+   * itself. Empty if that takes Spark.
    */
-  Outcome<ValueCounts> withDistinctCounts() {
-    return of(
-        keys,
-        demand,
-        call ->
-            Optional.ofNullable(folded.get(call))
-                .or(() -> FoldedCall.ofDistinctCount(call, keys.conditions())));
+  Optional<ValueCounts> whole() {
+    if (demand.use() != Use.ANSWER) {
+      return Optional.empty();
+    }
+    return (branches.isEmpty()
+            ? Optional.of(this)
+            : of(
+                    keys,
+                    demand,
+                    call ->
+                        Optional.ofNullable(folded.get(call))
+                            .or(() -> FoldedCall.ofDistinctCount(call, keys.conditions())))
+                .toOptional())
+        .filter(ValueCounts::hasOneRowAGroup);
   }
 
   private static Outcome<ValueCounts> of(
@@ -221,17 +232,16 @@ final class ValueCounts {
    * Whether a reader that merges all its rows gives exactly one for each of the aggregate's groups.
    * The engine groups by stored value, so it takes Spark to merge -0.0 into 0.0.
    */
-  boolean hasOneRowAGroup() {
+  private boolean hasOneRowAGroup() {
     Set<Optional<GroupKey>> whole =
         demand.groups().stream().map(keys::wholeKeyOf).collect(Collectors.toSet());
     return branches.isEmpty()
-        && demand.shape().isWhole()
         && whole.equals(groupKeys.stream().map(Optional::of).collect(Collectors.toSet()))
         && groupKeys.stream().noneMatch(key -> key.type().isFloating());
   }
 
   /** The demand's groups and calls on a plan that gives these rows. */
-  WeightedRows over(LogicalPlan rows, WeightedRows.State state) {
+  WeightedRows over(LogicalPlan rows, AggregateQuery.Answer answer) {
     Map<GroupKey, Attribute> held = fieldsOf(0, groupKeys);
     return new WeightedRows(
         rows,
@@ -240,18 +250,17 @@ final class ValueCounts {
             .map(
                 call ->
                     folded.containsKey(call)
-                        ? result(folded.get(call), state)
+                        ? result(folded.get(call), answer)
                         : result(requireNonNull(counted.get(call))))
-            .toList(),
-        state);
+            .toList());
   }
 
-  private Expression result(FoldedCall call, WeightedRows.State state) {
+  private Expression result(FoldedCall call, AggregateQuery.Answer answer) {
     List<Integer> fields = layout.fieldsOfGrouping().get(branches.size());
     List<Expression> results = new ArrayList<>();
     for (Aggregate fold : call.aggregates()) {
       Attribute field = output.get(fields.get(groupKeys.size() + folds.indexOf(fold)));
-      results.add(state == WeightedRows.State.FINAL ? field : FoldedCall.merged(fold, field));
+      results.add(answer == AggregateQuery.Answer.FINAL ? field : FoldedCall.merged(fold, field));
     }
     return call.form().apply(results);
   }

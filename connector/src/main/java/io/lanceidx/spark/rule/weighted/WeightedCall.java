@@ -2,8 +2,8 @@ package io.lanceidx.spark.rule.weighted;
 
 import io.lanceidx.core.Outcome;
 import io.lanceidx.core.query.NeededDetail;
-import io.lanceidx.spark.rule.catalyst.Catalyst;
-import io.lanceidx.spark.rule.catalyst.PlanCopies;
+import io.lanceidx.spark.compat.Catalyst;
+import io.lanceidx.spark.compat.PlanCopies;
 import java.util.List;
 import java.util.function.UnaryOperator;
 import org.apache.spark.sql.catalyst.expressions.And;

@@ -1,8 +1,9 @@
 package io.lanceidx.spark.rule.weighted;
 
 import io.lanceidx.core.Outcome;
-import io.lanceidx.spark.rule.catalyst.Catalyst;
-import io.lanceidx.spark.rule.catalyst.PlanCopies;
+import io.lanceidx.core.plan.AggregateRequest.Use;
+import io.lanceidx.spark.compat.Catalyst;
+import io.lanceidx.spark.compat.PlanCopies;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -54,7 +55,7 @@ record WeightedExpand(Expand expand, WeightedRelation child) implements Weighted
                           inlined.conjuncts(),
                           inlined.additions(),
                           given,
-                          demand.shape().withMoreGroups()))
+                          demand.use() == Use.ANSWER ? Use.MERGE : demand.use()))
                   .map(rows -> repeat(rows, varying, groups, demand.groups().size()));
             });
   }
@@ -84,8 +85,7 @@ record WeightedExpand(Expand expand, WeightedRelation child) implements Weighted
     return new WeightedRows(
         PlanCopies.withSets(expand, sets, output, rows.plan()),
         rows.groups().subList(0, kept),
-        rows.results(),
-        rows.state());
+        rows.results());
   }
 
   @Override

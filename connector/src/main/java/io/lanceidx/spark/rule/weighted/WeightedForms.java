@@ -1,9 +1,9 @@
 package io.lanceidx.spark.rule.weighted;
 
-import static io.lanceidx.spark.rule.catalyst.Catalyst.cast;
+import static io.lanceidx.spark.compat.Catalyst.cast;
 import static java.util.Objects.requireNonNull;
 
-import io.lanceidx.spark.rule.catalyst.Catalyst;
+import io.lanceidx.spark.compat.Catalyst;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

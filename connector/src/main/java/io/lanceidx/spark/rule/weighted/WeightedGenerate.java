@@ -2,8 +2,8 @@ package io.lanceidx.spark.rule.weighted;
 
 import io.lanceidx.core.Outcome;
 import io.lanceidx.core.query.GroupKey;
-import io.lanceidx.spark.rule.catalyst.Catalyst;
-import io.lanceidx.spark.rule.catalyst.PlanCopies;
+import io.lanceidx.spark.compat.Catalyst;
+import io.lanceidx.spark.compat.PlanCopies;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
@@ -44,7 +44,7 @@ record WeightedGenerate(Generate generate, WeightedRelation child) implements We
 
   private Outcome<WeightedRows> onWeightedRows(Demand demand) {
     return demand.additions().isEmpty()
-        ? Sifting.above(this, demand).orElseGet(() -> regrouped(demand))
+        ? ResidualFilter.above(this, demand).orElseGet(() -> regrouped(demand))
         : Outcome.declined("a list is exploded above a generator");
   }
 

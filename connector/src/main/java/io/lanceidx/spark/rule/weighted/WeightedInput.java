@@ -2,7 +2,7 @@ package io.lanceidx.spark.rule.weighted;
 
 import io.lanceidx.core.Outcome;
 import io.lanceidx.core.query.NeededDetail;
-import io.lanceidx.spark.rule.catalyst.Catalyst;
+import io.lanceidx.spark.compat.Catalyst;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -35,7 +35,7 @@ record WeightedInput(
     Map<AggregateExpression, Expression> partials,
     Expression weight) {
 
-  /** {@code rest} has the conjuncts, the additions and the shape to ask with. */
+  /** {@code rest} has the conjuncts, the additions and the use to ask with. */
   static Outcome<WeightedInput> of(WeightedRelation relation, InputRequest request, Demand rest) {
     return relation
         .rowsFor(
@@ -45,7 +45,7 @@ record WeightedInput(
                 rest.conjuncts(),
                 rest.additions(),
                 rest.given(),
-                rest.shape()))
+                rest.use()))
         .require(
             rows ->
                 rows.results().stream()

@@ -2,8 +2,8 @@ package io.lanceidx.spark.rule.weighted;
 
 import io.lanceidx.core.Outcome;
 import io.lanceidx.core.query.NeededDetail;
-import io.lanceidx.spark.rule.catalyst.Catalyst;
-import io.lanceidx.spark.rule.catalyst.PlanCopies;
+import io.lanceidx.spark.compat.Catalyst;
+import io.lanceidx.spark.compat.PlanCopies;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -48,7 +48,7 @@ record WeightedJoin(Join join, JoinSide left, JoinSide right) implements Weighte
     return (lookedUp.refusal().isEmpty() || !demand.additions().isEmpty())
         ? lookedUp.mapRefusal(
             any -> "a list is exploded above a join that the scan can't do itself")
-        : Sifting.above(this, demand).orElseGet(() -> joiningGroups(demand));
+        : ResidualFilter.above(this, demand).orElseGet(() -> joiningGroups(demand));
   }
 
   /** The larger table is the one to look keys up from. */

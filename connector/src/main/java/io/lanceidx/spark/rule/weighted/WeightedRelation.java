@@ -1,8 +1,9 @@
 package io.lanceidx.spark.rule.weighted;
 
 import io.lanceidx.core.Outcome;
+import io.lanceidx.spark.compat.Catalyst;
+import io.lanceidx.spark.compat.PrivateApi;
 import io.lanceidx.spark.read.TableRead;
-import io.lanceidx.spark.rule.catalyst.Catalyst;
 import java.util.Comparator;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -55,13 +56,13 @@ public sealed interface WeightedRelation
               .flatMap(WeightedRelation::of)
           : of(filter.child()).map(child -> new WeightedFilter(filter.condition(), child));
     }
-    if (plan instanceof Expand expand) {
+    if (plan instanceof Expand expand && PrivateApi.EXPAND_COPIES.isUsable()) {
       return of(expand.child()).map(child -> new WeightedExpand(expand, child));
     }
-    if (plan instanceof Generate generate) {
+    if (plan instanceof Generate generate && PrivateApi.GENERATE_COPIES.isUsable()) {
       return of(generate.child()).map(child -> new WeightedGenerate(generate, child));
     }
-    if (plan instanceof Join join) {
+    if (plan instanceof Join join && PrivateApi.JOIN_COPIES.isUsable()) {
       return WeightedJoin.of(join);
     }
     if (plan instanceof Union union) {

@@ -1,22 +1,22 @@
 package io.lanceidx.spark.rule.weighted;
 
 import io.lanceidx.core.Outcome;
-import io.lanceidx.core.plan.AggregatePlan;
+import io.lanceidx.core.plan.AggregateRequest;
+import io.lanceidx.core.plan.PushdownMode;
+import io.lanceidx.core.plan.Strategy;
 import io.lanceidx.core.query.AggregateQuery;
 import io.lanceidx.core.query.Filter;
 import io.lanceidx.core.query.GroupKey;
 import io.lanceidx.core.query.Grouping;
-import io.lanceidx.spark.options.PushdownMode;
+import io.lanceidx.spark.compat.Catalyst;
+import io.lanceidx.spark.compat.PlanCopies;
 import io.lanceidx.spark.read.AggregatePushdown;
 import io.lanceidx.spark.read.LanceTable;
 import io.lanceidx.spark.read.RowScan;
 import io.lanceidx.spark.read.TableRead;
-import io.lanceidx.spark.read.ValueCountsTable;
-import io.lanceidx.spark.rule.catalyst.Catalyst;
-import io.lanceidx.spark.rule.catalyst.PlanCopies;
-import io.lanceidx.spark.rule.translate.BucketFinder;
-import io.lanceidx.spark.rule.translate.Conditions;
-import io.lanceidx.spark.rule.translate.KeyFinder;
+import io.lanceidx.spark.translate.BucketFinder;
+import io.lanceidx.spark.translate.Conditions;
+import io.lanceidx.spark.translate.KeyFinder;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
@@ -25,7 +25,6 @@ import org.apache.spark.sql.RowFactory;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.plans.logical.LocalRelation;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import org.apache.spark.sql.catalyst.plans.logical.Repartition;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanRelation;
 
@@ -87,7 +86,7 @@ record WeightedScan(DataSourceV2Relation relation, LanceTable table) implements 
             inputs ->
                 inputs.left().isEmpty()
                     ? rowsFor(demand, read, conditions, inputs)
-                    : Sifting.of(this, demand.withConjuncts(inputs.taken()), inputs.left()));
+                    : ResidualFilter.of(this, demand.withConjuncts(inputs.taken()), inputs.left()));
   }
 
   private Outcome<WeightedRows> rowsFor(
@@ -117,7 +116,7 @@ record WeightedScan(DataSourceV2Relation relation, LanceTable table) implements 
             .toList();
     List<io.lanceidx.core.query.Aggregate> aggregates =
         demand.calls().stream().flatMap(call -> conditions.aggregateOf(call).stream()).toList();
-    return demand.shape().isWhole()
+    return demand.use() == AggregateRequest.Use.ANSWER
             && keys.size() == demand.groups().size()
             && aggregates.size() == demand.calls().size()
         ? Optional.of(new Grouping(keys, aggregates))
@@ -138,11 +137,10 @@ record WeightedScan(DataSourceV2Relation relation, LanceTable table) implements 
     return new WeightedRows(
         oneRow,
         List.of(),
-        Collections.nCopies(demand.calls().size(), Catalyst.literal(read.snapshot().liveRows())),
-        WeightedRows.State.FINAL);
+        Collections.nCopies(demand.calls().size(), Catalyst.literal(read.snapshot().liveRows())));
   }
 
-  /** Both forms use the same columns in the same detail, so one plan serves either. */
+  /** All forms use the same columns in the same detail, so one strategy serves any of them. */
   private Outcome<WeightedRows> plan(
       TableRead read,
       ScanInputs inputs,
@@ -150,83 +148,33 @@ record WeightedScan(DataSourceV2Relation relation, LanceTable table) implements 
       Optional<Grouping> plain,
       Demand demand) {
     Filter filter = read.filterWith(inputs.conjuncts());
-    AggregateQuery query =
-        new AggregateQuery(filter, counts.groupings(), AggregateQuery.OnNoRows.NOTHING);
-    AggregatePlan plan = read.planner().plan(query);
-    if (!plan.tasks().servesFromIndexes(Conditions.columnsNeedingIndexes(filter))) {
-      return Outcome.declined("no index answers a part of the filter " + filter);
-    }
-    Optional<AggregatePushdown> offered =
-        plain.flatMap(
-            grouping ->
-                AggregatePushdown.of(read, new AggregateQuery(filter, List.of(grouping)), plan)
-                    .toOptional());
-    if (offered.isPresent()) {
-      WeightedRows.State state =
-          offered.get().output() == AggregatePushdown.Output.COMPLETE
-              ? WeightedRows.State.OFFERED_WHOLE
-              : WeightedRows.State.PARTIAL;
-      return Outcome.accepted(
-          new WeightedRows(
-              PlanCopies.withTable(relation, table.answering(offered.get())),
-              demand.groups(),
-              List.copyOf(demand.calls()),
-              state));
-    }
-    if (plan.whyRowsAreBetter().isPresent()) {
-      return demand.shape() == Demand.Shape.REPEATED
-              && !inputs.hasLateParts()
-              && counts.hasOneRowAGroup()
-              && AggregatePushdown.completesRepeats(read, plan)
-          ? Outcome.accepted(finalRows(read, query.ofRepeatedGroups(), plan, counts, inputs))
-          : Outcome.declined(plan.whyRowsAreBetter().get());
-    }
-    if (demand.shape() == Demand.Shape.INPUT && !plan.saves()) {
-      return Outcome.declined("grouping the rows would hardly make them fewer");
-    }
-    Optional<ValueCounts> whole =
-        AggregatePushdown.completesSmallWork(read, plan)
-            ? counts.withDistinctCounts().toOptional()
-            : Optional.of(counts).filter(any -> AggregatePushdown.completesInPasses(read, plan));
-    if (whole.filter(ValueCounts::hasOneRowAGroup).isPresent()) {
-      return Outcome.accepted(
-          finalRows(
-              read,
-              new AggregateQuery(filter, whole.get().groupings()),
-              plan,
-              whole.get(),
-              inputs));
-    }
-    AggregatePushdown partial =
-        new AggregatePushdown(read, query, plan, AggregatePushdown.Output.PARTIAL);
-    return Outcome.accepted(
-        counts.over(gathered(scanOf(partial, counts, inputs), plan), WeightedRows.State.PARTIAL));
-  }
-
-  private WeightedRows finalRows(
-      TableRead read,
-      AggregateQuery query,
-      AggregatePlan plan,
-      ValueCounts counts,
-      ScanInputs inputs) {
-    AggregatePushdown complete =
-        new AggregatePushdown(read, query, plan, AggregatePushdown.Output.COMPLETE);
-    return counts.over(scanOf(complete, counts, inputs), WeightedRows.State.FINAL);
-  }
-
-  private LogicalPlan scanOf(AggregatePushdown pushdown, ValueCounts counts, ScanInputs inputs) {
-    ValueCountsTable rows =
-        new ValueCountsTable(pushdown, counts.layout(), inputs.hasLateParts() ? inputs : null);
-    return inputs.feeding(PlanCopies.withTable(relation, rows, counts.output()));
-  }
-
-  /**
-   * Few rows go to one task, where Spark needs no further shuffle for any grouping or DISTINCT,
-   * whatever {@code spark.sql.shuffle.partitions} says.
-   */
-  private static LogicalPlan gathered(LogicalPlan scan, AggregatePlan plan) {
-    return plan.shape() == AggregatePlan.Shape.SHUFFLED
-        ? scan
-        : new Repartition(1, plan.tasks().partitions().size() > 1, scan);
+    AggregateQuery weighted =
+        new AggregateQuery(filter, counts.groupings(), AggregateQuery.Answer.WEIGHTED);
+    Optional<ValueCounts> whole = counts.whole();
+    return read.planner()
+        .plan(new AggregateRequest(weighted, whole.map(ValueCounts::groupings), demand.use()))
+        .pushed()
+        .map(
+            strategy -> {
+              Optional<AggregatePushdown> offered =
+                  plain.flatMap(
+                      grouping ->
+                          AggregatePushdown.offered(read, filter, grouping, strategy).toOptional());
+              if (offered.isPresent()) {
+                return new WeightedRows(
+                    PlanCopies.withTable(relation, table.answering(offered.get())),
+                    demand.groups(),
+                    List.copyOf(demand.calls()));
+              }
+              ValueCounts form = strategy instanceof Strategy.Final ? whole.orElseThrow() : counts;
+              AggregateQuery query =
+                  strategy instanceof Strategy.Final
+                      ? new AggregateQuery(filter, form.groupings(), AggregateQuery.Answer.FINAL)
+                      : weighted;
+              LogicalPlan scan =
+                  inputs.scanOf(
+                      new AggregatePushdown(read, query, strategy, form.layout()), form.output());
+              return form.over(OnePartition.ofScan(scan, strategy), query.answer());
+            });
   }
 }

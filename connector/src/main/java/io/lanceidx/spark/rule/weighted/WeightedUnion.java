@@ -1,7 +1,7 @@
 package io.lanceidx.spark.rule.weighted;
 
 import io.lanceidx.core.Outcome;
-import io.lanceidx.spark.rule.catalyst.Catalyst;
+import io.lanceidx.spark.compat.Catalyst;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -55,7 +55,7 @@ record WeightedUnion(Union union, List<Optional<WeightedRelation>> relations)
             part.references().nonEmpty()
                 && part.references().subsetOf(columns)
                 && (demand.given().isEmpty() || part instanceof Attribute);
-    return Sifting.above(this, demand)
+    return ResidualFilter.above(this, demand)
         .orElseGet(
             () ->
                 regrouping

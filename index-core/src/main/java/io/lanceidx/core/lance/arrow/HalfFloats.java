@@ -1,6 +1,6 @@
 package io.lanceidx.core.lance.arrow;
 
-import io.lanceidx.core.lance.LanceRuntime;
+import io.lanceidx.core.lance.runtime.LanceRuntime;
 import java.io.IOException;
 import java.lang.reflect.Method;
 import java.util.Arrays;

@@ -1,6 +1,5 @@
 package io.lanceidx.core.lance.manifest;
 
-import io.lanceidx.core.lance.Datasets;
 import io.lanceidx.core.table.Deletions;
 import io.lanceidx.core.table.Fragment;
 import java.io.IOException;
@@ -22,7 +21,7 @@ import org.lance.ipc.LanceScanner;
 import org.lance.ipc.ScanOptions;
 
 /** Lists a table's fragments. */
-public final class ManifestFragments {
+final class ManifestFragments {
   private ManifestFragments() {}
 
   static List<Fragment> of(Dataset dataset, Version version) {
@@ -32,7 +31,7 @@ public final class ManifestFragments {
     return dataset.getFragments().stream().map(fragment -> of(fragment.metadata())).toList();
   }
 
-  public static Fragment of(FragmentMetadata fragment) {
+  private static Fragment of(FragmentMetadata fragment) {
     return new Fragment(
         fragment.getId(),
         Math.toIntExact(fragment.getPhysicalRows()),
@@ -93,7 +92,7 @@ public final class ManifestFragments {
     } catch (Exception error) {
       throw new IllegalStateException(error.getMessage(), error);
     }
-    String name = "as of " + Datasets.committedAt(version);
+    String name = "as of " + version.getDataTime().toInstant();
     List<Fragment> fragments = new ArrayList<>();
 
     for (var entry : offsets.entrySet()) {

@@ -1,18 +1,21 @@
 package io.lanceidx.core.lance.manifest;
 
 import io.lanceidx.core.LanceIdxException;
+import io.lanceidx.core.cache.ReadCache;
 import io.lanceidx.core.format.ManifestFile;
 import io.lanceidx.core.history.LateAppends;
 import io.lanceidx.core.history.ManifestHistory;
 import io.lanceidx.core.history.MemWalShards;
 import io.lanceidx.core.io.FailedReadException;
-import io.lanceidx.core.lance.Datasets;
+import io.lanceidx.core.io.Failures;
+import io.lanceidx.core.lance.runtime.Datasets;
 import io.lanceidx.core.table.Column;
 import io.lanceidx.core.table.Fragment;
 import io.lanceidx.core.table.IndexSegment;
 import io.lanceidx.core.table.Snapshot;
 import io.lanceidx.core.table.TableLocation;
 import io.lanceidx.core.table.TableVersion;
+import io.lanceidx.core.table.VersionId;
 import io.lanceidx.core.value.Value;
 import java.util.List;
 import java.util.Map;
@@ -32,15 +35,19 @@ final class SnapshotReader {
   private final Dataset dataset;
   private final TableLocation location;
   private final Version version;
+  private final VersionId id;
+  private final ReadCache cache;
   private List<Index> listed = List.of();
   private @Nullable ManifestFile manifest;
   private Map<String, Integer> spoiledColumns = Map.of();
   private Optional<String> failedRead = Optional.empty();
 
-  SnapshotReader(Dataset dataset, TableLocation location, Version version) {
+  SnapshotReader(Dataset dataset, VersionId id, ReadCache cache) {
     this.dataset = dataset;
-    this.location = location;
-    this.version = version;
+    this.id = id;
+    this.location = id.location();
+    this.version = dataset.getVersion();
+    this.cache = cache;
   }
 
   Snapshot read() {
@@ -61,7 +68,7 @@ final class SnapshotReader {
         new TableVersion(
             location,
             version.getId(),
-            Datasets.committedAt(version),
+            id.committedAt(),
             schema.type(),
             version.getManifestSummary().getTotalFilesSize() / storedRows,
             dataset.hasStableRowIds(),
@@ -101,8 +108,7 @@ final class SnapshotReader {
   }
 
   private void readManifestBytes() {
-    ManifestHistory history =
-        ManifestHistory.of(location, Datasets.committedAt(version)).orElse(null);
+    ManifestHistory history = ManifestHistory.of(id, cache).orElse(null);
     if (history == null) {
       return;
     }
@@ -120,7 +126,7 @@ final class SnapshotReader {
       listed = dataset.getIndexes();
     } catch (Exception error) { // Native code throws IOException without declaring it.
       failedRead =
-          Optional.of("its indexes can't be listed (" + Datasets.describe(location, error) + ")");
+          Optional.of("its indexes can't be listed (" + Failures.describe(location, error) + ")");
     }
   }
 }

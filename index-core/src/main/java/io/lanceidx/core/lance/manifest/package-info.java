@@ -1,4 +1,4 @@
-/** Finds a table's version, and describes it as a {@code Snapshot}. */
+/** Finds a table's versions, and describes each as a {@code Snapshot}. */
 @NullMarked
 package io.lanceidx.core.lance.manifest;
 

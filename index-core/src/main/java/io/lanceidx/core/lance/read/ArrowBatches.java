@@ -27,7 +27,7 @@ import org.apache.arrow.vector.types.pojo.ArrowType;
 final class ArrowBatches implements BatchStream {
   private static final ArrowType.Int INT64 = new ArrowType.Int(64, true);
 
-  private final DataReader source;
+  private final DatasetReader source;
   private final AutoCloseable scanner;
   private final ArrowReader reader;
   private final Projection projection;
@@ -42,7 +42,7 @@ final class ArrowBatches implements BatchStream {
   private int loaded;
 
   ArrowBatches(
-      DataReader source,
+      DatasetReader source,
       AutoCloseable scanner,
       ArrowReader reader,
       Projection projection,
@@ -124,7 +124,8 @@ final class ArrowBatches implements BatchStream {
           data.writeBytes(blob);
           ends[position] = data.size();
         };
-    if (SharedBlobs.of(source.table(), column)
+    if (source
+        .sharedBlobs(column)
         .filter(
             shared ->
                 descriptors.fetch(shared, root.getVector(Column.ROW_ADDRESS.root()), rows, keep))

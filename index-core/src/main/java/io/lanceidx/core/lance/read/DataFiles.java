@@ -23,7 +23,7 @@ final class DataFiles {
   private DataFiles() {}
 
   /** The caller closes it. Only top-level scalars are looked for. */
-  static Optional<LanceFile> holding(
+  static Optional<OpenFile> holding(
       TableVersion table, FragmentMetadata fragment, List<Column> columns) {
     if (!columns.stream()
         .allMatch(
@@ -59,11 +59,11 @@ final class DataFiles {
     return Optional.empty();
   }
 
-  private static Optional<LanceFile> open(
-      TableVersion table, DataFile entry, Predicate<LanceFile> fits) {
+  private static Optional<OpenFile> open(
+      TableVersion table, DataFile entry, Predicate<OpenFile> fits) {
     try {
-      LanceFile file =
-          LanceFile.openIfWhole(
+      OpenFile file =
+          OpenFile.openIfWhole(
                   table.location(), "data/" + entry.getPath(), entry.getFileSizeBytes())
               .orElse(null);
       if (file == null) {
@@ -88,7 +88,7 @@ final class DataFiles {
    * innermost.
    */
   private static boolean holds(
-      LanceFile file, List<Integer> ids, Column column, TableVersion table) {
+      OpenFile file, List<Integer> ids, Column column, TableVersion table) {
     int position = ids.indexOf(table.fieldIds().get(column.path()));
     List<Field> fields = file.fields();
     List<Field> before =

@@ -2,6 +2,7 @@ package io.lanceidx.core.lance.read;
 
 import static java.util.Objects.requireNonNull;
 
+import io.lanceidx.core.cache.ReadCache;
 import io.lanceidx.core.format.ManifestFile;
 import io.lanceidx.core.format.Proto;
 import io.lanceidx.core.history.ManifestHistory;
@@ -34,8 +35,8 @@ final class SharedBlobs {
   }
 
   /** Empty if the table shares no files. */
-  static Optional<SharedBlobs> of(TableVersion table, Column column) {
-    return ManifestHistory.of(table.location(), table.committedAt())
+  static Optional<SharedBlobs> of(TableVersion table, Column column, ReadCache cache) {
+    return ManifestHistory.of(table.id(), cache)
         .map(history -> history.existing(table.version()))
         .filter(manifest -> manifest.content().getBasesCount() > 0)
         .map(manifest -> new SharedBlobs(table.location(), manifest, column.root()));

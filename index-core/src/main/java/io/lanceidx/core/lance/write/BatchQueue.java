@@ -1,6 +1,6 @@
 package io.lanceidx.core.lance.write;
 
-import io.lanceidx.core.lance.LanceRuntime;
+import io.lanceidx.core.lance.runtime.LanceRuntime;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.util.ArrayList;

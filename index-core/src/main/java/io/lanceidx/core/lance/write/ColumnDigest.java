@@ -23,7 +23,7 @@ import org.apache.arrow.vector.dictionary.DictionaryProvider;
  * A hash of one column's values in order, however they are cut into batches or given dictionary
  * codes.
  */
-final class ColumnDigest {
+public final class ColumnDigest {
   private static final long ODD_MULTIPLIER = 0x9E3779B97F4A7C15L;
 
   /** Outside the range of the lengths and hashes that stand for other values. */
@@ -32,19 +32,19 @@ final class ColumnDigest {
   private final CRC32C checksum = new CRC32C();
   private long hash;
 
-  void add(FieldVector batch, DictionaryProvider dictionaries) {
+  public void add(FieldVector batch, DictionaryProvider dictionaries) {
     add(batch, dictionaries, field -> true);
   }
 
   /** Leaves out the fields of structs that don't pass the test. */
-  void add(FieldVector batch, DictionaryProvider dictionaries, Predicate<FieldVector> counts) {
+  public void add(FieldVector batch, DictionaryProvider dictionaries, Predicate<FieldVector> counts) {
     IntConsumer values = new Walk(dictionaries, counts).nullable(batch);
     for (int row = 0; row < batch.getValueCount(); row++) {
       values.accept(row);
     }
   }
 
-  boolean matches(ColumnDigest other) {
+  public boolean matches(ColumnDigest other) {
     return hash == other.hash;
   }
 

@@ -1,15 +1,19 @@
 package io.lanceidx.core.lance.write;
 
 import io.lanceidx.core.io.FailedReadException;
+import io.lanceidx.core.io.Failures;
 import io.lanceidx.core.io.S3Settings;
-import io.lanceidx.core.lance.Datasets;
-import io.lanceidx.core.lance.LanceRuntime;
 import io.lanceidx.core.lance.arrow.HalfFloats;
+import io.lanceidx.core.lance.read.OpenFile;
+import io.lanceidx.core.lance.runtime.LanceRuntime;
+import io.lanceidx.core.storage.StagedFragments;
+import io.lanceidx.core.storage.WriteTarget;
 import io.lanceidx.core.table.TableLocation;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.dictionary.DictionaryProvider;
 import org.apache.arrow.vector.ipc.ArrowReader;
@@ -38,12 +42,12 @@ public final class FragmentWriter implements AutoCloseable {
 
   private @Nullable StreamWrite stream;
 
-  public FragmentWriter(WriteTarget target, int mostRowsPerFile) {
+  FragmentWriter(WriteTarget target, int mostRowsPerFile) {
     this(target, new DictionaryProvider.MapDictionaryProvider(), mostRowsPerFile);
   }
 
   /** All batches share the dictionaries, which the caller keeps. */
-  FragmentWriter(WriteTarget target, DictionaryProvider dictionaries, int mostRowsPerFile) {
+  public FragmentWriter(WriteTarget target, DictionaryProvider dictionaries, int mostRowsPerFile) {
     this.dictionaries = dictionaries;
     this.target = target;
     this.mostRowsPerFile = mostRowsPerFile;
@@ -87,7 +91,7 @@ public final class FragmentWriter implements AutoCloseable {
         StagedFragments files = ending.finish();
         files.requireWhole(target.location()); // To open a file that is cut short aborts the JVM.
         digests.entrySet().removeIf(column -> readsBack(files, column.getKey(), column.getValue()));
-        written.add(files.withSpoiled(digests.keySet()));
+        written.add(new StagedFragments(files.fragments(), Set.copyOf(digests.keySet())));
         digests.clear();
       }
     }
@@ -112,15 +116,15 @@ public final class FragmentWriter implements AutoCloseable {
           found.add(batches.getVectorSchemaRoot().getVector(0), batches);
         }
       } catch (Exception error) { // Native code throws IOException without declaring it.
-        if (Datasets.fileProblem(table, error) instanceof FailedReadException) {
-          throw Datasets.failure(
+        if (OpenFile.problemOf(table, error) instanceof FailedReadException) {
+          throw Failures.failure(
               "Can't check what was written to Lance table " + table, table, error);
         }
         LOG.info(
             "Column {} of {} can't be read back: {}",
             column,
             file,
-            Datasets.describe(table, error));
+            Failures.describe(table, error));
         return false;
       }
     }

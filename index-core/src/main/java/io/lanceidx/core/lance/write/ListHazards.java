@@ -1,5 +1,9 @@
 package io.lanceidx.core.lance.write;
 
+import io.lanceidx.core.lance.arrow.StoredSchema;
+import io.lanceidx.core.storage.FileFormat;
+import io.lanceidx.core.storage.ListLayout;
+import io.lanceidx.core.storage.WriteTarget;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -32,7 +36,7 @@ import org.apache.arrow.vector.types.pojo.Schema;
  *       elements. So a file ends before its second page would begin.
  * </ul>
  */
-final class ListHazards {
+public final class ListHazards {
   private static final int CHUNK_ELEMENTS = 4096;
 
   /** With the elements, that leaves a chunk well within its count and its 32 KB. */
@@ -108,14 +112,14 @@ final class ListHazards {
 
   ListHazards(WriteTarget target) {
     this.target = target;
-    this.schema = target.schema();
+    this.schema = StoredSchema.of(target);
     this.columns = columnsAtRisk(schema, target.format());
     columns.stream()
         .filter(column -> target.layoutOf(column) == ListLayout.WITHOUT_CHUNKS)
         .forEach(withoutChunks::add);
   }
 
-  static List<String> columnsAtRisk(Schema schema, FileFormat format) {
+  public static List<String> columnsAtRisk(Schema schema, FileFormat format) {
     return format == FileFormat.V2_0
         ? List.of()
         : schema.getFields().stream().filter(ListHazards::holdsList).map(Field::getName).toList();

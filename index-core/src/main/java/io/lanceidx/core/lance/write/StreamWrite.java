@@ -1,9 +1,11 @@
 package io.lanceidx.core.lance.write;
 
 import io.lanceidx.core.LanceIdxException;
+import io.lanceidx.core.io.Failures;
 import io.lanceidx.core.io.S3Settings;
-import io.lanceidx.core.lance.Datasets;
-import io.lanceidx.core.lance.LanceRuntime;
+import io.lanceidx.core.lance.runtime.LanceRuntime;
+import io.lanceidx.core.storage.StagedFragments;
+import io.lanceidx.core.storage.WriteTarget;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
@@ -60,7 +62,7 @@ final class StreamWrite implements AutoCloseable {
       throw cancelled();
     } catch (ExecutionException failure) {
       Exception error = failure.getCause() instanceof Exception cause ? cause : failure;
-      throw Datasets.failure(failed(), target.location(), error);
+      throw Failures.failure(failed(), target.location(), error);
     }
   }
 
@@ -74,7 +76,7 @@ final class StreamWrite implements AutoCloseable {
     BufferAllocator allocator = LanceRuntime.allocator();
     try (ArrowArrayStream stream = ArrowArrayStream.allocateNew(allocator)) {
       Data.exportArrayStream(allocator, queue, stream);
-      return new StagedFragments(
+      return FragmentForms.of(
           Fragment.write()
               .datasetUri(target.location().uri())
               .storageOptions(S3Settings.lanceOptions(target.location()))

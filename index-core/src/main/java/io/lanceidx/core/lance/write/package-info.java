@@ -1,4 +1,4 @@
-/** Writes data files and indexes, and commits them behind the guards that lance-core lacks. */
+/** Streams batches into data files, around the faults of lance-core's writer. */
 @NullMarked
 package io.lanceidx.core.lance.write;
 

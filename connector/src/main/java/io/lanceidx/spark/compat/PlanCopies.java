@@ -1,0 +1,162 @@
+package io.lanceidx.spark.compat;
+
+import java.lang.reflect.Constructor;
+import java.lang.reflect.Parameter;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.NamedExpression;
+import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
+import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
+import org.apache.spark.sql.catalyst.plans.logical.CreateTableAsSelect;
+import org.apache.spark.sql.catalyst.plans.logical.Expand;
+import org.apache.spark.sql.catalyst.plans.logical.Generate;
+import org.apache.spark.sql.catalyst.plans.logical.Join;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.Sort;
+import org.apache.spark.sql.catalyst.plans.logical.TableSpec;
+import org.apache.spark.sql.connector.catalog.Table;
+import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
+import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanRelation;
+import scala.Option;
+
+/**
+ * Copies of Catalyst nodes with some parts replaced. Their constructors differ between Spark
+ * versions, so a copy goes by the parameters' names, and keeps all other arguments.
+ */
+public final class PlanCopies {
+  private static final ClassValue<List<String>> PARAMETERS =
+      new ClassValue<>() {
+        @Override
+        protected List<String> computeValue(Class<?> type) {
+          return Arrays.stream(constructorOf(type).getParameters())
+              .map(Parameter::getName)
+              .toList();
+        }
+      };
+
+  private PlanCopies() {}
+
+  public static LogicalPlan withTable(DataSourceV2Relation relation, Table table) {
+    return copy(relation, Map.of("table", table));
+  }
+
+  public static LogicalPlan withTable(
+      DataSourceV2Relation relation, Table table, List<? extends Attribute> output) {
+    return copy(relation, Map.of("table", table, "output", Catalyst.seq(output)));
+  }
+
+  /** A scan that Spark has built, as one of another table. */
+  public static LogicalPlan withTable(DataSourceV2ScanRelation built, Table table) {
+    return copy(built, Map.of("relation", withTable(built.relation(), table)));
+  }
+
+  public static Aggregate withResults(
+      Aggregate aggregate, List<NamedExpression> results, LogicalPlan child) {
+    return (Aggregate)
+        copy(aggregate, Map.of("aggregateExpressions", Catalyst.seq(results), "child", child));
+  }
+
+  /** {@code sets} has one list of expressions for each copy of a row. */
+  public static LogicalPlan withSets(
+      Expand expand, List<List<Expression>> sets, List<Attribute> output, LogicalPlan child) {
+    return copy(
+        expand,
+        Map.of(
+            "projections",
+            Catalyst.seq(sets.stream().map(Catalyst::seq).toList()),
+            "output",
+            Catalyst.seq(output),
+            "child",
+            child));
+  }
+
+  public static LogicalPlan withInputs(
+      Join join, LogicalPlan left, LogicalPlan right, Option<Expression> condition) {
+    return copy(join, Map.of("left", left, "right", right, "condition", condition));
+  }
+
+  public static LogicalPlan withWriteOption(CreateTableAsSelect create, String flag) {
+    return copy(create, Map.of("writeOptions", Catalyst.with(create.writeOptions(), flag, "true")));
+  }
+
+  /** For a {@code CREATE} or a {@code REPLACE}. */
+  public static LogicalPlan withSettings(
+      LogicalPlan statement,
+      TableSpec spec,
+      scala.collection.immutable.Map<String, String> properties,
+      scala.collection.immutable.Map<String, String> options) {
+    return copy(
+        statement,
+        Map.of(
+            "tableSpec",
+            construct(
+                TableSpec.class,
+                argumentsOf(spec, Map.of("properties", properties, "options", options)))));
+  }
+
+  public static LogicalPlan withinPartitions(Sort sort) {
+    return copy(sort, Map.of("global", false));
+  }
+
+  /** It passes on all columns of the new child. */
+  public static LogicalPlan withGenerator(
+      Generate generate, Expression generator, LogicalPlan child) {
+    return copy(
+        generate,
+        Map.of(
+            "generator",
+            generator,
+            "unrequiredChildIndex",
+            Catalyst.seq(List.of()),
+            "child",
+            child));
+  }
+
+  /** The call of another function, without its FILTER clause. */
+  public static Expression withUnfilteredFunction(AggregateExpression call, Expression function) {
+    return call.makeCopy(
+        argumentsOf(call, Map.of("aggregateFunction", function, "filter", Option.empty())));
+  }
+
+  public static LogicalPlan withChild(LogicalPlan parent, LogicalPlan child) {
+    return parent.withNewChildren(Catalyst.seq(List.of(child)));
+  }
+
+  /** Whether the class's constructor has these parameters. */
+  static boolean has(Class<?> type, String... parameters) {
+    return PARAMETERS.get(type).containsAll(List.of(parameters));
+  }
+
+  /** That of a Scala class itself, which has the most parameters. */
+  static Constructor<?> constructorOf(Class<?> type) {
+    return Collections.max(
+        List.of(type.getConstructors()), Comparator.comparingInt(Constructor::getParameterCount));
+  }
+
+  static <T> T construct(Class<T> type, Object[] arguments) {
+    try {
+      return type.cast(constructorOf(type).newInstance(arguments));
+    } catch (ReflectiveOperationException failure) {
+      throw new IllegalStateException("Can't make Spark's " + type.getSimpleName(), failure);
+    }
+  }
+
+  private static LogicalPlan copy(LogicalPlan node, Map<String, Object> changes) {
+    return node.makeCopy(argumentsOf(node, changes));
+  }
+
+  private static Object[] argumentsOf(scala.Product node, Map<String, Object> changes) {
+    List<String> names = PARAMETERS.get(node.getClass());
+    if (!names.containsAll(changes.keySet())) {
+      throw new NoSuchFieldError(node.getClass().getName() + " lacks one of " + changes.keySet());
+    }
+    Object[] arguments = new Object[node.productArity()];
+    Arrays.setAll(arguments, at -> changes.getOrDefault(names.get(at), node.productElement(at)));
+    return arguments;
+  }
+}

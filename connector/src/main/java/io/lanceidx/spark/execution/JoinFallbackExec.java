@@ -1,0 +1,67 @@
+package io.lanceidx.spark.execution;
+
+import io.lanceidx.spark.compat.CustomExec;
+import java.util.List;
+import org.apache.spark.rdd.RDD;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.Repartition;
+import org.apache.spark.sql.catalyst.plans.physical.Partitioning;
+import org.apache.spark.sql.catalyst.plans.physical.SinglePartition$;
+import org.apache.spark.sql.catalyst.plans.physical.UnknownPartitioning;
+import org.apache.spark.sql.execution.SparkPlan;
+
+/** Runs a {@link JoinFallback}. */
+public final class JoinFallbackExec extends CustomExec {
+  private static final long serialVersionUID = 1L;
+
+  private final SparkPlan child;
+  private final DimensionBudget budget;
+
+  public JoinFallbackExec(SparkPlan child, DimensionBudget budget) {
+    this.child = child;
+    this.budget = budget;
+  }
+
+  /** The child has collected its dimensions by the time that it has its RDD. */
+  @Override
+  public RDD<InternalRow> doExecute() {
+    RDD<InternalRow> rows = budget.isSpent() ? null : child.execute();
+    if (rows != null && !budget.isSpent()) {
+      return rows;
+    }
+    LogicalPlan fallback =
+        isOnePartition() ? new Repartition(1, true, budget.fallback()) : budget.fallback();
+    fallback.setAnalyzed();
+    SparkSession session = session();
+    return session
+        .sessionState()
+        .executePlan(fallback, session.sessionState().executePlan$default$2())
+        .toRdd();
+  }
+
+  @Override
+  public Partitioning outputPartitioning() {
+    return isOnePartition() ? SinglePartition$.MODULE$ : new UnknownPartitioning(0);
+  }
+
+  private boolean isOnePartition() {
+    return child.outputPartitioning() instanceof SinglePartition$;
+  }
+
+  @Override
+  protected List<Object> arguments() {
+    return List.of(child, budget);
+  }
+
+  @Override
+  protected List<SparkPlan> inputs() {
+    return List.of(child);
+  }
+
+  @Override
+  protected SparkPlan withInputs(List<SparkPlan> inputs) {
+    return new JoinFallbackExec(inputs.get(0), budget);
+  }
+}

@@ -1,5 +1,0 @@
-/** Translates Catalyst expressions to the engine's filters and keys. */
-@NullMarked
-package io.lanceidx.spark.rule.translate;
-
-import org.jspecify.annotations.NullMarked;

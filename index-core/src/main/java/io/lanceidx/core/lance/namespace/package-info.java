@@ -1,5 +1,0 @@
-/** Finds, makes and drops the tables of a folder by their names. */
-@NullMarked
-package io.lanceidx.core.lance.namespace;
-
-import org.jspecify.annotations.NullMarked;

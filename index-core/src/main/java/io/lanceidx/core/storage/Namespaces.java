@@ -1,0 +1,17 @@
+package io.lanceidx.core.storage;
+
+import io.lanceidx.core.table.TableLocation;
+import java.util.List;
+
+/** Adds to the entries of a directory namespace. Lance sees to it that no two get one id. */
+public interface Namespaces {
+  void createNamespace(TableLocation root, List<String> id);
+
+  /** Lance chooses the table's folder. */
+  void declareTable(TableLocation root, List<String> id);
+
+  void registerTable(TableLocation root, List<String> id, String folder);
+
+  /** The names of the folders {@code NAME.lance} at the top. */
+  List<String> foldersAtTop(TableLocation root);
+}
