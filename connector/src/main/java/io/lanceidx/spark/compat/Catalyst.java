@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.And;
@@ -58,6 +59,21 @@ public final class Catalyst {
   public static <V> scala.collection.immutable.Map<String, V> with(
       scala.collection.immutable.Map<String, V> map, String key, V value) {
     return (scala.collection.immutable.Map<String, V>) map.<V>updated(key, value);
+  }
+
+  /** The plans among a node's arguments, and in those that are lists. */
+  static <T> scala.collection.immutable.List<T> childrenAmong(
+      List<Object> arguments, Class<T> plan) {
+    return seq(
+        arguments.stream()
+            .flatMap(
+                each ->
+                    each instanceof scala.collection.Seq<?> items
+                        ? list(items).stream()
+                        : Stream.of(each))
+            .filter(plan::isInstance)
+            .map(plan::cast)
+            .toList());
   }
 
   /** Whether the plan reads the previous step of a recursive query. Spark 3.5 lacks the class. */

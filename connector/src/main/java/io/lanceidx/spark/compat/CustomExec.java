@@ -12,42 +12,51 @@ import org.jspecify.annotations.Nullable;
 public abstract class CustomExec extends SparkPlan {
   private static final long serialVersionUID = 1L;
 
-  /** What its constructor was given, in order. Spark copies a node by passing them again. */
-  protected abstract List<Object> arguments();
+  private final List<Object> arguments;
+  private final scala.collection.immutable.List<SparkPlan> children;
 
-  protected abstract List<SparkPlan> inputs();
+  /**
+   * All that the subclass's constructor was given, in order, its children included. Spark copies a
+   * node by passing them again.
+   */
+  protected CustomExec(Object... arguments) {
+    this.arguments = List.of(arguments);
+    this.children = Catalyst.childrenAmong(this.arguments, SparkPlan.class);
+  }
 
-  protected abstract SparkPlan withInputs(List<SparkPlan> inputs);
+  protected final SparkPlan child() {
+    return children.head();
+  }
 
   @Override
   public scala.collection.immutable.List<Attribute> output() {
-    return inputs().get(0).output().toList();
+    return child().output().toList();
   }
 
   @Override
   public final scala.collection.immutable.List<SparkPlan> children() {
-    return Catalyst.seq(inputs());
+    return children;
   }
 
   @SuppressWarnings({"MissingOverride", "AmbiguousMethodReference"}) // The form of Scala 2.12.
-  public final SparkPlan withNewChildrenInternal(scala.collection.IndexedSeq<SparkPlan> children) {
-    return withInputs(List.copyOf(Catalyst.list(children)));
+  public final SparkPlan withNewChildrenInternal(scala.collection.IndexedSeq<SparkPlan> others) {
+    return legacyWithNewChildren(others.toList());
   }
 
   @SuppressWarnings("MissingOverride") // The form of Scala 2.13.
   public final SparkPlan withNewChildrenInternal(
-      scala.collection.immutable.IndexedSeq<SparkPlan> children) {
-    return withInputs(List.copyOf(Catalyst.list(children)));
+      scala.collection.immutable.IndexedSeq<SparkPlan> others) {
+    return legacyWithNewChildren(others.toList());
   }
 
   @Override
   public final int productArity() {
-    return arguments().size();
+    return arguments.size();
   }
 
   @Override
   public final Object productElement(int position) {
-    return arguments().get(position);
+    return arguments.get(position);
   }
 
   @Override
@@ -57,13 +66,11 @@ public abstract class CustomExec extends SparkPlan {
 
   @Override
   public final boolean equals(@Nullable Object other) {
-    return other instanceof CustomExec node
-        && canEqual(node)
-        && arguments().equals(node.arguments());
+    return other instanceof CustomExec node && canEqual(node) && arguments.equals(node.arguments);
   }
 
   @Override
   public final int hashCode() {
-    return arguments().hashCode();
+    return arguments.hashCode();
   }
 }

@@ -1,58 +1,48 @@
 package io.lanceidx.spark.compat;
 
 import java.util.List;
-import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import org.apache.spark.sql.catalyst.plans.logical.Statistics;
+import org.apache.spark.sql.execution.SparkPlan;
 import org.jspecify.annotations.Nullable;
 
-/**
- * What Scala generates for a logical node, for ours. By default they give the rows of their first
- * child.
- */
+/** The same as {@link CustomExec}, for a logical node. */
 public abstract class CustomPlan extends LogicalPlan {
-  /** What its constructor was given, in order. Spark copies a node by passing them again. */
-  protected abstract List<Object> arguments();
+  private final List<Object> arguments;
+  private final scala.collection.immutable.List<LogicalPlan> children;
 
-  protected abstract List<LogicalPlan> inputs();
-
-  protected abstract LogicalPlan withInputs(List<LogicalPlan> inputs);
-
-  @Override
-  public Statistics stats() {
-    return inputs().get(0).stats();
+  protected CustomPlan(Object... arguments) {
+    this.arguments = List.of(arguments);
+    this.children = Catalyst.childrenAmong(this.arguments, LogicalPlan.class);
   }
 
-  @Override
-  public scala.collection.immutable.List<Attribute> output() {
-    return inputs().get(0).output().toList();
-  }
+  /** The node that runs it, on these plans of its children. */
+  public abstract SparkPlan toPhysical(List<SparkPlan> children);
 
   @Override
   public final scala.collection.immutable.List<LogicalPlan> children() {
-    return Catalyst.seq(inputs());
+    return children;
   }
 
   @SuppressWarnings({"MissingOverride", "AmbiguousMethodReference"}) // The form of Scala 2.12.
   public final LogicalPlan withNewChildrenInternal(
-      scala.collection.IndexedSeq<LogicalPlan> children) {
-    return withInputs(List.copyOf(Catalyst.list(children)));
+      scala.collection.IndexedSeq<LogicalPlan> others) {
+    return legacyWithNewChildren(others.toList());
   }
 
   @SuppressWarnings("MissingOverride") // The form of Scala 2.13.
   public final LogicalPlan withNewChildrenInternal(
-      scala.collection.immutable.IndexedSeq<LogicalPlan> children) {
-    return withInputs(List.copyOf(Catalyst.list(children)));
+      scala.collection.immutable.IndexedSeq<LogicalPlan> others) {
+    return legacyWithNewChildren(others.toList());
   }
 
   @Override
   public final int productArity() {
-    return arguments().size();
+    return arguments.size();
   }
 
   @Override
   public final Object productElement(int position) {
-    return arguments().get(position);
+    return arguments.get(position);
   }
 
   @Override
@@ -62,13 +52,11 @@ public abstract class CustomPlan extends LogicalPlan {
 
   @Override
   public final boolean equals(@Nullable Object other) {
-    return other instanceof CustomPlan node
-        && canEqual(node)
-        && arguments().equals(node.arguments());
+    return other instanceof CustomPlan node && canEqual(node) && arguments.equals(node.arguments);
   }
 
   @Override
   public final int hashCode() {
-    return arguments().hashCode();
+    return arguments.hashCode();
   }
 }

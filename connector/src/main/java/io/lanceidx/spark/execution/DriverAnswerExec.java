@@ -16,25 +16,23 @@ import org.apache.spark.sql.execution.SparkPlan;
 public final class DriverAnswerExec extends CustomExec {
   private static final long serialVersionUID = 1L;
 
-  private final SparkPlan child;
-
   public DriverAnswerExec(SparkPlan child) {
-    this.child = child;
+    super(child);
   }
 
   @Override
   public InternalRow[] executeCollect() {
-    return first(Integer.MAX_VALUE).orElseGet(child::executeCollect);
+    return first(Integer.MAX_VALUE).orElseGet(child()::executeCollect);
   }
 
   /** This is how Spark runs a scalar subquery. */
   @Override
   public InternalRow[] executeTake(int rows) {
-    return first(rows).orElseGet(() -> child.executeTake(rows));
+    return first(rows).orElseGet(() -> child().executeTake(rows));
   }
 
   private Optional<InternalRow[]> first(int most) {
-    return DriverRun.of(child)
+    return DriverRun.of(child())
         .map(rows -> asUnsafeRows(rows.subList(0, Math.min(most, rows.size()))));
   }
 
@@ -46,26 +44,11 @@ public final class DriverAnswerExec extends CustomExec {
 
   @Override
   public RDD<InternalRow> doExecute() {
-    return child.execute();
+    return child().execute();
   }
 
   @Override
   public String nodeName() {
     return "AnswerOnDriver";
-  }
-
-  @Override
-  protected List<Object> arguments() {
-    return List.of(child);
-  }
-
-  @Override
-  protected List<SparkPlan> inputs() {
-    return List.of(child);
-  }
-
-  @Override
-  protected SparkPlan withInputs(List<SparkPlan> inputs) {
-    return new DriverAnswerExec(inputs.get(0));
   }
 }

@@ -5,6 +5,7 @@ import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Statistics;
+import org.apache.spark.sql.execution.SparkPlan;
 import scala.Option;
 
 /**
@@ -12,16 +13,15 @@ import scala.Option;
  * scans read nothing, and this node runs the aggregate as Spark had planned it.
  */
 public final class JoinFallback extends CustomPlan {
-  /** All columns of the child, so that Spark prunes none: the other plan gives them all. */
-  private final scala.collection.immutable.List<Attribute> used;
-
-  private final LogicalPlan child;
   private final DimensionBudget budget;
 
+  /**
+   * {@code used} has all columns of the child, so that Spark prunes none: the other plan gives them
+   * all.
+   */
   public JoinFallback(
       scala.collection.Seq<Attribute> used, LogicalPlan child, DimensionBudget budget) {
-    this.used = used.toList();
-    this.child = child;
+    super(used, child, budget);
     this.budget = budget;
   }
 
@@ -40,32 +40,23 @@ public final class JoinFallback extends CustomPlan {
     return below instanceof LateScan late && late.lacksBudget() ? late.with(budget) : below;
   }
 
-  DimensionBudget budget() {
-    return budget;
+  @Override
+  public SparkPlan toPhysical(List<SparkPlan> children) {
+    return new JoinFallbackExec(children.get(0), budget);
+  }
+
+  @Override
+  public scala.collection.immutable.List<Attribute> output() {
+    return children().head().output().toList();
   }
 
   /** A child that has read nothing must not make the rows look few enough to broadcast. */
   @Override
   public Statistics stats() {
-    Statistics own = child.stats();
+    Statistics own = children().head().stats();
     return budget.isSpent()
         ? own.copy(
             scala.math.BigInt.apply(Long.MAX_VALUE), Option.empty(), own.attributeStats(), false)
         : own;
-  }
-
-  @Override
-  protected List<Object> arguments() {
-    return List.of(used, child, budget);
-  }
-
-  @Override
-  protected List<LogicalPlan> inputs() {
-    return List.of(child);
-  }
-
-  @Override
-  protected LogicalPlan withInputs(List<LogicalPlan> inputs) {
-    return new JoinFallback(used, inputs.get(0), budget);
   }
 }

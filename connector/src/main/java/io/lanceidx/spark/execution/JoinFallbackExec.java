@@ -1,7 +1,6 @@
 package io.lanceidx.spark.execution;
 
 import io.lanceidx.spark.compat.CustomExec;
-import java.util.List;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -16,18 +15,17 @@ import org.apache.spark.sql.execution.SparkPlan;
 public final class JoinFallbackExec extends CustomExec {
   private static final long serialVersionUID = 1L;
 
-  private final SparkPlan child;
   private final DimensionBudget budget;
 
   public JoinFallbackExec(SparkPlan child, DimensionBudget budget) {
-    this.child = child;
+    super(child, budget);
     this.budget = budget;
   }
 
   /** The child has collected its dimensions by the time that it has its RDD. */
   @Override
   public RDD<InternalRow> doExecute() {
-    RDD<InternalRow> rows = budget.isSpent() ? null : child.execute();
+    RDD<InternalRow> rows = budget.isSpent() ? null : child().execute();
     if (rows != null && !budget.isSpent()) {
       return rows;
     }
@@ -47,21 +45,6 @@ public final class JoinFallbackExec extends CustomExec {
   }
 
   private boolean isOnePartition() {
-    return child.outputPartitioning() instanceof SinglePartition$;
-  }
-
-  @Override
-  protected List<Object> arguments() {
-    return List.of(child, budget);
-  }
-
-  @Override
-  protected List<SparkPlan> inputs() {
-    return List.of(child);
-  }
-
-  @Override
-  protected SparkPlan withInputs(List<SparkPlan> inputs) {
-    return new JoinFallbackExec(inputs.get(0), budget);
+    return child().outputPartitioning() instanceof SinglePartition$;
   }
 }

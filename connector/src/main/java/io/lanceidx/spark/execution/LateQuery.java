@@ -11,6 +11,7 @@ import io.lanceidx.spark.compat.Catalyst;
 import io.lanceidx.spark.read.AggregatePushdown;
 import io.lanceidx.spark.read.AggregateScan;
 import io.lanceidx.spark.translate.Conditions;
+import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -24,11 +25,15 @@ import org.apache.spark.sql.catalyst.expressions.Literal;
  * An aggregate query whose filter waits for the rows of dimensions and the values of subqueries.
  * Two that look alike may get different ones, and so are never equal.
  */
-public final class LateQuery {
-  private final AggregatePushdown planned;
-  private final Conditions conditions;
-  private final List<DimensionKeys> joins;
-  private final List<Expression> tests;
+public final class LateQuery implements Serializable {
+  private static final long serialVersionUID = 1L;
+
+  // Spark's generated code can carry a plan to executors, which use none of this.
+  private final transient AggregatePushdown planned;
+  private final transient Conditions conditions;
+  private final transient List<DimensionKeys> joins;
+  private final transient List<Expression> tests;
+  private final String description;
 
   /**
    * The query's late tests are numbered through both lists.
@@ -47,6 +52,10 @@ public final class LateQuery {
     this.conditions = conditions;
     this.joins = List.copyOf(joins);
     this.tests = List.copyOf(tests);
+    this.description =
+        planned.read().snapshot().table().location()
+            + " "
+            + new AggregateScan(planned).description();
   }
 
   public AggregatePushdown planned() {
@@ -89,8 +98,6 @@ public final class LateQuery {
 
   @Override
   public String toString() {
-    return planned.read().snapshot().table().location()
-        + " "
-        + new AggregateScan(planned).description();
+    return description;
   }
 }

@@ -19,7 +19,6 @@ public final class LateScan extends CustomPlan {
   /** The scalar subqueries, and then every column of the dimensions, so that Spark prunes none. */
   private final scala.collection.immutable.List<Expression> used;
 
-  private final scala.collection.immutable.List<LogicalPlan> dimensions;
   private final DimensionBudget budget;
 
   public LateScan(
@@ -28,10 +27,11 @@ public final class LateScan extends CustomPlan {
       scala.collection.Seq<Expression> used,
       scala.collection.Seq<LogicalPlan> dimensions,
       DimensionBudget budget) {
+    super(output, query, used, dimensions, budget);
     this.output = output.toList();
     this.query = query;
     this.used = used.toList();
-    this.dimensions = dimensions.toList();
+
     this.budget = budget;
   }
 
@@ -58,14 +58,15 @@ public final class LateScan extends CustomPlan {
   /** Whether it has dimensions, and no budget for them yet. */
   @SuppressWarnings("ReferenceEquality")
   boolean lacksBudget() {
-    return dimensions.nonEmpty() && budget == DimensionBudget.NONE;
+    return children().nonEmpty() && budget == DimensionBudget.NONE;
   }
 
   LateScan with(DimensionBudget shared) {
-    return new LateScan(output, query, used, dimensions, shared);
+    return new LateScan(output, query, used, children(), shared);
   }
 
-  SparkPlan toPhysical(List<SparkPlan> plannedDimensions) {
+  @Override
+  public SparkPlan toPhysical(List<SparkPlan> plannedDimensions) {
     List<Expression> scalars =
         Catalyst.list(used).stream().filter(input -> !(input instanceof Attribute)).toList();
     return new LateScanExec(
@@ -85,20 +86,5 @@ public final class LateScan extends CustomPlan {
   @Override
   public Statistics stats() {
     return Catalyst.statistics(query.planned().mostRows(), Long.BYTES + schema().defaultSize());
-  }
-
-  @Override
-  protected List<Object> arguments() {
-    return List.of(output, query, used, dimensions, budget);
-  }
-
-  @Override
-  protected List<LogicalPlan> inputs() {
-    return Catalyst.list(dimensions);
-  }
-
-  @Override
-  protected LogicalPlan withInputs(List<LogicalPlan> inputs) {
-    return new LateScan(output, query, used, Catalyst.seq(inputs), budget);
   }
 }

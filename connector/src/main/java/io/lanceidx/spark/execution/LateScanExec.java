@@ -4,7 +4,6 @@ import io.lanceidx.core.cost.SmallWork;
 import io.lanceidx.spark.compat.Catalyst;
 import io.lanceidx.spark.compat.CustomExec;
 import io.lanceidx.spark.read.AggregateScan;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import org.apache.spark.rdd.RDD;
@@ -26,9 +25,9 @@ public final class LateScanExec extends CustomExec {
   private static final long serialVersionUID = 1L;
 
   private final scala.collection.immutable.List<Attribute> output;
-  private final transient LateQuery query;
+  private final LateQuery query;
   private final scala.collection.immutable.List<Expression> scalars;
-  private final scala.collection.immutable.List<SparkPlan> dimensions;
+
   private final DimensionBudget budget;
   private scala.collection.immutable.@Nullable Map<String, SQLMetric> metrics;
   private transient @Nullable AggregateScan bound;
@@ -39,10 +38,11 @@ public final class LateScanExec extends CustomExec {
       scala.collection.Seq<Expression> scalars,
       scala.collection.Seq<SparkPlan> dimensions,
       DimensionBudget budget) {
+    super(output, query, scalars, dimensions, budget);
     this.output = output.toList();
     this.query = query;
     this.scalars = scalars.toList();
-    this.dimensions = dimensions.toList();
+
     this.budget = budget;
   }
 
@@ -64,7 +64,9 @@ public final class LateScanExec extends CustomExec {
     synchronized (query) {
       if (bound == null) {
         List<List<InternalRow>> rows =
-            inputs().stream().flatMap(dimension -> budget.collect(dimension).stream()).toList();
+            Catalyst.list(children()).stream()
+                .flatMap(dimension -> budget.collect(dimension).stream())
+                .toList();
         Object[] values =
             Catalyst.list(scalars).stream()
                 .map(scalar -> scalar.eval(InternalRow.empty()))
@@ -91,21 +93,5 @@ public final class LateScanExec extends CustomExec {
   @Override
   public AttributeSet producedAttributes() {
     return outputSet();
-  }
-
-  /** A copy that was sent to an executor has no query. */
-  @Override
-  protected List<Object> arguments() {
-    return Arrays.asList(output, query, scalars, dimensions, budget);
-  }
-
-  @Override
-  protected List<SparkPlan> inputs() {
-    return Catalyst.list(dimensions);
-  }
-
-  @Override
-  protected SparkPlan withInputs(List<SparkPlan> inputs) {
-    return new LateScanExec(output, query, scalars, Catalyst.seq(inputs), budget);
   }
 }

@@ -1,7 +1,6 @@
 package io.lanceidx.spark.execution;
 
 import io.lanceidx.spark.compat.CustomExec;
-import java.util.List;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.plans.physical.Partitioning;
@@ -16,35 +15,18 @@ import org.apache.spark.sql.execution.SparkPlan;
 public final class OneTaskExec extends CustomExec {
   private static final long serialVersionUID = 1L;
 
-  private final SparkPlan child;
-
   public OneTaskExec(SparkPlan child) {
-    this.child = child;
+    super(child);
   }
 
   @Override
   public RDD<InternalRow> doExecute() {
-    RDD<InternalRow> rows = child.execute();
-    return rows.getNumPartitions() == 1 ? rows : new CoalesceExec(1, child).execute();
+    RDD<InternalRow> rows = child().execute();
+    return rows.getNumPartitions() == 1 ? rows : new CoalesceExec(1, child()).execute();
   }
 
   @Override
   public Partitioning outputPartitioning() {
     return SinglePartition$.MODULE$;
-  }
-
-  @Override
-  protected List<Object> arguments() {
-    return List.of(child);
-  }
-
-  @Override
-  protected List<SparkPlan> inputs() {
-    return List.of(child);
-  }
-
-  @Override
-  protected SparkPlan withInputs(List<SparkPlan> inputs) {
-    return new OneTaskExec(inputs.get(0));
   }
 }

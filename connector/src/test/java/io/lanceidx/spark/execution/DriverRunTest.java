@@ -78,7 +78,8 @@ class DriverRunTest {
 
   private Optional<List<InternalRow>> run(Duration time, long bytes) {
     DriverAnswerExec answer = (DriverAnswerExec) query.queryExecution().executedPlan();
-    return new DriverRun(time, bytes).rowsOf(DriverSteps.of(answer.inputs().get(0)).orElseThrow());
+    return new DriverRun(time, bytes)
+        .rowsOf(DriverSteps.of(answer.children().head()).orElseThrow());
   }
 
   private long rowsReported() {

@@ -4,46 +4,94 @@ import io.lanceidx.core.group.Fold;
 import io.lanceidx.core.query.Aggregate;
 import io.lanceidx.core.query.GroupKey;
 import io.lanceidx.core.query.NeededDetail;
+import io.lanceidx.core.query.Operator;
+import io.lanceidx.core.query.ValueTest;
 import io.lanceidx.core.value.ColumnType;
+import io.lanceidx.core.value.Numbers;
 import java.util.Optional;
 
 /**
  * How one aggregate is answered: from the value counts of its column, or as a fold of numbers
  * inside the kernel. The planner and the operator both ask it, so they can't disagree.
  */
-public interface IndexAggregateEvaluator {
-  static IndexAggregateEvaluator of(Aggregate aggregate) {
+public record IndexAggregateEvaluator(Aggregate aggregate) {
+  /** No table has enough rows to overflow an exact sum of this many digits. */
+  private static final int EXACT_DIGITS = 38;
+
+  public static IndexAggregateEvaluator of(Aggregate aggregate) {
+    return new IndexAggregateEvaluator(aggregate);
+  }
+
+  /** What tells rows apart for this aggregate. Only for a plain column. */
+  public Optional<GroupKey> input() {
     return switch (aggregate.kind()) {
-      case COUNT_ROWS -> new CountRowsEvaluator();
-      case COUNT_VALUES -> new CountValuesEvaluator(aggregate.operand());
-      case COUNT_DISTINCT -> new CountDistinctEvaluator(aggregate.column());
-      case MIN -> new ExtremeEvaluator(aggregate.operand(), NeededDetail.LEAST);
-      case MAX -> new ExtremeEvaluator(aggregate.operand(), NeededDetail.GREATEST);
-      case SUM -> new SumEvaluator(aggregate.operand());
-      case EXACT_SUM -> new ExactSumEvaluator(aggregate.operand());
+      case COUNT_ROWS -> Optional.empty();
+      // Of a bitmap index, this reads only the posting of NULL.
+      case COUNT_VALUES ->
+          Optional.of(new GroupKey.ByTruth(new ValueTest.IsNull(aggregate.column())));
+      case COUNT_DISTINCT, MIN, MAX, SUM, EXACT_SUM ->
+          Optional.of(new GroupKey.ByValue(aggregate.column()));
     };
   }
 
-  /**
-   * What tells rows apart for this aggregate; nothing for {@code COUNT(*)}. Only for a plain
-   * column.
-   */
-  Optional<GroupKey> input();
-
   /** How much it needs to know about the values of its input. */
-  NeededDetail detail();
-
-  /** The fold that gives the same result, if there is one. */
-  Optional<Fold.Kind> fold();
-
-  /** Whether it works on a column of this type. */
-  default boolean supports(ColumnType type) {
-    return type.isOrdered();
+  public NeededDetail detail() {
+    return switch (aggregate.kind()) {
+      case COUNT_ROWS, COUNT_VALUES, SUM, EXACT_SUM -> NeededDetail.COUNTS;
+      case COUNT_DISTINCT -> NeededDetail.PRESENCE;
+      case MIN -> NeededDetail.LEAST;
+      case MAX -> NeededDetail.GREATEST;
+    };
   }
 
-  /** The type of its result. */
-  ColumnType resultType();
+  /** The fold that gives the same result, if there is one. */
+  public Optional<Fold.Kind> fold() {
+    return switch (aggregate.kind()) {
+      case COUNT_ROWS, COUNT_DISTINCT -> Optional.empty();
+      case COUNT_VALUES -> Optional.of(Fold.Kind.COUNT);
+      case MIN -> Optional.of(Fold.Kind.MIN);
+      case MAX -> Optional.of(Fold.Kind.MAX);
+      case SUM, EXACT_SUM -> Optional.of(Fold.Kind.SUM);
+    };
+  }
+
+  /** Whether it works on a column of this type. */
+  public boolean supports(ColumnType type) {
+    return switch (aggregate.kind()) {
+      case COUNT_ROWS, COUNT_VALUES, COUNT_DISTINCT, MIN, MAX -> type.isOrdered();
+      case SUM -> type.isIntegral() || type.isFloating();
+      case EXACT_SUM ->
+          type.isIntegral() || (type instanceof ColumnType.Decimal && Numbers.fitBits(type));
+    };
+  }
+
+  public ColumnType resultType() {
+    return switch (aggregate.kind()) {
+      case COUNT_ROWS, COUNT_VALUES, COUNT_DISTINCT -> ColumnType.Scalar.LONG;
+      case MIN, MAX -> aggregate.operand().type();
+      case SUM ->
+          aggregate.operand().type().isFloating()
+              ? ColumnType.Scalar.DOUBLE
+              : ColumnType.Scalar.LONG;
+      case EXACT_SUM ->
+          new ColumnType.Decimal(
+              EXACT_DIGITS,
+              aggregate.operand().type() instanceof ColumnType.Decimal decimal
+                  ? decimal.scale()
+                  : 0);
+    };
+  }
 
   /** The state of a group that has no rows yet. */
-  PartialState newState();
+  public PartialState newState() {
+    return switch (aggregate.kind()) {
+      case COUNT_ROWS -> new PartialState.RowCount();
+      case COUNT_VALUES -> new PartialState.ValueCount();
+      case COUNT_DISTINCT -> new DistinctValues();
+      case MIN -> new PartialState.Extreme(Operator.LESS);
+      case MAX -> new PartialState.Extreme(Operator.GREATER);
+      case SUM -> new PartialState.Sum(aggregate.operand().type());
+      case EXACT_SUM -> new PartialState.ExactSum();
+    };
+  }
 }

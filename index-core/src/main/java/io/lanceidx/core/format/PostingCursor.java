@@ -3,8 +3,6 @@ package io.lanceidx.core.format;
 import static io.lanceidx.core.format.Containers.WORDS;
 
 import io.lanceidx.core.table.Fragment;
-import java.util.Arrays;
-import java.util.function.IntConsumer;
 import java.util.function.LongConsumer;
 
 /**
@@ -135,12 +133,6 @@ public final class PostingCursor {
     if (posting.open(fragment, containers)) {
       forEachLow(sink);
     }
-  }
-
-  /** The same, one by one. */
-  public void forEachOffset(Posting posting, Fragment fragment, IntConsumer visitor) {
-    forEachBatch(
-        posting, fragment, (offsets, count) -> Arrays.stream(offsets, 0, count).forEach(visitor));
   }
 
   /** Visits every 64-bit row id of the posting, ascending. */

@@ -1,6 +1,5 @@
 package io.lanceidx.core.plan;
 
-
 /**
  * The tasks of an aggregate query, and what they give.
  *

@@ -96,8 +96,12 @@ class PostingFuzzTest {
 
     IntIterator expected = listed.getIntIterator();
     int[] wrong = {0};
-    cursor.forEachOffset(
-        posting, fragment, offset -> wrong[0] += offset == expected.next() ? 0 : 1);
+    cursor.forEachBatch(
+        posting,
+        fragment,
+        (offsets, count) ->
+            Arrays.stream(offsets, 0, count)
+                .forEach(offset -> wrong[0] += offset == expected.next() ? 0 : 1));
     assertThat(wrong[0]).isZero();
     assertThat(expected.hasNext()).isFalse();
   }

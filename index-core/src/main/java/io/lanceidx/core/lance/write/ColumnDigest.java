@@ -37,7 +37,8 @@ public final class ColumnDigest {
   }
 
   /** Leaves out the fields of structs that don't pass the test. */
-  public void add(FieldVector batch, DictionaryProvider dictionaries, Predicate<FieldVector> counts) {
+  public void add(
+      FieldVector batch, DictionaryProvider dictionaries, Predicate<FieldVector> counts) {
     IntConsumer values = new Walk(dictionaries, counts).nullable(batch);
     for (int row = 0; row < batch.getValueCount(); row++) {
       values.accept(row);
