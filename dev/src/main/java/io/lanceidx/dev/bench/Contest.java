@@ -2,6 +2,7 @@ package io.lanceidx.dev.bench;
 
 import io.lanceidx.dev.DevException;
 import io.lanceidx.dev.engine.Contender;
+import io.lanceidx.dev.report.Measurement;
 import io.lanceidx.dev.report.Results;
 import io.lanceidx.dev.report.Run;
 import io.lanceidx.dev.workload.Query;
@@ -47,7 +48,13 @@ record Contest(
     }
     String heap = choice.heap().or(options::heap).orElse(workload.heap());
     String name = choice.workload() + (workload.rows() == 0 ? "" : "-" + workload.rows());
-    return new Contest(name + "-" + heap, workload, queries, contenders, heap, options);
+    return new Contest(
+        name + "-" + heap + (options.oneShot() ? "-one-shot" : ""),
+        workload,
+        queries,
+        contenders,
+        heap,
+        options);
   }
 
   /** A contender whose JVM fails, as for lack of heap, is listed as failed and the rest go on. */
@@ -69,10 +76,15 @@ record Contest(
               ClassPaths.of(contender),
               jvmOptions,
               contender == Contender.LANCE_SPARK ? ChildJvm.TWO_LANCE_THREADS : Map.of());
-      Trial trial =
-          new Trial(contender, workload, queries, settings, options.warmUp(), options.runs());
+
       try {
-        runs.add(jvm.call(trial, Run.class));
+        runs.add(
+            options.oneShot()
+                ? oneShots(jvm, contender, settings)
+                : jvm.call(
+                    new Trial(
+                        contender, workload, queries, settings, options.warmUp(), options.runs()),
+                    Run.class));
       } catch (DevException e) {
         System.err.println(e.getMessage());
         failed.add(contender);
@@ -81,9 +93,24 @@ record Contest(
     return new Results(title(), conditions(settings), runs, failed);
   }
 
+  private Run oneShots(ChildJvm jvm, Contender contender, Map<String, String> settings)
+      throws IOException, InterruptedException {
+    List<Measurement> measurements = new ArrayList<>();
+    for (Query query : queries) {
+      measurements.add(
+          jvm.call(new OneShot(contender, workload, query, settings), Measurement.class));
+    }
+    return new Run(contender, 0, 0, 0, measurements);
+  }
+
   private String title() {
     String rows = String.format(Locale.ROOT, "; %,d rows", workload.rows());
-    return workload.title() + (workload.rows() == 0 ? "" : rows) + "; " + heap + " heap";
+    return workload.title()
+        + (workload.rows() == 0 ? "" : rows)
+        + "; "
+        + heap
+        + " heap"
+        + (options.oneShot() ? "; each query as a job of its own" : "");
   }
 
   private String conditions(Map<String, String> settings) {

@@ -35,6 +35,7 @@ record Options(
     List<String> jvmOptions,
     Duration warmUp,
     int runs,
+    boolean oneShot,
     Path corpus,
     Path flights,
     Path out) {
@@ -44,12 +45,14 @@ record Options(
 
         WORKLOAD           A folder of dev/workloads (corpus). With @1g, it runs in that heap.
         ROWS               Another size for the generated tables, such as 5M or 500k.
-        --only A,B         Of lance-idx, partial, off, parquet, spark-cached, lance-spark, duckdb,
+                           For tpch and tpcds, the scale factor.
+        --only A,B         Of lance-idx, partial, off, parquet, spark-cached, comet, lance-spark, duckdb,
                            duckdb-loaded and floor.
         --queries A,B      Only the queries of these names.
         --heap SIZE        Each JVM's heap (8g, unless the workload names one).
         --warm-up SECONDS  Each query's warm-up (2). It is then timed for half as long.
         --runs COUNT       The least number of timed runs (3), rounded up to use each constant alike.
+        --one-shot         Runs each query once, in a JVM of its own, and times its tables' opening too.
         --conf KEY=VALUE   A setting for every Spark contender. May be repeated.
         --jvm OPTION       An option for every contender's JVM, such as a profiler. May be repeated.
         --corpus FOLDER    Where tables are kept ($LANCE_IDX_CORPUS, or dev/target/corpus).
@@ -67,6 +70,7 @@ record Options(
     OptionalLong rows = OptionalLong.empty();
     List<String> queries = new ArrayList<>();
     int runs = 3;
+    boolean oneShot = false;
     Set<Contender> only = new TreeSet<>();
     Optional<String> heap = Optional.empty();
     Map<String, String> settings = new TreeMap<>();
@@ -85,6 +89,7 @@ record Options(
                 .forEach(key -> only.add(Contender.named(key)));
         case "--queries" -> queries.addAll(List.of(value(word, rest, "[^-].*", "2,7").split(",")));
         case "--runs" -> runs = Integer.parseInt(value(word, rest, "[1-9]\\d{0,5}", "3"));
+        case "--one-shot" -> oneShot = true;
         case "--heap" -> heap = Optional.of(value(word, rest, HEAP, "1g"));
         case "--conf" -> {
           String[] setting = value(word, rest, "[^=]+=.*", "KEY=VALUE").split("=", 2);
@@ -126,6 +131,7 @@ record Options(
         jvmOptions,
         warmUp,
         runs,
+        oneShot,
         corpus,
         flights,
         out);

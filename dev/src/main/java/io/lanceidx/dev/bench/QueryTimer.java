@@ -17,9 +17,9 @@ import java.util.Map;
 import java.util.function.ToDoubleFunction;
 
 /**
- * Times one query by the rule that holds for every engine: a first run; then warm-up runs, at least
- * one, until a budget is spent; then whole cycles of the constants, at least one, until half that
- * budget is spent. So every engine's median is over the same constants in the same shares.
+ * Times one query by the rule that holds for every engine: a first run; then warm-up runs until a
+ * budget is spent; then whole cycles of the constants, at least one, until half that budget is
+ * spent. So every engine's median is over the same constants in the same shares.
  */
 final class QueryTimer {
   private final Engine engine;
@@ -50,9 +50,9 @@ final class QueryTimer {
 
   void warmUp(Duration budget) throws SQLException {
     long start = System.nanoTime();
-    do {
+    while (System.nanoTime() - start < budget.toNanos()) {
       runOnce();
-    } while (System.nanoTime() - start < budget.toNanos());
+    }
   }
 
   Measurement measure(Duration budget, int leastRuns, String route) throws SQLException {

@@ -17,6 +17,7 @@ public enum Contender {
   OFF("off", "lance-idx, pushdown off"),
   PARQUET("parquet", "Spark on Parquet"),
   SPARK_CACHED("spark-cached", "Spark, CACHE TABLE"),
+  COMET("comet", "Comet on Parquet"),
   LANCE_SPARK("lance-spark", "lance-spark"),
   DUCKDB("duckdb", "DuckDB on Parquet"),
   DUCKDB_LOADED("duckdb-loaded", "DuckDB, tables loaded"),
@@ -24,6 +25,17 @@ public enum Contender {
   FLOOR("floor", "Spark's floor");
 
   private static final String PUSHDOWN = "spark.lance_idx.aggregate_pushdown";
+
+  private static final Map<String, String> COMET_SETTINGS =
+      Map.of(
+          "spark.plugins",
+          "org.apache.spark.CometPlugin",
+          "spark.shuffle.manager",
+          "org.apache.spark.sql.comet.execution.shuffle.CometShuffleManager",
+          "spark.memory.offHeap.enabled",
+          "true",
+          "spark.memory.offHeap.size",
+          "6g");
 
   private final String key;
   private final String title;
@@ -68,6 +80,7 @@ public enum Contender {
       case OFF -> lance("lance-idx", merge(Map.of(PUSHDOWN, "off"), settings));
       case PARQUET -> parquet(Residence.FILES, settings);
       case SPARK_CACHED -> parquet(Residence.MEMORY, settings);
+      case COMET -> parquet(Residence.FILES, merge(COMET_SETTINGS, settings));
       case LANCE_SPARK -> lance("lance", settings);
       case DUCKDB -> new DuckDbEngine(Residence.FILES);
       case DUCKDB_LOADED -> new DuckDbEngine(Residence.MEMORY);

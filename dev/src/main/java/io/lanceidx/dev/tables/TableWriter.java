@@ -5,6 +5,7 @@ import io.lanceidx.dev.workload.Table;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Consumer;
@@ -13,6 +14,8 @@ import org.apache.arrow.memory.RootAllocator;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.types.DecimalType;
+import org.apache.spark.sql.types.StructField;
 import org.jspecify.annotations.Nullable;
 import org.lance.index.IndexOptions;
 import org.lance.index.IndexParams;
@@ -22,6 +25,14 @@ import org.lance.index.scalar.ScalarIndexParams;
 /** Writes the tables that are not there yet. An interrupted write leaves nothing at their paths. */
 public final class TableWriter {
   private static final long ROWS_PER_PARQUET_FILE = 5_000_000;
+
+  /**
+   * A generated table of more rows has a bitmap on each column that is no decimal and has few
+   * values.
+   */
+  private static final long MOST_UNINDEXED_ROWS = 500_000;
+
+  private static final long MOST_BITMAP_VALUES = 20_000;
 
   private final SparkSession spark;
 
@@ -33,12 +44,17 @@ public final class TableWriter {
 
   /** Writes the rows, builds the indexes, appends and deletes, in that order. */
   public void ensureLance(Table table) throws IOException {
+    if (table.generator() != null) {
+      ensureParquet(table);
+    } // The generator then runs only once.
     ensure(
         table.lance(),
         draft -> {
           Dataset<Row> rows = rows(table);
           append(without(rows, table.appended()), table, draft);
-          change(draft, lance -> table.indexes().forEach(index -> createIndex(lance, index)));
+          List<Table.Index> indexes =
+              table.generator() == null ? table.indexes() : bitmapsFor(rows);
+          change(draft, lance -> indexes.forEach(index -> createIndex(lance, index)));
           if (table.appended() != null) {
             append(rows.where(table.appended()), table, draft);
           }
@@ -70,11 +86,41 @@ public final class TableWriter {
     }
   }
 
+  private static List<Table.Index> bitmapsFor(Dataset<Row> rows) {
+    if (rows.count() <= MOST_UNINDEXED_ROWS) {
+      return List.of();
+    }
+    return Arrays.stream(rows.schema().fields())
+        .filter(column -> !(column.dataType() instanceof DecimalType))
+        .map(StructField::name)
+        .filter(
+            column ->
+                rows.select(column).limit(100_000).distinct().count() <= MOST_BITMAP_VALUES
+                    && rows.select(column).distinct().count() <= MOST_BITMAP_VALUES)
+        .map(column -> new Table.Index("bitmap", column))
+        .toList();
+  }
+
   private Dataset<Row> rows(Table table) {
+    Table.Generator generator = table.generator();
+    if (generator != null) {
+      return Files.exists(Path.of(table.parquet()))
+          ? inOrder(table.parquet())
+          : generator.benchmark().rows(spark, table.name(), generator.scale());
+    }
     table.views().stream()
         .filter(view -> !view.sql().isEmpty())
         .forEach(view -> spark.sql(view.sql()).createOrReplaceTempView(view.name()));
     return spark.table(table.name());
+  }
+
+  /** Spark would read the largest files first. */
+  private Dataset<Row> inOrder(String parquet) {
+    return Arrays.stream(spark.read().parquet(parquet).inputFiles())
+        .sorted()
+        .map(file -> spark.read().parquet(file))
+        .reduce(Dataset::union)
+        .orElseThrow();
   }
 
   private static Dataset<Row> without(Dataset<Row> rows, @Nullable String condition) {

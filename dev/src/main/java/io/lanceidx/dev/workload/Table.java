@@ -2,11 +2,14 @@ package io.lanceidx.dev.workload;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.lanceidx.dev.tables.Tpc;
 import java.io.Serializable;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.UUID;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,6 +20,8 @@ import org.jspecify.annotations.Nullable;
  * @param appended a condition on the rows that are written only after the indexes are built
  * @param deleted a condition on the rows that are deleted last, in SQL that Spark and Lance share
  * @param floor a query for a few rows of the same columns
+ * @param generator present for a table of a TPC benchmark, which has no SQL and chooses its own
+ *     indexes
  */
 public record Table(
     String name,
@@ -26,7 +31,8 @@ public record Table(
     List<Index> indexes,
     @Nullable String appended,
     @Nullable String deleted,
-    @Nullable String floor)
+    @Nullable String floor,
+    @Nullable Generator generator)
     implements Serializable {
   static final List<String> DIRECTIVES =
       List.of(
@@ -44,6 +50,9 @@ public record Table(
 
   /** An index of the kind {@code bitmap}, {@code btree} or {@code label_list}. */
   public record Index(String kind, String column) implements Serializable {}
+
+  /** Where a table of a TPC benchmark comes from. */
+  public record Generator(Tpc benchmark, long scale) implements Serializable {}
 
   public Table {
     views = List.copyOf(views);
@@ -69,7 +78,25 @@ public record Table(
         indexes,
         section.text("append").orElse(null),
         section.text("delete").orElse(null),
-        section.text("floor").orElse(null));
+        section.text("floor").orElse(null),
+        null);
+  }
+
+  static Table of(String name, Generator generator, Path folder) {
+    String location =
+        folder
+            .resolve(
+                "%s-%d-%s"
+                    .formatted(generator.benchmark(), generator.scale(), name)
+                    .toLowerCase(Locale.ROOT))
+            .toString();
+    return new Table(name, location, List.of(), 1_000_000, List.of(), null, null, null, generator);
+  }
+
+  /** Whether the query may read this table. */
+  public boolean isNamedIn(Query query) {
+    return query.variants().stream()
+        .anyMatch(Pattern.compile("(?i)\\b" + Pattern.quote(name) + "\\b").asPredicate());
   }
 
   public String lance() {

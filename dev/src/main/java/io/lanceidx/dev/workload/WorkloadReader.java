@@ -2,17 +2,23 @@ package io.lanceidx.dev.workload;
 
 import io.lanceidx.dev.DevException;
 import io.lanceidx.dev.Folders;
+import io.lanceidx.dev.Peers;
+import io.lanceidx.dev.tables.Tpc;
 import io.lanceidx.dev.workload.Table.View;
 import io.lanceidx.dev.workload.Workload.Sink;
 import java.io.IOException;
+import java.nio.file.FileSystem;
+import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -25,7 +31,7 @@ import java.util.stream.Stream;
  * @param tableFolder where generated tables are kept
  */
 public record WorkloadReader(Path workloads, Path tableFolder) {
-  private static final List<String> TABLES_HEADER = List.of("include", "rows");
+  private static final List<String> TABLES_HEADER = List.of("include", "rows", "tpc");
   private static final List<String> QUERIES_HEADER =
       List.of("title", "heap", "conf", "contenders", "sink");
   private static final Pattern ROWS = Pattern.compile("([1-9]\\d{0,8})([km]?)");
@@ -63,7 +69,21 @@ public record WorkloadReader(Path workloads, Path tableFolder) {
     List<Section> sections =
         Section.read(file(name, "queries.sql"), "query", QUERIES_HEADER, Query.DIRECTIVES);
     Section header = sections.get(0);
-    List<Query> queries = sections.stream().skip(1).map(Query::of).toList();
+    Optional<Tpc> tpc =
+        tables.get(0).text("tpc").map(benchmark -> Tpc.valueOf(benchmark.toUpperCase(Locale.ROOT)));
+    List<Query> queries =
+        tpc.isPresent()
+            ? sparksQueries(tpc.get())
+            : sections.stream().skip(1).map(Query::of).toList();
+    List<Table> all =
+        tpc.map(
+                benchmark ->
+                    benchmark.tables().stream()
+                        .map(
+                            table ->
+                                Table.of(table, new Table.Generator(benchmark, rows), tableFolder))
+                        .toList())
+            .orElseGet(() -> tablesOf(tables.subList(1, tables.size()), rows));
     if (queries.isEmpty()
         || queries.stream().map(Query::name).distinct().count() < queries.size()) {
       throw new DevException(name + " needs queries, each under a '-- @query NAME' of its own.");
@@ -74,29 +94,42 @@ public record WorkloadReader(Path workloads, Path tableFolder) {
       settings.put(setting[0], setting.length == 2 ? setting[1] : "");
     }
     return new Workload(
-        header.text("title").orElse(name),
-        rows,
+        Placeholders.fill(header.text("title").orElse(name), Map.of("rows", Long.toString(rows))),
+        tpc.isPresent() ? 0 : rows,
         header.text("heap").orElse("8g"),
         settings,
         header.items("contenders"),
         Sink.valueOf(header.text("sink").orElse("collect").toUpperCase(Locale.ROOT)),
-        queriedTables(tables.subList(1, tables.size()), rows, queries),
+        all.stream().filter(table -> queries.stream().anyMatch(table::isNamedIn)).toList(),
         queries);
   }
 
-  private List<Table> queriedTables(List<Section> sections, long rows, List<Query> queries) {
+  /** They lie in the jar of Spark's own tests, one file each. */
+  private static List<Query> sparksQueries(Tpc benchmark) throws IOException {
+    List<Query> queries = new ArrayList<>();
+    try (FileSystem jar = FileSystems.newFileSystem(Path.of(Peers.classPath("tpc-queries")));
+        Stream<Path> files = Files.list(jar.getPath(benchmark.name().toLowerCase(Locale.ROOT)))) {
+      for (Path file : files.toList()) {
+        queries.add(
+            new Query(
+                file.getFileName().toString().replaceAll("^q|\\.sql$", ""),
+                List.of(Files.readString(file))));
+      }
+    }
+    queries.sort(
+        Comparator.comparing((Query query) -> Integer.valueOf(query.name().replaceAll("\\D", "")))
+            .thenComparing(Query::name));
+    return queries;
+  }
+
+  private List<Table> tablesOf(List<Section> sections, long rows) {
     String flights = Folders.flightsIn(tableFolder).resolve("flights").toString();
     List<View> views = new ArrayList<>();
     List<Table> tables = new ArrayList<>();
     for (Section written : sections) {
       Section section = written.filled(Map.of("rows", Long.toString(rows), "flights", flights));
       views.add(new View(section.name(), section.sql()));
-      Pattern name = Pattern.compile("(?i)\\b" + Pattern.quote(section.name()) + "\\b");
-      if (queries.stream()
-          .flatMap(query -> query.variants().stream())
-          .anyMatch(name.asPredicate())) {
-        tables.add(Table.of(section, views, tableFolder));
-      }
+      tables.add(Table.of(section, views, tableFolder));
     }
     return tables;
   }

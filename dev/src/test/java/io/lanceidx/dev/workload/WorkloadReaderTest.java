@@ -18,6 +18,9 @@ class WorkloadReaderTest {
     WorkloadReader reader = new WorkloadReader(Path.of("workloads"), folder);
     assertThat(reader.names()).contains("corpus");
     for (String name : reader.names()) {
+      if (name.startsWith("tpc")) {
+        continue; // Their queries are downloaded when the benchmark first runs.
+      }
       Workload workload = reader.read(name, OptionalLong.empty());
       assertThat(workload.tables()).as(name).isNotEmpty();
       assertThat(workload.toString()).doesNotContain("${");

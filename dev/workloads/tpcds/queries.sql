@@ -1,0 +1,3 @@
+-- The queries are those of Spark's own tests. The figures are not audited results.
+-- @title Derived from TPC-DS, scale factor ${rows}: bitmaps on the large tables' columns of few values
+-- @contenders lance-idx, parquet, comet

@@ -1,0 +1,3 @@
+-- The tables of TPC-DS, at this scale factor.
+-- @tpc tpcds
+-- @rows 1

@@ -1,0 +1,3 @@
+-- The tables of TPC-H, at this scale factor.
+-- @tpc tpch
+-- @rows 1
