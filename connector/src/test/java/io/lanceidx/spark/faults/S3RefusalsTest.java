@@ -17,6 +17,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BiFunction;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -76,7 +77,11 @@ class S3RefusalsTest {
   })
   void aRefusedReadCostsOneScan(int status, String requests) {
     assertRefusalPasses(
-        Tables.sample(), rows -> rows.where("n > 20").groupBy("tag").count(), status, requests);
+        Tables.sample(),
+        rows -> rows.where("n > 20").groupBy("tag").count(),
+        status,
+        requests,
+        LanceIndexes::refreshIndexes);
   }
 
   @Test
@@ -105,12 +110,23 @@ class S3RefusalsTest {
         Twin.of(path, "SELECT CAST(id % 4 AS INT) n FROM range(" + rows + ") WHERE id % 4 > 0");
 
     new LanceIndexes(spark()).verifyIndexes(path.toString());
-    assertRefusalPasses(table, all -> all.groupBy("n").count(), 503, "details.binpb.*aws-sdk-java");
-    assertRefusalPasses(table, all -> all.groupBy("n").count(), 403, "details.binpb");
+    // With a receipt, a refresh has no need of the remap.
+    assertRefusalPasses(
+        table,
+        all -> all.groupBy("n").count(),
+        503,
+        "details.binpb.*aws-sdk-java",
+        LanceIndexes::verifyIndexes);
+    assertRefusalPasses(
+        table, all -> all.groupBy("n").count(), 403, "details.binpb", LanceIndexes::refreshIndexes);
   }
 
   private void assertRefusalPasses(
-      Twin table, UnaryOperator<Dataset<Row>> query, int status, String requests) {
+      Twin table,
+      UnaryOperator<Dataset<Row>> query,
+      int status,
+      String requests,
+      BiFunction<LanceIndexes, String, Dataset<Row>> failingCall) {
     String uri = "s3://" + server.upload(table.lance());
     List<String> expected = Rows.sorted(query.apply(table.rows()).collectAsList());
     LanceIndexes upkeep = new LanceIndexes(spark(), proxy.options());
@@ -123,7 +139,7 @@ class S3RefusalsTest {
       assertThat(log.lines() + refused.queryExecution().executedPlan().toString())
           .doesNotContain("damaged", "create_index");
     }
-    assertThatThrownBy(() -> upkeep.refreshIndexes(uri).collectAsList())
+    assertThatThrownBy(() -> failingCall.apply(upkeep, uri).collectAsList())
         .hasMessageContaining(String.valueOf(status))
         .hasMessageNotContaining("damaged");
     assertThat(proxy.requests()).allMatch(request -> request.matches("(?s)(get|head) .*"));

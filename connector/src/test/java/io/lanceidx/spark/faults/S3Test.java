@@ -211,7 +211,7 @@ class S3Test {
               .format("lance-idx")
               .options(proxy.options())
               .option("use_scalar_index", "false")
-              .load(server.upload(Twin.of("py038_deleted").lance()));
+              .load("s3://" + server.upload(Twin.of("py038_deleted").lance()));
 
       assertThat(rows.where("paid").groupBy("country").count().collectAsList()).isNotEmpty();
       assertThat(proxy.requests())

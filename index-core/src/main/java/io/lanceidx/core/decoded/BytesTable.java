@@ -1,5 +1,6 @@
 package io.lanceidx.core.decoded;
 
+import io.lanceidx.core.cost.MemoryBudget;
 import io.lanceidx.core.value.Hashes;
 import io.lanceidx.core.value.Value;
 import java.util.Arrays;
@@ -47,7 +48,8 @@ final class BytesTable {
 
   /** The strings by ordinal, without the table that finds them. */
   IntFunction<Value> strings() {
-    byte[] all = Arrays.copyOf(bytes, used);
+    // A copy frees the unused end of the array, but for a moment doubles the heap that it takes.
+    byte[] all = used > MemoryBudget.CHUNK_BYTES ? bytes : Arrays.copyOf(bytes, used);
     int[] bounds = starts;
     return ordinal ->
         new Value.Bytes(Arrays.copyOfRange(all, bounds[ordinal], bounds[ordinal + 1]));

@@ -23,7 +23,8 @@ record CodedValues(List<Value> keys, Ordinals ordinals, int end, long heapBytes)
 
     Builder(Fragment fragment, MemoryBudget memory) {
       this.ordinals = new Ordinals(fragment.physicalRows(), 0);
-      this.mostBytes = memory.mostScratchBytes();
+      // The dictionary of the rows before is still held while this one grows.
+      this.mostBytes = memory.mostScratchBytes() / 2;
     }
 
     @Override

@@ -1,6 +1,7 @@
 package io.lanceidx.core.decoded;
 
 import io.lanceidx.core.cost.CostModel;
+import io.lanceidx.core.cost.MemoryBudget;
 import io.lanceidx.core.value.ColumnValues;
 import io.lanceidx.core.value.Value;
 import java.util.AbstractList;
@@ -72,19 +73,20 @@ final class ValueDictionary {
    */
   List<Value> finish(Ordinals ordinals) {
     List<Value> values = new Keys(keys, strings.strings());
-    if (!CostModel.isNarrow(keys.size())) {
+    if (!CostModel.isNarrow(keys.size()) || keyBytes > MemoryBudget.CHUNK_BYTES) {
       return values;
     }
+    List<Value> all = List.copyOf(values);
     int[] order =
         IntStream.range(0, keys.size())
             .boxed()
-            .sorted(Comparator.comparing(List.copyOf(values)::get, Value.nullFirst(Value::compare)))
+            .sorted(Comparator.comparing(all::get, Value.nullFirst(Value::compare)))
             .mapToInt(Integer::intValue)
             .toArray();
     int[] renumbered = new int[order.length];
     IntStream.range(0, order.length).forEach(place -> renumbered[order[place]] = place);
     ordinals.renumber(renumbered);
-    return Arrays.stream(order).mapToObj(values::get).toList();
+    return Arrays.stream(order).mapToObj(all::get).toList();
   }
 
   private static final class Keys extends AbstractList<Value> implements RandomAccess {
