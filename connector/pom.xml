@@ -219,6 +219,7 @@
                     <exclude>google/protobuf/**</exclude>
                     <exclude>VersionInfo.java</exclude>
                     <exclude>codegen/**</exclude>
+                    <exclude>mime.types</exclude>
                     <exclude>arrow-git.properties</exclude>
                   </excludes>
                 </filter>

@@ -1,7 +1,9 @@
 package io.lanceidx.core.lance.runtime;
 
+import java.lang.invoke.MethodHandles;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
+import org.apache.arrow.vector.compression.CompressionCodec;
 import org.lance.JniLoader;
 
 /** The native library and the Arrow memory that every Lance call needs. */
@@ -18,6 +20,24 @@ public final class LanceRuntime {
   private static BufferAllocator start() {
     DispatcherThread.prepare();
     JniLoader.ensureLoaded();
+    findArrowsCodecs();
     return new RootAllocator();
+  }
+
+  /**
+   * Arrow looks for them once, through the thread's class loader, which would find those of Spark's
+   * Arrow.
+   */
+  private static void findArrowsCodecs() {
+    Thread thread = Thread.currentThread();
+    ClassLoader callers = thread.getContextClassLoader();
+    thread.setContextClassLoader(LanceRuntime.class.getClassLoader());
+    try {
+      MethodHandles.lookup().ensureInitialized(CompressionCodec.Factory.class);
+    } catch (IllegalAccessException impossible) {
+      throw new LinkageError("Arrow's codecs are not public.", impossible);
+    } finally {
+      thread.setContextClassLoader(callers);
+    }
   }
 }
