@@ -13,20 +13,37 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.Add;
 import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.And;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.BinaryComparison;
+import org.apache.spark.sql.catalyst.expressions.BoundReference;
+import org.apache.spark.sql.catalyst.expressions.CaseWhen;
 import org.apache.spark.sql.catalyst.expressions.Cast;
 import org.apache.spark.sql.catalyst.expressions.Coalesce;
 import org.apache.spark.sql.catalyst.expressions.ExprId;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.GetStructField;
 import org.apache.spark.sql.catalyst.expressions.If;
+import org.apache.spark.sql.catalyst.expressions.In;
+import org.apache.spark.sql.catalyst.expressions.InSet;
+import org.apache.spark.sql.catalyst.expressions.IsNotNull;
+import org.apache.spark.sql.catalyst.expressions.IsNull;
 import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.expressions.Multiply;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
+import org.apache.spark.sql.catalyst.expressions.NonSQLExpression;
+import org.apache.spark.sql.catalyst.expressions.Not;
+import org.apache.spark.sql.catalyst.expressions.Or;
 import org.apache.spark.sql.catalyst.expressions.PlanExpression;
+import org.apache.spark.sql.catalyst.expressions.Subtract;
 import org.apache.spark.sql.catalyst.expressions.Unevaluable;
+import org.apache.spark.sql.catalyst.expressions.UnscaledValue;
+import org.apache.spark.sql.catalyst.expressions.UserDefinedExpression;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Sum;
 import org.apache.spark.sql.catalyst.expressions.aggregate.V2Aggregator;
+import org.apache.spark.sql.catalyst.plans.logical.Filter;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.catalyst.plans.logical.Statistics;
@@ -34,6 +51,8 @@ import org.apache.spark.sql.connector.catalog.functions.AggregateFunction;
 import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.DecimalType;
+import org.apache.spark.sql.types.IntegralType;
 import org.apache.spark.sql.types.NumericType;
 import scala.Option;
 import scala.collection.JavaConverters;
@@ -127,6 +146,14 @@ public final class Catalyst {
     return conjuncts;
   }
 
+  /** The plan's rows on which all conjuncts are true. */
+  public static LogicalPlan filtered(LogicalPlan plan, List<Expression> conjuncts) {
+    return conjuncts.stream()
+        .reduce(And::new)
+        .<LogicalPlan>map(all -> new Filter(all, plan))
+        .orElse(plan);
+  }
+
   /** What each alias of a projection stands for. */
   public static Map<ExprId, Expression> aliases(Project project) {
     Map<ExprId, Expression> aliases = new HashMap<>();
@@ -145,6 +172,65 @@ public final class Catalyst {
             part ->
                 part instanceof PlanExpression<?>
                     || (part instanceof Unevaluable && !(part instanceof Attribute)));
+  }
+
+  /** Whether it calls a function that the user wrote. */
+  public static boolean hasUsersCode(Expression tree) {
+    return tree.exists(
+        part -> part instanceof UserDefinedExpression || part instanceof NonSQLExpression);
+  }
+
+  /**
+   * Whether it is known to give a result for any row, so that it may also see rows which Spark
+   * would drop first.
+   */
+  public static boolean cannotFail(Expression tree) {
+    boolean safe =
+        tree instanceof Attribute
+            || tree instanceof BoundReference
+            || tree instanceof Literal
+            || tree instanceof GetStructField
+            || tree instanceof BinaryComparison
+            || tree instanceof And
+            || tree instanceof Or
+            || tree instanceof Not
+            || tree instanceof In
+            || tree instanceof InSet
+            || tree instanceof IsNull
+            || tree instanceof IsNotNull
+            || tree instanceof If
+            || tree instanceof CaseWhen
+            || tree instanceof Coalesce
+            || tree instanceof UnscaledValue
+            || (tree instanceof Cast && !withoutUpCasts(tree).equals(tree))
+            || ((tree instanceof Add || tree instanceof Subtract || tree instanceof Multiply)
+                && holdsAnyResult(tree.dataType()));
+    return safe && tree.children().forall(Catalyst::cannotFail);
+  }
+
+  /**
+   * Spark gives a sum or a product of decimals all the digits that it can need, up to its limit.
+   */
+  private static boolean holdsAnyResult(DataType type) {
+    return type instanceof DecimalType decimal
+        ? decimal.precision() < DecimalType.MAX_PRECISION()
+        : type.equals(DataTypes.DoubleType) || type.equals(DataTypes.FloatType);
+  }
+
+  /**
+   * An integer without the casts around it that only widen it. Any other expression stays as it is.
+   */
+  public static Expression withoutWidening(Expression expression) {
+    return expression instanceof Cast cast
+            && cast.dataType() instanceof IntegralType
+            && cast.child().dataType() instanceof IntegralType
+            && Cast.canUpCast(cast.child().dataType(), cast.dataType())
+        ? withoutWidening(cast.child())
+        : expression;
+  }
+
+  public static <T> scala.collection.immutable.Set<T> set(List<T> items) {
+    return seq(items).toSet();
   }
 
   /** The expression under the attribute's name and id, so that the plan above still finds it. */
@@ -194,6 +280,17 @@ public final class Catalyst {
             && Cast.canUpCast(cast.child().dataType(), cast.dataType())
         ? withoutUpCasts(cast.child())
         : expression;
+  }
+
+  /** As a user would write it: its columns have no qualifier. */
+  public static String prettySql(Expression tree) {
+    return replace(
+            tree,
+            part ->
+                part instanceof Attribute column
+                    ? Optional.of(column.withQualifier(seq(List.<String>of())))
+                    : Optional.empty())
+        .sql();
   }
 
   public static Expression literal(long value) {

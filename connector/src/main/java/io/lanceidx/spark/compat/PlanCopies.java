@@ -21,7 +21,6 @@ import org.apache.spark.sql.catalyst.plans.logical.Sort;
 import org.apache.spark.sql.catalyst.plans.logical.TableSpec;
 import org.apache.spark.sql.connector.catalog.Table;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
-import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanRelation;
 import scala.Option;
 
 /**
@@ -48,11 +47,6 @@ public final class PlanCopies {
   public static LogicalPlan withTable(
       DataSourceV2Relation relation, Table table, List<? extends Attribute> output) {
     return copy(relation, Map.of("table", table, "output", Catalyst.seq(output)));
-  }
-
-  /** A scan that Spark has built, as one of another table. */
-  public static LogicalPlan withTable(DataSourceV2ScanRelation built, Table table) {
-    return copy(built, Map.of("relation", withTable(built.relation(), table)));
   }
 
   public static Aggregate withResults(

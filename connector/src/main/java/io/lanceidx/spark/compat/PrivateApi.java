@@ -12,7 +12,6 @@ import org.apache.spark.sql.catalyst.plans.logical.Generate;
 import org.apache.spark.sql.catalyst.plans.logical.Join;
 import org.apache.spark.sql.catalyst.plans.logical.Sort;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
-import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanRelation;
 import org.slf4j.LoggerFactory;
 
 /**
@@ -49,7 +48,6 @@ public enum PrivateApi {
     return switch (this) {
       case PLAN_REWRITES ->
           PlanCopies.has(DataSourceV2Relation.class, "table", "output")
-              && PlanCopies.has(DataSourceV2ScanRelation.class, "relation")
               && PlanCopies.has(Aggregate.class, "aggregateExpressions", "child")
               && PlanCopies.has(AggregateExpression.class, "aggregateFunction", "filter");
       case JOIN_COPIES -> PlanCopies.has(Join.class, "left", "right", "condition");

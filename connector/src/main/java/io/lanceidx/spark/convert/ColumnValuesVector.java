@@ -1,6 +1,7 @@
 package io.lanceidx.spark.convert;
 
 import io.lanceidx.core.value.ColumnValues;
+import io.lanceidx.core.value.Value;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
@@ -100,23 +101,34 @@ public final class ColumnValuesVector extends ColumnVector {
 
   @Override
   public @Nullable Decimal getDecimal(int row, int precision, int scale) {
-    return isNullAt(row)
-        ? null
-        : Decimal.apply(((ColumnValues.Decimals) values).values()[row], precision, scale);
+    if (isNullAt(row)) {
+      return null;
+    }
+    return values instanceof ColumnValues.Scaled narrow && narrow.scale() == scale
+        ? Decimal.createUnsafe(narrow.unscaled().values()[row], precision, scale)
+        : Decimal.apply(((Value.Decimal) values.present(row)).value(), precision, scale);
   }
 
   @Override
   public @Nullable UTF8String getUTF8String(int row) {
-    ColumnValues.Slices strings = (ColumnValues.Slices) values;
-    int start = strings.starts()[row];
-    return isNullAt(row)
-        ? null
-        : UTF8String.fromBytes(strings.data(), start, strings.ends()[row] - start);
+    if (isNullAt(row)) {
+      return null;
+    }
+    if (values instanceof ColumnValues.Slices strings) {
+      int start = strings.starts()[row];
+      return UTF8String.fromBytes(strings.data(), start, strings.ends()[row] - start);
+    }
+    return UTF8String.fromBytes(((Value.Bytes) values.present(row)).value());
   }
 
   @Override
   public byte @Nullable [] getBinary(int row) {
-    return isNullAt(row) ? null : ((ColumnValues.Slices) values).copy(row);
+    if (isNullAt(row)) {
+      return null;
+    }
+    return values instanceof ColumnValues.Slices slices
+        ? slices.copy(row)
+        : ((Value.Bytes) values.present(row)).value().clone();
   }
 
   @Override

@@ -4,6 +4,7 @@ import io.lanceidx.core.Outcome;
 import io.lanceidx.core.cost.CostModel;
 import io.lanceidx.core.query.Filter;
 import io.lanceidx.core.query.Grouping;
+import io.lanceidx.core.query.Reuse;
 import io.lanceidx.core.query.RowQuery;
 import io.lanceidx.core.query.SortKey;
 import io.lanceidx.core.query.TopRows;
@@ -81,7 +82,9 @@ final class LanceScanBuilder
       (conjunct.refusal().isEmpty() ? pushed : left).add(predicate);
     }
     filter = read.filterWith(conjuncts);
-    return left.toArray(Predicate[]::new);
+    return read.joined() != null && read.joined().filterStays()
+        ? predicates
+        : left.toArray(Predicate[]::new);
   }
 
   @Override
@@ -185,6 +188,17 @@ final class LanceScanBuilder
         Arrays.stream(required.fieldNames()).map(read.columns()::toRead).toList();
     List<String> refusals = new ArrayList<>(filterRefusals);
     aggregateRefusal.ifPresent(why -> refusals.add("Spark aggregates the rows: " + why));
-    return new RowScan(read, new RowQuery(filter, columns, limit, top), refusals);
+    // The columns of joins and aggregates come back in other queries. Those of an export or a
+    // look-up seldom do.
+    boolean analytic = read.joined() != null || decided != null;
+    return new RowScan(
+        read,
+        new RowQuery(
+            filter,
+            columns,
+            limit,
+            top,
+            analytic && read.planner().mayKeep(columns) ? Reuse.LIKELY : Reuse.UNLIKELY),
+        refusals);
   }
 }

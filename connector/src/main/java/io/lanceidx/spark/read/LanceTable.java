@@ -73,16 +73,19 @@ public class LanceTable implements SupportsRead, SupportsMetadataColumns {
   /** What it reads in any query, once {@link #settled} has said so. */
   private final @Nullable Snapshot settled;
 
-  private LanceTable(
-      Loaded loaded, List<Filter> filters, @Nullable Outcome<AggregatePushdown> aggregate) {
-    this(loaded, filters, aggregate, null);
+  private final @Nullable JoinedRows joined;
+
+  private LanceTable(Loaded loaded) {
+    this(loaded, List.of(), null, null, null);
   }
 
   private LanceTable(
       Loaded loaded,
       List<Filter> filters,
       @Nullable Outcome<AggregatePushdown> aggregate,
-      @Nullable Snapshot settled) {
+      @Nullable Snapshot settled,
+      @Nullable JoinedRows joined) {
+    this.joined = joined;
     this.settled = settled;
     this.loaded = loaded;
     this.filters = filters;
@@ -90,7 +93,7 @@ public class LanceTable implements SupportsRead, SupportsMetadataColumns {
   }
 
   protected LanceTable(LanceTable table) {
-    this(table.loaded, table.filters, table.aggregate);
+    this(table.loaded, table.filters, table.aggregate, null, null);
   }
 
   public static LanceTable open(Options options) {
@@ -109,9 +112,7 @@ public class LanceTable implements SupportsRead, SupportsMetadataColumns {
             location,
             selector,
             VersionSelector.follows(selector) ? null : table,
-            table.version() + " " + table.committedAt() + unmerged),
-        List.of(),
-        null);
+            table.version() + " " + table.committedAt() + unmerged));
   }
 
   /** Opens nothing unless a version is asked for, so the table need not exist yet. */
@@ -123,8 +124,7 @@ public class LanceTable implements SupportsRead, SupportsMetadataColumns {
             ? null
             : Engine.ofJvm().snapshots().load(location, selector).table();
     // Whatever schema a user or a catalog gives, a Lance column may hold NULL.
-    return new LanceTable(
-        new Loaded(schema.asNullable(), options, location, selector, pinned, ""), List.of(), null);
+    return new LanceTable(new Loaded(schema.asNullable(), options, location, selector, pinned, ""));
   }
 
   /** Those that it was loaded with, its path among them. */
@@ -143,18 +143,38 @@ public class LanceTable implements SupportsRead, SupportsMetadataColumns {
 
   /** The rows of this table on which the filter is true. */
   public LanceTable where(Filter filter) {
-    return new LanceTable(loaded, List.of(filter), aggregate, settled);
+    return new LanceTable(loaded, List.of(filter), aggregate, settled, joined);
+  }
+
+  /** This table as a scan that Spark has built reads it, for the rule to look at again. */
+  public LanceTable takenBack(RowScan scan) {
+    return new LanceTable(
+        loaded, Stream.ofNullable(scan.query().filter()).toList(), aggregate, settled, null);
+  }
+
+  /** This table below a join. It keeps to the version in which its rows were counted. */
+  public LanceTable joining(Snapshot counted, List<Filter> conjuncts, JoinedRows rows) {
+    return new LanceTable(loaded, conjuncts, aggregate, counted, rows);
+  }
+
+  /** Whether the rule has already dealt with the joins above it. */
+  public boolean isJoined() {
+    return joined != null;
   }
 
   /** This table under an aggregate that its scan answers. */
   public LanceTable answering(AggregatePushdown pushdown) {
     return new LanceTable(
-        loaded, Stream.ofNullable(pushdown.query().filter()).toList(), Outcome.accepted(pushdown));
+        loaded,
+        Stream.ofNullable(pushdown.query().filter()).toList(),
+        Outcome.accepted(pushdown),
+        settled,
+        null);
   }
 
   /** This table under an aggregate that is left to Spark, for a reason that EXPLAIN shows. */
   public LanceTable leavingAggregate(String reason) {
-    return new LanceTable(loaded, filters, Outcome.declined(reason));
+    return new LanceTable(loaded, filters, Outcome.declined(reason), settled, joined);
   }
 
   /** This table for a plan that is optimized later, and must read what the present query does. */
@@ -165,7 +185,8 @@ public class LanceTable implements SupportsRead, SupportsMetadataColumns {
             loaded,
             filters,
             aggregate == null ? Outcome.declined(reason) : aggregate,
-            read(scanOptions).snapshot());
+            read(scanOptions).snapshot(),
+            joined);
   }
 
   /** The aggregate that its scan answers, if it answers one. */
@@ -198,7 +219,8 @@ public class LanceTable implements SupportsRead, SupportsMetadataColumns {
         snapshot,
         new TableColumns(loaded.schema(), snapshot.table()),
         ReadOptions.of(merged),
-        filters);
+        filters,
+        joined);
   }
 
   @Override
@@ -207,7 +229,8 @@ public class LanceTable implements SupportsRead, SupportsMetadataColumns {
         aggregate instanceof Outcome.Accepted<AggregatePushdown> pushed
             ? pushed.value().read()
             : read(scanOptions);
-    return new TableRead(read.engine(), read.snapshot(), read.columns(), read.options(), filters)
+    return new TableRead(
+            read.engine(), read.snapshot(), read.columns(), read.options(), filters, joined)
         .newScanBuilder(aggregate);
   }
 

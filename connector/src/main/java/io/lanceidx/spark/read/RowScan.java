@@ -4,10 +4,11 @@ import io.lanceidx.core.cache.ReadMetrics;
 import io.lanceidx.core.cost.JoinCosts;
 import io.lanceidx.core.cost.SmallWork;
 import io.lanceidx.core.plan.Planner;
-import io.lanceidx.core.plan.QueryPlan;
 import io.lanceidx.core.query.Filter;
 import io.lanceidx.core.query.FilterSimplifier;
+import io.lanceidx.core.query.Reuse;
 import io.lanceidx.core.query.RowQuery;
+import io.lanceidx.core.query.ValueTest;
 import io.lanceidx.core.table.Column;
 import io.lanceidx.core.value.ColumnType;
 import io.lanceidx.spark.convert.Predicates;
@@ -20,6 +21,7 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.apache.spark.Partition;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.connector.expressions.Expressions;
 import org.apache.spark.sql.connector.expressions.NamedReference;
@@ -28,6 +30,7 @@ import org.apache.spark.sql.connector.read.InputPartition;
 import org.apache.spark.sql.connector.read.Statistics;
 import org.apache.spark.sql.connector.read.SupportsRuntimeV2Filtering;
 import org.apache.spark.sql.connector.read.colstats.ColumnStatistics;
+import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
@@ -63,9 +66,13 @@ public final class RowScan extends LanceScan implements SupportsRuntimeV2Filteri
   /** Spark finds these by name in any letter case, and fails on one that two columns share. */
   @Override
   public NamedReference[] filterAttributes() {
-    Planner planner = read.planner();
     return query.columns().stream()
-        .filter(column -> query.isUnlimited() && planner.isIndexed(column))
+        .filter(
+            column ->
+                query.isUnlimited()
+                    && column.type().isOrdered()
+                    && !hasKeys(column)
+                    && read.columns().loaded().getFieldIndex(column.root()).isDefined())
         .filter(
             column ->
                 query.columns().stream()
@@ -74,6 +81,20 @@ public final class RowScan extends LanceScan implements SupportsRuntimeV2Filteri
                     == 1)
         .map(RowScan::referenceTo)
         .toArray(NamedReference[]::new);
+  }
+
+  @Override
+  boolean usesCache() {
+    return super.usesCache() || query.reuse() == Reuse.LIKELY;
+  }
+
+  private boolean hasKeys(Column column) {
+    return Stream.ofNullable(query.filter())
+        .flatMap(filter -> filter.conjuncts().stream())
+        .anyMatch(
+            test ->
+                (test instanceof ValueTest.In || test instanceof ValueTest.AmongKeys)
+                    && test.columns().contains(column));
   }
 
   /** Spark still joins the rows, so any of these filters may be ignored. */
@@ -95,10 +116,9 @@ public final class RowScan extends LanceScan implements SupportsRuntimeV2Filteri
   public InputPartition[] planInputPartitions() {
     Filter filter = narrowed.get();
     narrowed.remove();
-    QueryPlan fewer = filter == null ? null : read.planner().plan(query.where(filter));
-    return fewer == null || (fewer.indexes().isEmpty() && fewer.skippedRows() == 0)
+    return filter == null
         ? super.planInputPartitions()
-        : partitionsOf(fewer, filter);
+        : partitionsOf(read.planner().plan(query.where(filter)), filter);
   }
 
   private static NamedReference referenceTo(Column column) {
@@ -168,13 +188,14 @@ public final class RowScan extends LanceScan implements SupportsRuntimeV2Filteri
     return refusals;
   }
 
-  /** Upper bounds: a filter's selectivity is in the postings, which the driver does not read. */
+  /** Below a join the rows are counted, so that Spark broadcasts what is small. */
   @Override
   public Statistics estimateStatistics() {
     if (statistics == null) {
-      long rows = read.snapshot().liveRows();
-      long rowBytes = Math.max(1, read.snapshot().table().estimatedRowBytes(query.columns()));
-      statistics = new ScanStatistics(rows, rowBytes, distinctCounts());
+      long rowBytes = Math.max(1, read.snapshot().table().storedRowBytes(query.columns()));
+      statistics =
+          new ScanStatistics(
+              read.mostRows(), rowBytes, SQLConf.get().cboEnabled() ? distinctCounts() : Map.of());
     }
     return statistics;
   }

@@ -19,13 +19,15 @@ import org.jspecify.annotations.Nullable;
  * One query's view of one table.
  *
  * @param filters conjuncts that the optimizer rule has already moved into the table
+ * @param joined present below a join
  */
 public record TableRead(
     Engine engine,
     Snapshot snapshot,
     TableColumns columns,
     ReadOptions options,
-    List<Filter> filters) {
+    List<Filter> filters,
+    @Nullable JoinedRows joined) {
 
   /** For a scan that the optimizer rule does not see. */
   public ScanBuilder newScanBuilder() {
@@ -49,17 +51,24 @@ public record TableRead(
   }
 
   public Planner planner() {
-    return new Planner(engine, snapshot, options.planOptions());
+    return new Planner(engine, snapshot, options.planOptions(), this::mostRows);
+  }
+
+  /**
+   * A bound on the rows that its scan selects. Below a join it counts them, if that costs little.
+   */
+  public long mostRows() {
+    return Math.min(snapshot.liveRows(), joined == null ? Long.MAX_VALUE : joined.mostRows());
   }
 
   /**
    * Whether the driver may do small work itself. Users' own code in a filter runs in tasks, as it
    * expects to.
    */
-  boolean allowsDriver(@Nullable Filter filter) {
+  public boolean allowsDriver(@Nullable Filter filter) {
     return options.pushdown() == PushdownMode.AUTO
         && options.answersOnDriver()
-        && (filter == null || !filter.mayThrow());
+        && (filter == null || !filter.runsUsersCode());
   }
 
   /** The filters already in the table and the given conjuncts, as one filter. Null if none. */

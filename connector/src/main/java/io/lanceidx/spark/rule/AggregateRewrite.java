@@ -19,7 +19,6 @@ import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
 import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
-import org.apache.spark.sql.catalyst.plans.logical.DomainJoin;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
 
@@ -38,17 +37,6 @@ import org.apache.spark.sql.catalyst.plans.logical.Project;
  * values, and only those that a selected row holds, so its results and its errors stay the same.
  */
 final class AggregateRewrite {
-  /** Where the aggregate stands. */
-  enum Place {
-    QUERY,
-
-    /**
-     * Spark groups it by its correlated columns, and later reads the result for no rows off its
-     * aggregate functions. V2 pushdown replaces those functions, which turns a count of 0 into
-     * NULL.
-     */
-    CORRELATED_SUBQUERY
-  }
 
   private final Aggregate aggregate;
   private final List<Attribute> groups = new ArrayList<>();
@@ -70,10 +58,9 @@ final class AggregateRewrite {
   }
 
   /** Empty if the aggregate is not on a weighted relation. */
-  static Optional<Outcome<LogicalPlan>> of(Aggregate aggregate, Place place) {
-    // A stream's state has the aggregate's own form, and a correlated subquery's joins are not
-    // final yet.
-    if (aggregate.isStreaming() || aggregate.exists(node -> node instanceof DomainJoin)) {
+  static Optional<Outcome<LogicalPlan>> of(Aggregate aggregate) {
+    // A stream's state has the aggregate's own form.
+    if (aggregate.isStreaming()) {
       return Optional.empty();
     }
     return WeightedRelation.of(aggregate.child())
@@ -81,24 +68,12 @@ final class AggregateRewrite {
         .map(
             relation -> {
               AggregateRewrite rewrite = new AggregateRewrite(aggregate);
-              return relation
-                  .rowsFor(rewrite.demand(place))
-                  // Spark reads such a subquery's plan node by node, and knows none of ours.
-                  .require(
-                      rows ->
-                          place != Place.CORRELATED_SUBQUERY
-                              || !JoinFallback.isNeededBy(rows.plan()),
-                      "it has a join, inside a correlated subquery")
-                  .map(rows -> rewrite.over(rows, relation));
+              return relation.rowsFor(rewrite.demand()).map(rows -> rewrite.over(rows, relation));
             });
   }
 
-  private Demand demand(Place place) {
-    boolean plain =
-        aggregate.groupingExpressions().forall(key -> key instanceof Attribute)
-            && (aggregate.groupingExpressions().isEmpty()
-                || place != Place.CORRELATED_SUBQUERY
-                || calls.isEmpty());
+  private Demand demand() {
+    boolean plain = aggregate.groupingExpressions().forall(key -> key instanceof Attribute);
     return Demand.of(
         List.copyOf(groups),
         calls,

@@ -1,6 +1,7 @@
 package io.lanceidx.spark.rule;
 
 import io.lanceidx.spark.compat.PrivateApi;
+import io.lanceidx.spark.rule.transfer.KeyTransfer;
 import io.lanceidx.spark.rule.weighted.LanceLeaves;
 import io.lanceidx.spark.rule.weighted.OnePartition;
 import java.util.Optional;
@@ -12,43 +13,45 @@ import org.apache.spark.sql.catalyst.plans.logical.Subquery;
 import org.apache.spark.sql.catalyst.rules.Rule;
 
 /**
- * Runs just before Spark's own V2 pushdown. It decides how each aggregate on a Lance table is
- * answered, and moves into the table the filters that V2 can't express. A plan without a Lance
- * table is returned as the same object, and so is one that the rule has already dealt with.
+ * Runs just before Spark's own V2 pushdown. It sends keys along the joins of Lance tables, decides
+ * how each aggregate on them is answered, and moves into the table the filters that V2 can't
+ * express. A plan without a Lance table is returned as the same object, and so is one that the rule
+ * has already dealt with.
  */
 public final class IndexPushdownRule extends Rule<LogicalPlan> {
   @Override
   public LogicalPlan apply(LogicalPlan root) {
-    boolean correlated = root instanceof Subquery subquery && subquery.correlated();
-    AggregateRewrite.Place place =
-        correlated ? AggregateRewrite.Place.CORRELATED_SUBQUERY : AggregateRewrite.Place.QUERY;
+    // Spark optimizes such a subquery on its own first, and then makes it a join. The rule waits
+    // for that.
+    if (root instanceof Subquery subquery && subquery.correlated()) {
+      return root;
+    }
     return PrivateApi.PLAN_REWRITES
         .attempt(
             () -> {
               if (!LanceLeaves.occurAnywhereIn(root)) {
                 return root;
               }
-              LogicalPlan aggregated = withAggregates(root, place);
+              LogicalPlan joined = KeyTransfer.in(SubqueryScans.reopened(root));
+              LogicalPlan aggregated = withAggregates(joined);
               return withFilters(
-                  aggregated.fastEquals(root) ? root : OnePartition.sortedLocally(aggregated));
+                  aggregated.fastEquals(joined) ? joined : OnePartition.sortedLocally(aggregated));
             })
         .orElse(root);
   }
 
   /** From the bottom up, since one side of a join may be an aggregate itself. */
-  private static LogicalPlan withAggregates(LogicalPlan plan, AggregateRewrite.Place place) {
-
+  private static LogicalPlan withAggregates(LogicalPlan plan) {
     Optional<LogicalPlan> pivot =
-        plan instanceof Project project ? PivotValuesRewrite.of(project, place) : Optional.empty();
-    return rewritten(
-        pivot.orElseGet(() -> plan.mapChildren(child -> withAggregates(child, place))), place);
+        plan instanceof Project project ? PivotValuesRewrite.of(project) : Optional.empty();
+    return rewritten(pivot.orElseGet(() -> plan.mapChildren(IndexPushdownRule::withAggregates)));
   }
 
-  private static LogicalPlan rewritten(LogicalPlan node, AggregateRewrite.Place place) {
+  private static LogicalPlan rewritten(LogicalPlan node) {
     if (!(node instanceof Aggregate aggregate)) {
       return node;
     }
-    return AggregateRewrite.of(aggregate, place)
+    return AggregateRewrite.of(aggregate)
         .map(
             outcome ->
                 outcome

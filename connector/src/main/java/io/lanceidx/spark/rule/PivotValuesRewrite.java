@@ -32,7 +32,7 @@ import org.apache.spark.sql.catalyst.plans.logical.Sort;
 final class PivotValuesRewrite {
   private PivotValuesRewrite() {}
 
-  static Optional<LogicalPlan> of(Project top, AggregateRewrite.Place place) {
+  static Optional<LogicalPlan> of(Project top) {
     if (!(top.child() instanceof Sort sort
         && sort.child() instanceof GlobalLimit global
         && global.child() instanceof LocalLimit local
@@ -57,7 +57,7 @@ final class PivotValuesRewrite {
     if (firsts.isEmpty() || !sortsByGroupKeys(sort, distinct, firsts)) {
       return Optional.empty();
     }
-    return AggregateRewrite.of(PlanCopies.withResults(distinct, results, distinct.child()), place)
+    return AggregateRewrite.of(PlanCopies.withResults(distinct, results, distinct.child()))
         .flatMap(Outcome::toOptional)
         .map(
             plan ->

@@ -4,6 +4,7 @@ import io.lanceidx.core.query.Truth;
 import io.lanceidx.core.query.ValueTest;
 import io.lanceidx.core.value.ColumnType;
 import io.lanceidx.core.value.Value;
+import io.lanceidx.spark.compat.Catalyst;
 import org.apache.spark.TaskContext;
 
 /** A boolean Catalyst expression of one value. */
@@ -19,6 +20,11 @@ record CatalystCheck(OwnExpression condition, ColumnType type, String sql)
     }
     return condition.evaluate(
         value, type, result -> result instanceof Boolean known ? Truth.of(known) : Truth.UNKNOWN);
+  }
+
+  @Override
+  public boolean isUsersCode() {
+    return Catalyst.hasUsersCode(condition.planned());
   }
 
   @Override

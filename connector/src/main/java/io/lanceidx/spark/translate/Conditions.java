@@ -3,6 +3,7 @@ package io.lanceidx.spark.translate;
 import io.lanceidx.core.Outcome;
 import io.lanceidx.core.query.Filter;
 import io.lanceidx.core.query.Literals;
+import io.lanceidx.core.query.RowTest;
 import io.lanceidx.core.query.ValueTest;
 import io.lanceidx.core.table.Column;
 import io.lanceidx.core.value.ColumnType;
@@ -89,6 +90,10 @@ public record Conditions(DataSourceV2Relation relation, TableColumns columns) {
   public Set<Column> columnsBeyondV2(Expression condition, Filter translated) {
     Set<Column> beyond = new HashSet<>(translated.columnsTestedRowByRow());
     translated
+        .leaves()
+        .filter(RowTest.class::isInstance)
+        .forEach(test -> beyond.addAll(test.columns()));
+    translated
         .tests()
         .filter(ValueTest.HasLabel.class::isInstance)
         .forEach(test -> beyond.add(test.column()));
@@ -103,7 +108,10 @@ public record Conditions(DataSourceV2Relation relation, TableColumns columns) {
     return beyond;
   }
 
-  /** Any pure condition that is made of tests on single columns. */
+  /**
+   * Any pure condition that is made of tests on single columns, and of tests on several numbers,
+   * dates or times.
+   */
   public Outcome<Filter> translate(Expression condition) {
     return translate(condition, 0);
   }
@@ -205,6 +213,16 @@ public record Conditions(DataSourceV2Relation relation, TableColumns columns) {
                           used.add(column);
                           return new BoundReference(0, part.dataType(), true);
                         }));
+    if (used.size() > 1) {
+      return new OperandTranslator(this)
+          .computed(test)
+          .<Filter>map(RowTest::new)
+          .map(Outcome::accepted)
+          .orElseGet(
+              () ->
+                  Outcome.declined(
+                      "a filter on several columns is not one of numbers, dates or times"));
+    }
     if (used.size() != 1 || !bound.references().isEmpty()) {
       return Outcome.declined("a filter is not an expression of one stored column");
     }

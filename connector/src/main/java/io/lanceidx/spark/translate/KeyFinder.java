@@ -3,6 +3,7 @@ package io.lanceidx.spark.translate;
 import io.lanceidx.core.Outcome;
 import io.lanceidx.core.query.Filter;
 import io.lanceidx.core.query.GroupKey;
+import io.lanceidx.core.query.Operand;
 import io.lanceidx.core.table.Column;
 import io.lanceidx.spark.compat.Catalyst;
 import java.util.ArrayList;
@@ -79,6 +80,21 @@ public record KeyFinder(
     return isCollated(expression.dataType())
         ? Optional.of("an expression gives collated strings")
         : Optional.empty();
+  }
+
+  /**
+   * False where counting the values, the buckets or the true rows of the operand's columns takes
+   * less than working it out for each row.
+   */
+  public boolean isWorthFolding(Expression argument, Operand operand) {
+    if (operand.inputs().stream().noneMatch(Operand.Stored.class::isInstance)) {
+      return false;
+    }
+    return !(operand instanceof Operand.Computed computed)
+        || computed.usual() != null
+        || (buckets.in(argument).isEmpty()
+            && !(operand.inputs().size() == 1
+                && operand.columns().allMatch(buckets.hasFewValues())));
   }
 
   /** Whether this key can be worked out from the {@code keys}. */

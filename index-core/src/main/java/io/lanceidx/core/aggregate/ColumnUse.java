@@ -10,6 +10,7 @@ import io.lanceidx.core.query.Grouping;
 import io.lanceidx.core.query.Operand;
 import io.lanceidx.core.query.Probe;
 import io.lanceidx.core.query.RowQuery;
+import io.lanceidx.core.query.RowTest;
 import io.lanceidx.core.query.Truth;
 import io.lanceidx.core.table.Column;
 import io.lanceidx.core.table.IndexKind;
@@ -43,12 +44,7 @@ public record ColumnUse(
     for (Grouping grouping : query.groupings()) {
       for (GroupingPass pass : GroupingPass.of(grouping, column -> false)) {
         pass.keys().forEach(key -> uses.addAll(of(key, pass)));
-        pass.folds().stream()
-            .flatMap(fold -> fold.operand().columns())
-            .forEach(
-                column ->
-                    uses.add(
-                        new ColumnUse(column, List.of(), ValueNeed.EACH_ROW, List.of(), false)));
+        pass.folds().forEach(fold -> uses.addAll(of(fold.operand())));
       }
       for (Aggregate aggregate : grouping.aggregates()) {
         if (aggregate.argument() instanceof Operand.Stored plain) {
@@ -85,32 +81,71 @@ public record ColumnUse(
   }
 
   public static Collection<ColumnUse> of(@Nullable Filter filter) {
-    List<Probe> probes = filter == null ? List.of() : Probe.of(filter, Truth.TRUE);
+    return filter == null ? List.of() : merge(of(filter, Truth.TRUE));
+  }
+
+  /** For reading these columns on the rows that the filter selects. */
+  public static Collection<ColumnUse> of(@Nullable Filter filter, List<Column> read) {
     return merge(
-        probes.stream()
-            .map(
-                probe ->
-                    new ColumnUse(
-                        probe.column(), List.of(probe), ValueNeed.FEW_KEYS, List.of(), false))
-            .toList());
+        Stream.concat(of(filter).stream(), read.stream().map(ColumnUse::ofEachRow)).toList());
+  }
+
+  private static ColumnUse ofEachRow(Column column) {
+    return new ColumnUse(column, List.of(), ValueNeed.EACH_ROW, List.of(), false);
+  }
+
+  private static List<ColumnUse> of(Filter filter, Truth wanted) {
+    return Probe.decompose(
+        filter,
+        wanted,
+        new Probe.Combiner<List<ColumnUse>>() {
+          @Override
+          public List<ColumnUse> probe(Probe probe) {
+            return List.of(
+                new ColumnUse(
+                    probe.column(), List.of(probe), ValueNeed.FEW_KEYS, List.of(), false));
+          }
+
+          @Override
+          public List<ColumnUse> rows(RowTest test, Truth result) {
+            return of(test.condition());
+          }
+
+          @Override
+          public List<ColumnUse> allOf(List<List<ColumnUse>> parts) {
+            return parts.stream().flatMap(List::stream).toList();
+          }
+
+          @Override
+          public List<ColumnUse> anyOf(List<List<ColumnUse>> parts) {
+            return allOf(parts);
+          }
+        });
+  }
+
+  private static List<ColumnUse> of(Operand operand) {
+    return operand.inputs().stream()
+        .flatMap(
+            input ->
+                input instanceof Operand.Holds holds
+                    ? of(holds.condition()).stream()
+                    : input.columns().map(ColumnUse::ofEachRow))
+        .toList();
   }
 
   private static List<ColumnUse> of(GroupKey key, GroupingPass pass) {
     if (key instanceof GroupKey.ByValue value) {
       return List.of(new ColumnUse(value.column(), List.of(), needOf(pass), List.of(), false));
     }
-    if (!(key instanceof GroupKey.ByTruth truth)) {
-      return key.columns().stream()
-          .map(column -> new ColumnUse(column, List.of(), ValueNeed.EACH_ROW, List.of(), false))
-          .toList();
-    }
-    Filter condition = truth.condition();
+    return key instanceof GroupKey.ByTruth truth
+        ? of(truth)
+        : key.columns().stream().map(ColumnUse::ofEachRow).toList();
+  }
+
+  private static List<ColumnUse> of(GroupKey.ByTruth truth) {
     return Stream.of(Truth.TRUE, Truth.FALSE)
         .filter(wanted -> wanted == Truth.TRUE || truth.unknown() == GroupKey.ByTruth.Unknown.NULL)
-        .flatMap(wanted -> Probe.of(condition, wanted).stream())
-        .map(
-            probe ->
-                new ColumnUse(probe.column(), List.of(probe), ValueNeed.FEW_KEYS, List.of(), false))
+        .flatMap(wanted -> of(truth.condition(), wanted).stream())
         .toList();
   }
 

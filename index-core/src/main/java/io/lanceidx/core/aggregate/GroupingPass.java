@@ -88,7 +88,9 @@ public record GroupingPass(
   private static Optional<Fold> foldOf(
       Aggregate aggregate, Grouping grouping, Predicate<Column> isStored) {
     Optional<Fold.Kind> kind = IndexAggregateEvaluator.of(aggregate).fold();
-    if (kind.isEmpty() || !Numbers.fitBits(aggregate.operand().type())) {
+    if (kind.isEmpty()
+        || (aggregate.operand() instanceof Operand.Stored
+            && !Numbers.fitBits(aggregate.operand().type()))) {
       return Optional.empty();
     }
     boolean onlyCounted =

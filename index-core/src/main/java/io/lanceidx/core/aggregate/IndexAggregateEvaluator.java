@@ -15,8 +15,7 @@ import java.util.Optional;
  * inside the kernel. The planner and the operator both ask it, so they can't disagree.
  */
 public record IndexAggregateEvaluator(Aggregate aggregate) {
-  /** No table has enough rows to overflow an exact sum of this many digits. */
-  private static final int EXACT_DIGITS = 38;
+  static final int EXACT_DIGITS = 38;
 
   public static IndexAggregateEvaluator of(Aggregate aggregate) {
     return new IndexAggregateEvaluator(aggregate);
@@ -29,7 +28,7 @@ public record IndexAggregateEvaluator(Aggregate aggregate) {
       // Of a bitmap index, this reads only the posting of NULL.
       case COUNT_VALUES ->
           Optional.of(new GroupKey.ByTruth(new ValueTest.IsNull(aggregate.column())));
-      case COUNT_DISTINCT, MIN, MAX, SUM, EXACT_SUM ->
+      case COUNT_DISTINCT, MIN, MAX, SUM, EXACT_SUM, SUM_OVERFLOWS ->
           Optional.of(new GroupKey.ByValue(aggregate.column()));
     };
   }
@@ -37,7 +36,7 @@ public record IndexAggregateEvaluator(Aggregate aggregate) {
   /** How much it needs to know about the values of its input. */
   public NeededDetail detail() {
     return switch (aggregate.kind()) {
-      case COUNT_ROWS, COUNT_VALUES, SUM, EXACT_SUM -> NeededDetail.COUNTS;
+      case COUNT_ROWS, COUNT_VALUES, SUM, EXACT_SUM, SUM_OVERFLOWS -> NeededDetail.COUNTS;
       case COUNT_DISTINCT -> NeededDetail.PRESENCE;
       case MIN -> NeededDetail.LEAST;
       case MAX -> NeededDetail.GREATEST;
@@ -51,7 +50,7 @@ public record IndexAggregateEvaluator(Aggregate aggregate) {
       case COUNT_VALUES -> Optional.of(Fold.Kind.COUNT);
       case MIN -> Optional.of(Fold.Kind.MIN);
       case MAX -> Optional.of(Fold.Kind.MAX);
-      case SUM, EXACT_SUM -> Optional.of(Fold.Kind.SUM);
+      case SUM, EXACT_SUM, SUM_OVERFLOWS -> Optional.of(Fold.Kind.SUM);
     };
   }
 
@@ -60,14 +59,14 @@ public record IndexAggregateEvaluator(Aggregate aggregate) {
     return switch (aggregate.kind()) {
       case COUNT_ROWS, COUNT_VALUES, COUNT_DISTINCT, MIN, MAX -> type.isOrdered();
       case SUM -> type.isIntegral() || type.isFloating();
-      case EXACT_SUM ->
+      case EXACT_SUM, SUM_OVERFLOWS ->
           type.isIntegral() || (type instanceof ColumnType.Decimal && Numbers.fitBits(type));
     };
   }
 
   public ColumnType resultType() {
     return switch (aggregate.kind()) {
-      case COUNT_ROWS, COUNT_VALUES, COUNT_DISTINCT -> ColumnType.Scalar.LONG;
+      case COUNT_ROWS, COUNT_VALUES, COUNT_DISTINCT, SUM_OVERFLOWS -> ColumnType.Scalar.LONG;
       case MIN, MAX -> aggregate.operand().type();
       case SUM ->
           aggregate.operand().type().isFloating()
@@ -91,7 +90,8 @@ public record IndexAggregateEvaluator(Aggregate aggregate) {
       case MIN -> new PartialState.Extreme(Operator.LESS);
       case MAX -> new PartialState.Extreme(Operator.GREATER);
       case SUM -> new PartialState.Sum(aggregate.operand().type());
-      case EXACT_SUM -> new PartialState.ExactSum();
+      case EXACT_SUM -> new PartialState.ExactSum(aggregate.operand().type());
+      case SUM_OVERFLOWS -> new PartialState.Overflow(aggregate.operand().type());
     };
   }
 }

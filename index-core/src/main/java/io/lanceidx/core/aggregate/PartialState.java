@@ -109,8 +109,18 @@ public interface PartialState {
   }
 
   /** The sum of integers or decimals, as a decimal. */
-  final class ExactSum implements PartialState {
+  class ExactSum implements PartialState {
+    private final int scale;
     private @Nullable BigDecimal sum;
+
+    ExactSum(ColumnType type) {
+      this.scale = type instanceof ColumnType.Decimal decimal ? decimal.scale() : 0;
+    }
+
+    final boolean overflows() {
+      return sum != null
+          && sum.precision() - sum.scale() + scale > IndexAggregateEvaluator.EXACT_DIGITS;
+    }
 
     @Override
     public void add(Value value, long rows) {
@@ -126,7 +136,19 @@ public interface PartialState {
 
     @Override
     public Value result() {
-      return sum == null ? Value.ofNull() : new Value.Decimal(sum);
+      return sum == null ? Value.ofNull() : new Value.Decimal(overflows() ? BigDecimal.ZERO : sum);
+    }
+  }
+
+  /** Whether an exact sum has too many digits. */
+  final class Overflow extends ExactSum {
+    Overflow(ColumnType type) {
+      super(type);
+    }
+
+    @Override
+    public Value result() {
+      return Value.of(overflows());
     }
   }
 }

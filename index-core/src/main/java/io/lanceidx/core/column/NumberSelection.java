@@ -26,6 +26,11 @@ abstract class NumberSelection implements RowSelection {
     if (!Numbers.fitBits(type) || probe.filter().mayThrow()) {
       return Optional.empty();
     }
+    if (probe.filter() instanceof ValueTest.AmongKeys test) {
+      return Numbers.areWhole(type)
+          ? Optional.of(new KeyBitsSelection(test.keys(), probe.wanted(), column))
+          : Optional.empty();
+    }
     return Optional.of(
         probe.filter() instanceof ValueTest.In in
                 && in.hasLongList()

@@ -81,7 +81,7 @@ final class RangeSelection extends NumberSelection {
 
   /** Spark holds -0.0 equal to 0.0. */
   private long rank(long bits) {
-    return floating ? Numbers.sortable(bits == Long.MIN_VALUE ? 0 : bits) : bits;
+    return floating ? Numbers.rank(bits) : bits;
   }
 
   @Override

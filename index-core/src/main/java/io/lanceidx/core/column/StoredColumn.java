@@ -11,6 +11,7 @@ import io.lanceidx.core.mask.FragmentMasks;
 import io.lanceidx.core.mask.RowSelection;
 import io.lanceidx.core.query.GroupKey;
 import io.lanceidx.core.query.Probe;
+import io.lanceidx.core.query.Reuse;
 import io.lanceidx.core.query.SortKey;
 import io.lanceidx.core.query.ValueTest;
 import io.lanceidx.core.rows.StoredRows;
@@ -30,12 +31,15 @@ public final class StoredColumn implements ColumnSource {
   private final ReadContext context;
   private final DecodedFragments decoded;
 
-  public StoredColumn(
-      Column column, List<Fragment> fragments, DecodedFragments.Reuse reuse, ReadContext context) {
+  public StoredColumn(Column column, List<Fragment> fragments, Reuse reuse, ReadContext context) {
     this.column = column;
     this.fragments = fragments;
     this.context = context;
     this.decoded = new DecodedFragments(column, fragments, reuse, context);
+  }
+
+  public DecodedFragments decoded() {
+    return decoded;
   }
 
   @Override

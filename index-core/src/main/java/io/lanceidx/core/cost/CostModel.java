@@ -4,6 +4,8 @@ import io.lanceidx.core.table.Column;
 import io.lanceidx.core.table.Fragment;
 import io.lanceidx.core.table.IndexKind;
 import io.lanceidx.core.table.TableLocation;
+import io.lanceidx.core.value.ColumnType;
+import io.lanceidx.core.value.Numbers;
 import java.util.function.LongSupplier;
 
 /**
@@ -67,6 +69,9 @@ public record CostModel(MemoryBudget memory, int parallelism) {
 
   /** Fetching this many rows by id costs hardly more than fetching one. */
   private static final int FEW_ROWS_TAKEN = 64;
+
+  /** A table whose rows take more than this may hold documents or images. */
+  private static final int MOST_SHORT_ROW_BYTES = 1024;
 
   /** A reader finds at most this many first rows of an order, and holds a value for each. */
   public static final int MOST_TOP_ROWS = 100_000;
@@ -145,6 +150,32 @@ public record CostModel(MemoryBudget memory, int parallelism) {
     return wanted * DENSEST_TAKE <= live
         && (double) wanted * (scanPerRow + Rates.TAKE_PER_VALUE * columns)
             <= (double) live * scanPerRow;
+  }
+
+  /**
+   * Whether a row read should decode and keep a fragment's column, rather than fetch the wanted
+   * rows again for each query.
+   *
+   * @param tableRowBytes what a row of all columns takes, which bounds the length of strings
+   */
+  public static boolean paysToDecode(
+      ColumnType type, long wanted, Fragment fragment, long tableRowBytes) {
+    double decoding =
+        fragment.physicalRows()
+            * (Numbers.fitBits(type) ? Rates.DECODE_STORED_PER_ROW : Rates.DECODE_STRING_PER_ROW);
+    return isShort(type, tableRowBytes)
+        && decoding
+            <= Estimate.EXPECTED_REPEATS
+                * (Rates.TAKE + (double) wanted * Rates.SCATTERED_TAKE_PER_VALUE);
+  }
+
+  /**
+   * Whether a column's values are known to be so short that a dictionary of all of them costs
+   * little.
+   */
+  public static boolean isShort(ColumnType type, long tableRowBytes) {
+    return type.isOrdered()
+        && (type.estimatedWidth() <= 16 || tableRowBytes <= MOST_SHORT_ROW_BYTES);
   }
 
   /**

@@ -11,7 +11,7 @@ public record Estimate(double coldNanos, double warmNanos, long cachedBytes) {
   /**
    * Chosen, not measured: a column that is queried once is taken to be queried this often again.
    */
-  private static final int EXPECTED_REPEATS = 4;
+  static final int EXPECTED_REPEATS = 4;
 
   public static final Estimate NONE = new Estimate(0, 0, 0);
 

@@ -8,8 +8,8 @@ public final class GroupGuesses {
   /** People group times and scores into about this many buckets. */
   public static final long BUCKETS = 100;
 
-  /** The same for all columns of joined dimensions together. */
-  public static final long LOOKED_UP = 1_000;
+  /** The same for the columns of a dimension that is not a Lance table. */
+  public static final long LOOKED_UP = 100;
 
   private GroupGuesses() {}
 }

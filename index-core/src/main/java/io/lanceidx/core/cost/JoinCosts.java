@@ -1,5 +1,9 @@
 package io.lanceidx.core.cost;
 
+import io.lanceidx.core.query.KeyBits;
+import java.time.Duration;
+import java.util.function.LongSupplier;
+
 /**
  * Chooses whether the other side of a join is small enough to be collected, and handed to the
  * table's readers as a set of keys.
@@ -30,6 +34,37 @@ public record JoinCosts(MemoryBudget driver, MemoryBudget executor) {
     return COPIES_OF_DIMENSION * rowBytes + MemoryBudget.ROW_OVERHEAD_BYTES;
   }
 
+  /** All counting of rows and keys for one query's plan stops after this long. */
+  public static final Duration COUNTING_BUDGET = Duration.ofSeconds(2);
+
+  /** Whether the driver may do this work while it plans, and hold the keys of so many rows. */
+  public boolean affords(Estimate work, long keyRows) {
+    return work.coldNanos() <= (double) COUNTING_BUDGET.toNanos() / 2
+        && driver.mayCache((double) work.cachedBytes())
+        && keyRows <= Math.min(KeyBits.MOST_KEYS, driver.mostScratchBytes() / (2 * Long.BYTES));
+  }
+
+  /**
+   * Whether a side that has kept this many of its rows is likely to rule out some of the other
+   * side's.
+   */
+  public static boolean narrows(long rows, long allRows) {
+    return 4 * rows <= 3 * allRows;
+  }
+
+  /**
+   * Whether finding one side's keys costs less than Spark would spend on this many values of the
+   * other side.
+   */
+  public static boolean paysToSendKeys(Estimate finding, double values) {
+    return finding.warmNanos() + Rates.CENSUS <= values * Rates.JOIN_PER_VALUE;
+  }
+
+  /** The same where the keys may take the place of the join, and so save a job too. */
+  public static boolean paysToReplaceJoin(Estimate finding, double values) {
+    return finding.warmNanos() <= values * Rates.JOIN_PER_VALUE + Rates.AGGREGATING_JOB;
+  }
+
   /** The heap for all dimensions of one aggregate. */
   public long mostDimensionBytes() {
     return Math.min(driver.mostCompleteBytes(), executor.mostCompleteBytes());
@@ -41,9 +76,10 @@ public record JoinCosts(MemoryBudget driver, MemoryBudget executor) {
    * @param mostRows a bound on the other side's rows
    * @param likelyRows a guess at them
    */
-  public boolean collects(long mostRows, long likelyRows, long rowBytes, long tableRows) {
+  public boolean collects(long mostRows, long likelyRows, long rowBytes, LongSupplier tableRows) {
     return (double) mostRows * (double) (rowBytes + MemoryBudget.GROUP_OVERHEAD_BYTES)
             <= (double) mostDimensionBytes()
-        && likelyRows <= Math.min(MOST_KEYS, Math.max(FEW_ROWS, tableRows / TABLE_ROWS_PER_ROW));
+        && (likelyRows <= FEW_ROWS
+            || likelyRows <= Math.min(MOST_KEYS, tableRows.getAsLong() / TABLE_ROWS_PER_ROW));
   }
 }

@@ -72,6 +72,24 @@ final class Rates {
   /** Taking one int in 100 from 12 million took 196 ms. Wider rows share pages, so this is low. */
   static final double TAKE_PER_VALUE = 256;
 
+  /** Taking one int in 1,000 from 12 million took 51 ms. */
+  static final double SCATTERED_TAKE_PER_VALUE = 4e3;
+
+  /** Chosen: what one call to take rows costs besides its values. */
+  static final double TAKE = 3e6;
+
+  /** Chosen: scanning short strings, and finding each in a dictionary. */
+  static final double DECODE_STRING_PER_ROW = 60;
+
+  /** Chosen: what Spark spends on each column of a row that it joins. */
+  static final double JOIN_PER_VALUE = 60;
+
+  /** Chosen: planning and starting one pass over a table on the driver. */
+  static final double CENSUS = 0.5e6;
+
+  /** Chosen: one client reads about 100 MB a second from an object store. */
+  static final double REMOTE_PER_BYTE = 10;
+
   /** A partial aggregate with its shuffle took 69 to 112 ms on 200 rows. */
   static final double SHUFFLE = 100e6;
 

@@ -2,6 +2,7 @@ package io.lanceidx.core.cost;
 
 import io.lanceidx.core.table.Column;
 import io.lanceidx.core.table.Fragment;
+import io.lanceidx.core.table.TableLocation;
 import java.time.Duration;
 import java.util.List;
 
@@ -87,12 +88,25 @@ public record TaskCosts(CostModel model, double nanosPerRow, double leastTaskNan
 
   /** Whether a column that may have this many values could change a choice by having fewer. */
   public static boolean isWorthSampling(long mostValues) {
-    return mostValues > CostModel.SAMPLED_ROWS;
+    return !CostModel.isNarrow(mostValues);
   }
 
-  /** Opening this many data files, which a query that finds its columns cached is spared. */
-  public static Estimate ofOpening(long storedFiles) {
-    return new Estimate((double) storedFiles * Rates.STORED_PER_FRAGMENT, 0, 0);
+  /**
+   * The work with what the store adds the first time: opening the data files, and bringing the
+   * bytes from far away.
+   */
+  public static Estimate onStore(Estimate work, long storedFiles, TableLocation.Store store) {
+    double first =
+        store == TableLocation.Store.LOCAL
+            ? (double) storedFiles * Rates.STORED_PER_FRAGMENT
+            : (double) storedFiles * Rates.OPENING_REMOTE_FILE
+                + (double) work.cachedBytes() * Rates.REMOTE_PER_BYTE;
+    return work.plus(new Estimate(first, 0, 0));
+  }
+
+  /** Whether so many groups could change a choice if the selected rows were fewer. */
+  public static boolean isWorthCounting(long likelyGroups) {
+    return !CostModel.isNarrow(likelyGroups);
   }
 
   /** Whether the work of one task is small enough to do without a job. */

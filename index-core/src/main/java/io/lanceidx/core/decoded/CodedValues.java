@@ -4,12 +4,26 @@ import io.lanceidx.core.cost.MemoryBudget;
 import io.lanceidx.core.table.Fragment;
 import io.lanceidx.core.value.ColumnValues;
 import io.lanceidx.core.value.Value;
+import java.util.BitSet;
 import java.util.List;
 import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
 
 /** A decoded column of strings, binaries or wide decimals: a dictionary, and an ordinal a row. */
 record CodedValues(List<Value> keys, Ordinals ordinals, int end, long heapBytes)
-    implements DecodedColumn {
+    implements DecodedColumn.OfScalars {
+  @Override
+  public ColumnValues valuesAt(int[] offsets, int count) {
+    BitSet nulls = new BitSet();
+    Value[] values = new Value[count];
+    for (int i = 0; i < count; i++) {
+      values[i] = keys.get(ordinals.get(offsets[i]));
+      if (values[i].isNull()) {
+        nulls.set(i);
+      }
+    }
+    return new ColumnValues.Listed(nulls, values);
+  }
+
   @Override
   public FragmentOrdinals ordinalsOf(ImmutableRoaringBitmap rows, MemoryBudget memory) {
     return new FragmentOrdinals(keys, ordinals, FragmentOrdinals.Scope.ONE_FRAGMENT, end);

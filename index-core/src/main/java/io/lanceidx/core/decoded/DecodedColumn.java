@@ -8,7 +8,7 @@ import io.lanceidx.core.value.Numbers;
 import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
 
 /** One fragment of a stored column, in memory. It does not change once it is built. */
-public sealed interface DecodedColumn permits PackedNumbers, CodedValues, CodedLists {
+public sealed interface DecodedColumn permits DecodedColumn.OfScalars, CodedLists {
   /** The ordinals of the rows, which must be among those that were decoded. */
   FragmentOrdinals ordinalsOf(ImmutableRoaringBitmap rows, MemoryBudget memory);
 
@@ -16,6 +16,12 @@ public sealed interface DecodedColumn permits PackedNumbers, CodedValues, CodedL
   int end();
 
   long heapBytes();
+
+  /** A column of scalars. */
+  sealed interface OfScalars extends DecodedColumn permits PackedNumbers, CodedValues {
+    /** The values at the first {@code count} offsets, which ascend and were decoded. */
+    ColumnValues valuesAt(int[] offsets, int count);
+  }
 
   /** Takes the values of some rows, in the order of their offsets. */
   interface Builder {

@@ -9,6 +9,7 @@ import io.lanceidx.core.cost.CostModel;
 import io.lanceidx.core.format.Posting;
 import io.lanceidx.core.io.SideBySide;
 import io.lanceidx.core.mask.FragmentMasks;
+import io.lanceidx.core.query.Reuse;
 import io.lanceidx.core.rows.StoredRows;
 import io.lanceidx.core.table.Column;
 import io.lanceidx.core.table.Fragment;
@@ -21,6 +22,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.BatchIterator;
 import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
 
@@ -58,12 +61,6 @@ public final class DecodedFragments {
     }
   }
 
-  /** Whether the query's columns are worth keeping. */
-  public enum Reuse {
-    LIKELY,
-    UNLIKELY
-  }
-
   private final Column column;
   private final List<Fragment> fragments;
   private final ReadContext context;
@@ -91,12 +88,41 @@ public final class DecodedFragments {
    * forbids.
    */
   public DecodedColumn of(int slot, ImmutableRoaringBitmap rows) {
+    Decoded decoded = find(slot, rows);
+    return (decoded == null ? read(slot, rows) : decoded).values();
+  }
+
+  /** Whether the cache has some of the fragments. */
+  public boolean isPartlyCached() {
+    return IntStream.range(0, fragments.size()).anyMatch(slot -> !isMissing(slot));
+  }
+
+  /**
+   * All of these live rows, if they are in memory, or if decoding the fragment for the cache pays.
+   */
+  public Optional<DecodedColumn> kept(int slot, ImmutableRoaringBitmap rows) {
+    Decoded decoded = find(slot, rows);
+    if (decoded == null
+        && caches
+        && CostModel.paysToDecode(
+            column.type(),
+            rows.getCardinality(),
+            fragments.get(slot),
+            context.table().bytesPerRow())) {
+      decoded = decodeFrom(slot);
+    }
+    return Optional.ofNullable(decoded)
+        .filter(found -> found.holds(rows) && found.values().end() > rows.last())
+        .map(Decoded::values);
+  }
+
+  private @Nullable Decoded find(int slot, ImmutableRoaringBitmap rows) {
     context.checkCancelled().run();
     Decoded decoded = recent.get(slot);
     if (decoded == null || !decoded.holds(rows)) {
       decoded = context.cache().find(keyOf(slot), context.metrics());
     }
-    return (decoded != null && decoded.holds(rows) ? decoded : read(slot, rows)).values();
+    return decoded != null && decoded.holds(rows) ? decoded : null;
   }
 
   private Decoded read(int slot, ImmutableRoaringBitmap rows) {

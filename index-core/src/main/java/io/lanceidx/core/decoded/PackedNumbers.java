@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
 
 /** A decoded column of numbers, dates or times. */
-public final class PackedNumbers implements DecodedColumn, NumberReader {
+public final class PackedNumbers implements DecodedColumn.OfScalars, NumberReader {
   private final ColumnType type;
   private final @Nullable PackedBlock[] blocks;
   private final BitSet nulls;
@@ -75,6 +75,20 @@ public final class PackedNumbers implements DecodedColumn, NumberReader {
     return range
         .map(keys -> keys.ordinalsOf(this))
         .orElseGet(() -> NumberDictionary.ordinalsOf(this, type, rows, memory));
+  }
+
+  @Override
+  public ColumnValues valuesAt(int[] offsets, int count) {
+    long[] bits = new long[count];
+    boolean[] isNull = new boolean[count];
+    BitSet nullRows = new BitSet();
+    boolean anyNull = gather(offsets, count, bits, isNull);
+    for (int i = 0; anyNull && i < count; i++) {
+      if (isNull[i]) {
+        nullRows.set(i);
+      }
+    }
+    return Numbers.toColumn(bits, nullRows, type);
   }
 
   @Override
@@ -141,6 +155,9 @@ public final class PackedNumbers implements DecodedColumn, NumberReader {
     private static long numberAt(ColumnValues values, int row) {
       if (values instanceof ColumnValues.Longs longs) {
         return longs.values()[row];
+      }
+      if (values instanceof ColumnValues.Scaled decimals) {
+        return decimals.unscaled().values()[row];
       }
       if (values instanceof ColumnValues.Floats floats) {
         return Float.floatToIntBits(floats.values()[row]);

@@ -3,10 +3,13 @@ package io.lanceidx.core.exec;
 import io.lanceidx.core.cache.ReadMetrics.Counter;
 import io.lanceidx.core.column.ColumnSource;
 import io.lanceidx.core.column.FallbackColumn;
+import io.lanceidx.core.column.RowTestSelection;
 import io.lanceidx.core.column.StoredColumn;
+import io.lanceidx.core.column.TruthNumbers;
 import io.lanceidx.core.decoded.Buckets;
 import io.lanceidx.core.decoded.DecodedFragments;
 import io.lanceidx.core.decoded.DimensionClasses;
+import io.lanceidx.core.decoded.NumberSource;
 import io.lanceidx.core.decoded.OrdinalSource;
 import io.lanceidx.core.index.IndexWarnings;
 import io.lanceidx.core.io.UnusableFileException;
@@ -16,7 +19,10 @@ import io.lanceidx.core.plan.Route;
 import io.lanceidx.core.query.Dimension;
 import io.lanceidx.core.query.Filter;
 import io.lanceidx.core.query.GroupKey;
+import io.lanceidx.core.query.Operand;
 import io.lanceidx.core.query.Probe;
+import io.lanceidx.core.query.Reuse;
+import io.lanceidx.core.query.RowTest;
 import io.lanceidx.core.query.Truth;
 import io.lanceidx.core.table.Column;
 import io.lanceidx.core.table.Fragment;
@@ -38,7 +44,7 @@ final class FragmentGroup {
   private final Map<Column, ColumnSource> sources = new HashMap<>();
   private final Map<Column, StoredColumn> stored = new HashMap<>();
   private final Map<Fragment, ImmutableRoaringBitmap> zones;
-  private final DecodedFragments.Reuse reuse;
+  private final Reuse reuse;
   private Route route;
 
   /**
@@ -50,7 +56,7 @@ final class FragmentGroup {
       Map<Fragment, ImmutableRoaringBitmap> zones,
       Map<IndexBinding, ColumnSource> indexes,
       Route route,
-      DecodedFragments.Reuse reuse,
+      Reuse reuse,
       ReadContext context) {
     this.zones = zones;
     this.reuse = reuse;
@@ -74,6 +80,24 @@ final class FragmentGroup {
   ColumnSource source(Column column) {
     ColumnSource index = sources.get(column);
     return index == null ? stored(column) : index;
+  }
+
+  /** For one of an operand's inputs. */
+  NumberSource numbersOf(Operand input) {
+    if (!(input instanceof Operand.Holds holds)) {
+      return source(((Operand.Stored) input).column());
+    }
+    Filter condition = holds.condition().condition();
+    return new TruthNumbers(
+        fragments,
+        selection(condition, Truth.TRUE),
+        holds.condition().unknown() == GroupKey.ByTruth.Unknown.FALSE
+            ? null
+            : selection(condition, Truth.FALSE));
+  }
+
+  DecodedFragments decoded(Column column) {
+    return stored(column).decoded();
   }
 
   private StoredColumn stored(Column column) {
@@ -134,6 +158,11 @@ final class FragmentGroup {
           @Override
           public RowSelection probe(Probe probe) {
             return source(probe.column()).rowsWhere(probe);
+          }
+
+          @Override
+          public RowSelection rows(RowTest test, Truth result) {
+            return new RowTestSelection(test, result, FragmentGroup.this::numbersOf);
           }
 
           @Override

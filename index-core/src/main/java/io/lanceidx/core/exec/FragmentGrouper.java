@@ -6,12 +6,12 @@ import io.lanceidx.core.aggregate.ColumnUse;
 import io.lanceidx.core.column.ColumnSource;
 import io.lanceidx.core.column.IndexColumn;
 import io.lanceidx.core.cost.CheckDepth;
-import io.lanceidx.core.decoded.DecodedFragments;
 import io.lanceidx.core.index.IndexWarnings;
 import io.lanceidx.core.io.UnusableFileException;
 import io.lanceidx.core.plan.FragmentPushdownPlan;
 import io.lanceidx.core.plan.IndexAccess;
 import io.lanceidx.core.plan.Route;
+import io.lanceidx.core.query.Reuse;
 import io.lanceidx.core.segment.OpenSegment;
 import io.lanceidx.core.table.Column;
 import io.lanceidx.core.table.Fragment;
@@ -42,7 +42,7 @@ final class FragmentGrouper implements Iterator<FragmentGroup> {
   private final Map<Column, ColumnUse> uses = new HashMap<>();
   private final Map<Fragment, ImmutableRoaringBitmap> zones = new HashMap<>();
   private final Set<Column> deciding;
-  private final DecodedFragments.Reuse reuse;
+  private final Reuse reuse;
   private final ReadContext context;
   private final Deque<Pending> pending = new ArrayDeque<>();
 
@@ -55,7 +55,7 @@ final class FragmentGrouper implements Iterator<FragmentGroup> {
       List<FragmentPushdownPlan> plans,
       Collection<ColumnUse> uses,
       Set<Column> deciding,
-      DecodedFragments.Reuse reuse,
+      Reuse reuse,
       ReadContext context) {
     this.reuse = reuse;
     uses.forEach(use -> this.uses.put(use.column(), use));

@@ -5,11 +5,11 @@ import io.lanceidx.core.aggregate.GroupingPass;
 import io.lanceidx.core.aggregate.IndexAggregateEvaluator;
 import io.lanceidx.core.aggregate.PartialRow;
 import io.lanceidx.core.cost.MemoryBudget;
-import io.lanceidx.core.decoded.DecodedFragments;
 import io.lanceidx.core.group.ValueCountCursor;
 import io.lanceidx.core.mask.FragmentMasks;
 import io.lanceidx.core.plan.FragmentPushdownPlan;
 import io.lanceidx.core.query.AggregateQuery;
+import io.lanceidx.core.query.Reuse;
 import io.lanceidx.core.table.Column;
 import io.lanceidx.core.table.Fragment;
 import io.lanceidx.core.task.ReadContext;
@@ -73,8 +73,7 @@ public final class IndexedAggregateExec implements Iterator<PartialRow> {
     this.query = query;
 
     this.context = context;
-    this.allFragments =
-        () -> new FragmentGrouper(plans, uses, columns, DecodedFragments.Reuse.LIKELY, context);
+    this.allFragments = () -> new FragmentGrouper(plans, uses, columns, Reuse.LIKELY, context);
     this.mostBytes =
         query.answer() == AggregateQuery.Answer.FINAL
             ? context.memory().mostCompleteBytes()

@@ -113,7 +113,7 @@ final class KeyCountCursor implements ValueCountCursor {
             && columns.size() == 1
             && columns.get(0) instanceof ColumnSource column
         ? column.values(rows, pass.detail())
-        : new OrdinalCounter(columns, pass.folds(), fragments::source, rows, pass.detail());
+        : new OrdinalCounter(columns, pass.folds(), fragments::numbersOf, rows, pass.detail());
   }
 
   @Override

@@ -1,12 +1,11 @@
 package io.lanceidx.core.exec;
 
 import io.lanceidx.core.aggregate.ColumnUse;
-import io.lanceidx.core.decoded.DecodedFragments;
 import io.lanceidx.core.mask.FragmentMasks;
 import io.lanceidx.core.plan.FragmentPushdownPlan;
+import io.lanceidx.core.query.Reuse;
 import io.lanceidx.core.query.RowQuery;
 import io.lanceidx.core.query.TopRows;
-import io.lanceidx.core.rows.StoredRows;
 import io.lanceidx.core.task.ReadContext;
 import io.lanceidx.core.value.Batch;
 import io.lanceidx.core.value.BatchStream;
@@ -40,9 +39,9 @@ public final class RowReadExec implements BatchStream {
             plans,
             ColumnUse.of(query),
             query.decidingColumns(),
-            top == null ? DecodedFragments.Reuse.UNLIKELY : DecodedFragments.Reuse.LIKELY,
+            top == null ? query.reuse() : Reuse.LIKELY,
             context);
-    StoredRows stored = new StoredRows(context, query.columns(), batchRows);
+
     this.left = query.limit();
     this.batches =
         BatchStream.concat(
@@ -56,8 +55,8 @@ public final class RowReadExec implements BatchStream {
               public BatchStream next() {
                 FragmentGroup group = groups.next();
                 FragmentMasks rows = group.rowsWhere(query.filter());
-                return stored.read(
-                    top == null ? rows : new TopRowSelection(group, top).among(rows));
+                return new SelectedRows(group, query, batchRows, context)
+                    .read(top == null ? rows : new TopRowSelection(group, top).among(rows));
               }
             });
   }

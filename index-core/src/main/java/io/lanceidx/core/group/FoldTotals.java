@@ -6,6 +6,8 @@ import io.lanceidx.core.value.Value;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
 
 /** The running results of one {@link Fold}, in arrays by group number. */
 final class FoldTotals {
@@ -23,6 +25,9 @@ final class FoldTotals {
 
   /** The high halves of a sum of integers. Neither half can overflow within 2^31 rows. */
   private long[] highs = {};
+
+  /** By group: the sum of the decimals that fit no long. */
+  private final Map<Integer, BigDecimal> wide = new HashMap<>();
 
   FoldTotals(Fold fold) {
     this.kind = fold.kind();
@@ -64,6 +69,7 @@ final class FoldTotals {
       totals[groups[i]] += value & 0xffff_ffffL;
       highs[groups[i]] += value >> Integer.SIZE;
     }
+    values.wide.forEach((row, value) -> wide.merge(groups[row], value, BigDecimal::add));
   }
 
   /**
@@ -106,12 +112,13 @@ final class FoldTotals {
     }
     long high = highs[group] + (totals[group] >>> Integer.SIZE);
     long low = totals[group] & 0xffff_ffffL;
-    if (high == (int) high) {
+    if (high == (int) high && wide.isEmpty()) {
       return Numbers.fromBits(high << Integer.SIZE | low, type);
     }
     BigInteger unscaled =
         BigInteger.valueOf(high).shiftLeft(Integer.SIZE).add(BigInteger.valueOf(low));
     return new Value.Decimal(
-        new BigDecimal(unscaled, type instanceof ColumnType.Decimal decimal ? decimal.scale() : 0));
+        new BigDecimal(unscaled, type instanceof ColumnType.Decimal decimal ? decimal.scale() : 0)
+            .add(wide.getOrDefault(group, BigDecimal.ZERO)));
   }
 }

@@ -9,7 +9,6 @@ import io.lanceidx.core.decoded.OrdinalSource;
 import io.lanceidx.core.mask.FragmentMasks;
 import io.lanceidx.core.query.NeededDetail;
 import io.lanceidx.core.query.Operand;
-import io.lanceidx.core.table.Column;
 import io.lanceidx.core.value.Value;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -32,7 +31,7 @@ import org.roaringbitmap.buffer.MutableRoaringBitmap;
 public final class OrdinalCounter implements ValueCountCursor {
   private final List<? extends OrdinalSource> columns;
   private final List<Fold> folds;
-  private final Map<Column, NumberSource> measures = new HashMap<>();
+  private final Map<Operand, NumberSource> measures = new HashMap<>();
   private final Map<Operand, OperandBatch> operands = new LinkedHashMap<>();
   private final FragmentMasks masks;
   private final NeededDetail detail;
@@ -52,8 +51,8 @@ public final class OrdinalCounter implements ValueCountCursor {
     this(
         columns,
         List.of(),
-        column -> {
-          throw new IllegalStateException("No fold reads " + column);
+        input -> {
+          throw new IllegalStateException("No fold reads " + input);
         },
         masks,
         detail);
@@ -62,7 +61,7 @@ public final class OrdinalCounter implements ValueCountCursor {
   public OrdinalCounter(
       List<? extends OrdinalSource> columns,
       List<Fold> folds,
-      Function<Column, NumberSource> sources,
+      Function<Operand, NumberSource> sources,
       FragmentMasks masks,
       NeededDetail detail) {
     this.columns = columns;
@@ -72,7 +71,7 @@ public final class OrdinalCounter implements ValueCountCursor {
     this.ordinals = new int[Math.max(1, columns.size())][OrdinalSource.BATCH_ROWS];
     for (Fold fold : folds) {
       operands.computeIfAbsent(fold.operand(), OperandBatch::new);
-      fold.operand().columns().forEach(column -> measures.computeIfAbsent(column, sources));
+      fold.operand().inputs().forEach(input -> measures.computeIfAbsent(input, sources));
     }
   }
 
@@ -152,8 +151,8 @@ public final class OrdinalCounter implements ValueCountCursor {
   /** Counts the rows for which every column has values, and takes them off those that are left. */
   private void count() {
     List<FragmentOrdinals> keys = ordinalsOfLeft();
-    Map<Column, NumberReader> numbers = new HashMap<>();
-    measures.forEach((column, source) -> numbers.put(column, source.numbersOf(slot, left)));
+    Map<Operand, NumberReader> numbers = new HashMap<>();
+    measures.forEach((input, source) -> numbers.put(input, source.numbersOf(slot, left)));
     int end =
         IntStream.concat(
                 keys.stream().mapToInt(FragmentOrdinals::end),

@@ -138,11 +138,8 @@ final class ColumnPlan {
       notes.add(
           "index %s does not cover %d of %d fragments; refresh_indexes adds them"
               .formatted(used.get().segment().name(), uncovered, fragments.size()));
-    } else if (notes.isEmpty()) {
-      notes.add(
-          isWorthAnIndex()
-              ? "no index on " + column() + "; create_index makes one"
-              : column() + " is read from its column");
+    } else if (notes.isEmpty() && isWorthAnIndex()) {
+      notes.add("no index on " + column() + "; create_index makes one");
     }
     return notes;
   }
@@ -183,7 +180,7 @@ final class ColumnPlan {
     if (column().type() instanceof ColumnType.ListOf && !fragments.isEmpty()) {
       return ColumnSample.likelyValues(engine, snapshot, column());
     }
-    return known || !TaskCosts.isWorthSampling(indexed)
+    return known || fragments.isEmpty() || !TaskCosts.isWorthSampling(indexed)
         ? indexed
         : Math.min(indexed, ColumnSample.likelyValues(engine, snapshot, column()));
   }
@@ -233,6 +230,13 @@ final class ColumnPlan {
         .mapToLong(choice -> choice.facts().keys())
         .max()
         .orElse(0);
+  }
+
+  /** Whether its values are short, and either repeat or fit the cache. */
+  boolean hasCheapDictionary() {
+    return CostModel.isShort(column().type(), snapshot.table().bytesPerRow())
+        && (options.costs().memory().mayCache((double) snapshot.liveRows() * (double) valueBytes())
+            || CostModel.isNarrow(likelyValues()));
   }
 
   /** The same as {@link #valueBytes}, but it looks at some stored strings or binaries. */

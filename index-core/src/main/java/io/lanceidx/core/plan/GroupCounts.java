@@ -3,13 +3,13 @@ package io.lanceidx.core.plan;
 import static java.util.Objects.requireNonNull;
 
 import io.lanceidx.core.aggregate.GroupingPass;
-import io.lanceidx.core.cost.GroupGuesses;
 import io.lanceidx.core.query.Aggregate;
 import io.lanceidx.core.query.GroupKey;
 import io.lanceidx.core.query.Grouping;
 import io.lanceidx.core.query.Truth;
 import io.lanceidx.core.table.Column;
 import io.lanceidx.core.table.Fragment;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.ToLongBiFunction;
@@ -57,13 +57,28 @@ record GroupCounts(
 
   private double likely(List<GroupKey> keys) {
     List<GroupKey> own = keys.stream().filter(key -> !(key instanceof GroupKey.ByLookup)).toList();
-    return (own.size() < keys.size() ? GroupGuesses.LOOKED_UP : 1)
+    Map<Integer, Long> classes = new HashMap<>();
+    for (GroupKey key : keys) {
+      // The columns of a dimension make no more groups where its key is one of them.
+      if (key instanceof GroupKey.ByLookup lookup
+          && !own.contains(new GroupKey.ByValue(lookup.column()))) {
+        classes.put(lookup.dimension(), lookup.likelyClasses());
+      }
+    }
+    return classes.values().stream()
+            .mapToDouble(Long::doubleValue)
+            .reduce(1, (left, right) -> left * right)
         * combinations(
             own,
             (key, column) ->
                 key instanceof GroupKey.ByBucket bucket
                     ? column.likelyBuckets(bucket.buckets())
                     : Math.min(column.likelyValues(), selectivity.likelyValuesOf(column.column())));
+  }
+
+  /** In how many groups, or sets of distinct values, one row can be. */
+  long heldSets() {
+    return heldKeys().count();
   }
 
   /** About how much heap the keys of one group take. */

@@ -1,5 +1,7 @@
 package io.lanceidx.core.plan;
 
+import static java.util.Objects.requireNonNull;
+
 import io.lanceidx.core.aggregate.ColumnUse;
 import io.lanceidx.core.aggregate.GroupingPass;
 import io.lanceidx.core.cost.CostModel;
@@ -27,6 +29,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.function.LongSupplier;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,8 +45,18 @@ public final class Planner {
   private final Snapshot snapshot;
   private final PlanOptions options;
   private final List<Fragment> fragments;
+  private final LongSupplier selectedRows;
 
   public Planner(Engine engine, Snapshot snapshot, PlanOptions options) {
+    this(engine, snapshot, options, snapshot::liveRows);
+  }
+
+  /**
+   * {@code selectedRows} bounds the rows of the query's filter. It may count them, so it is asked
+   * only where that can change the plan.
+   */
+  public Planner(Engine engine, Snapshot snapshot, PlanOptions options, LongSupplier selectedRows) {
+    this.selectedRows = selectedRows;
     this.engine = engine;
     this.snapshot = snapshot;
     this.options = options;
@@ -54,8 +68,7 @@ public final class Planner {
     Map<Column, ColumnPlan> columns = bind(ColumnUse.of(query), fragments);
     TaskCosts costs = costsOf(query);
     QueryPlan tasks = pack(fragments, query.filter(), columns.values(), columns.keySet(), costs);
-    if (query.filter() != null
-        && !tasks.servesFromIndexes(query.filter().columnsTestedRowByRow())) {
+    if (query.filter() != null && !testsWell(query.filter(), tasks, columns)) {
       return new Strategy.Rows("no index answers a part of the filter " + query.filter());
     }
     Selectivity selectivity = new Selectivity(query.filter(), columns);
@@ -64,6 +77,12 @@ public final class Planner {
         Math.min(GroupCounts.UNBOUNDED, tasks.partitions().stream().mapToLong(groups::most).sum());
     long selected = (long) Math.ceil((double) snapshot.liveRows() * selectivity.share());
     long likely = groups.likely(selected);
+    if (TaskCosts.isWorthCounting(likely) || request.use() == AggregateRequest.Use.INPUT) {
+      long counted = selectedRows.getAsLong();
+      selected = counted < snapshot.liveRows() ? counted : selected;
+      most = groups.hasBound() ? Math.min(most, Math.max(1, counted) * groups.heldSets()) : most;
+      likely = groups.likely(selected);
+    }
     boolean byCost = options.pushdown() == PushdownMode.AUTO;
     if (byCost
         && options.indexUse() != PlanOptions.IndexUse.ALWAYS
@@ -173,6 +192,57 @@ public final class Planner {
             : TaskCosts.ofAggregates(options.costs(), 1, 1));
   }
 
+  /** For a {@code Census}: one task that applies the filter, and reads these columns. */
+  public QueryPlan plan(@Nullable Filter filter, List<Column> keys) {
+    Map<Column, ColumnPlan> columns = bind(ColumnUse.of(filter, keys), fragments);
+    return pack(
+            fragments,
+            filter,
+            columns.values(),
+            Set.of(),
+            TaskCosts.ofAggregates(options.costs(), 1, 1))
+        .inOnePartition();
+  }
+
+  /** Whether the readers apply the filter at least as fast as Spark would. */
+  public boolean testsWell(Filter filter) {
+    return filter.columnsTestedRowByRow().isEmpty()
+        || testsWell(filter, plan(filter, List.of()), bind(ColumnUse.of(filter), fragments));
+  }
+
+  /**
+   * A test without a kernel runs once for each key of an index, or of a dictionary that is cheap to
+   * make.
+   */
+  private boolean testsWell(Filter filter, QueryPlan tasks, Map<Column, ColumnPlan> columns) {
+    return tasks.servesFromIndexes(
+        filter.columnsTestedRowByRow().stream()
+            .filter(
+                column ->
+                    filter.runsUsersCode()
+                        || !requireNonNull(columns.get(column)).hasCheapDictionary())
+            .collect(Collectors.toSet()));
+  }
+
+  /** Whether the cache can hold these columns of all rows, beside others. */
+  public boolean mayKeep(Collection<Column> columns) {
+    return options
+        .costs()
+        .memory()
+        .mayCache(
+            (double) snapshot.liveRows()
+                * columns.stream()
+                    .filter(column -> column.type().isOrdered())
+                    .mapToInt(column -> Math.min(Long.BYTES, column.type().estimatedWidth()))
+                    .sum());
+  }
+
+  /** A guess at a column's distinct values. It may read the first few. */
+  public long likelyValues(Column column) {
+    return new ColumnPlan(engine, ColumnUse.unused(column), snapshot, fragments, options)
+        .likelyValues();
+  }
+
   /**
    * Whether there are such columns, and an index would answer the filter's tests on each of them.
    */
@@ -184,14 +254,6 @@ public final class Planner {
             .allMatch(
                 plan ->
                     fragments.stream().anyMatch(fragment -> plan.accessTo(fragment).isPresent()));
-  }
-
-  /** Whether an index on the column could find the rows of a few values without reading it. */
-  public boolean isIndexed(Column column) {
-    return options.indexUse() != PlanOptions.IndexUse.NEVER
-        && column.type().isOrdered()
-        && snapshot.segmentsOn(column).stream()
-            .anyMatch(segment -> segment.prunesScans() || segment.binding().refusal().isEmpty());
   }
 
   /** Whether a column has an index with few keys, whose postings are counted faster than rows. */
@@ -279,7 +341,7 @@ public final class Planner {
             plans, plan -> costs.nanos(plan.fragment(), columns.size(), nanosPerRow), costs),
         routes,
         skippedRows,
-        reading.plus(TaskCosts.ofOpening(storedFiles(columns))),
+        TaskCosts.onStore(reading, storedFiles(columns), snapshot.table().location().store()),
         List.copyOf(notes));
   }
 

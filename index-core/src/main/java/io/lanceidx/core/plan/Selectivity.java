@@ -40,7 +40,9 @@ record Selectivity(@Nullable Filter filter, Map<Column, ColumnPlan> columns) {
           ? shares.reduce(1, (left, right) -> left * right)
           : Math.min(1, shares.sum());
     }
-    if (!(part instanceof ValueTest.In || part instanceof ValueTest.Compare)) {
+    if (!(part instanceof ValueTest.In
+        || part instanceof ValueTest.AmongKeys
+        || part instanceof ValueTest.Compare)) {
       return 1;
     }
     ColumnPlan column = requireNonNull(columns.get(((ValueTest) part).column()));
@@ -55,6 +57,9 @@ record Selectivity(@Nullable Filter filter, Map<Column, ColumnPlan> columns) {
   private static long namedValues(Filter test) {
     if (test instanceof ValueTest.In in) {
       return in.literals().present().size();
+    }
+    if (test instanceof ValueTest.AmongKeys among) {
+      return among.keys().size();
     }
     return test instanceof ValueTest.Compare compare && compare.operator() == Operator.EQUAL
         ? 1

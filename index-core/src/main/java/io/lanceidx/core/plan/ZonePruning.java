@@ -6,6 +6,7 @@ import io.lanceidx.core.io.UnusableFileException;
 import io.lanceidx.core.mask.OffsetRanges;
 import io.lanceidx.core.query.Filter;
 import io.lanceidx.core.query.Probe;
+import io.lanceidx.core.query.RowTest;
 import io.lanceidx.core.query.Truth;
 import io.lanceidx.core.table.Column;
 import io.lanceidx.core.table.Fragment;
@@ -78,6 +79,11 @@ final class ZonePruning {
               @Override
               public ImmutableRoaringBitmap probe(Probe probe) {
                 return candidates(fragment, probe).orElse(all);
+              }
+
+              @Override
+              public ImmutableRoaringBitmap rows(RowTest test, Truth wanted) {
+                return all;
               }
 
               @Override

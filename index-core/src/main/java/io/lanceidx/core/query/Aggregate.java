@@ -27,7 +27,9 @@ public record Aggregate(Kind kind, @Nullable Operand argument) implements Serial
     /** Of integers, wrapping on overflow; or of floats, as a double. */
     SUM("SUM(%s)"),
     /** Of integers or decimals, as a decimal of 38 digits. */
-    EXACT_SUM("SUM(%s)");
+    EXACT_SUM("SUM(%s)"),
+    /** 1 if that sum has more digits, which makes its own result 0. Otherwise 0. */
+    SUM_OVERFLOWS("OVERFLOWS(%s)");
 
     private final String sql;
 

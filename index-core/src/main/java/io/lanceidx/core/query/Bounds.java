@@ -32,6 +32,12 @@ public record Bounds(Value least, Value greatest) {
     if (filter instanceof ValueTest.In in && !in.literals().meets(least, greatest)) {
       return Set.of(in.test(least));
     }
+    if (filter instanceof ValueTest.AmongKeys among
+        && least instanceof Value.Int64 from
+        && greatest instanceof Value.Int64 to
+        && !among.keys().meets(from.value(), to.value())) {
+      return Set.of(Truth.FALSE);
+    }
     if (filter instanceof ValueTest.Compare compare) {
       // Its result changes only at its constant, and on either side of that.
 

@@ -13,7 +13,8 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** A condition on rows, in three-valued logic. */
-public sealed interface Filter extends Serializable permits Filter.Junction, Filter.Not, ValueTest {
+public sealed interface Filter extends Serializable
+    permits Filter.Junction, Filter.Not, ValueTest, RowTest {
 
   static Filter and(List<Filter> operands) {
     return Junction.of(Connective.AND, operands);
@@ -31,17 +32,31 @@ public sealed interface Filter extends Serializable permits Filter.Junction, Fil
   Truth test(Value value);
 
   /** The tests at the leaves, from left to right. */
-  Stream<ValueTest> tests();
+  Stream<Filter> leaves();
 
-  default Set<Column> columns() {
-    return tests().map(ValueTest::column).collect(Collectors.toCollection(LinkedHashSet::new));
+  /** Those of them that test one column. */
+  default Stream<ValueTest> tests() {
+    return leaves().filter(ValueTest.class::isInstance).map(ValueTest.class::cast);
   }
 
-  /**
-   * Whether it runs the user's own code, which may throw, and may do so only on rows that count.
-   */
+  default Set<Column> columns() {
+    return leaves()
+        .flatMap(leaf -> leaf.columns().stream())
+        .collect(Collectors.toCollection(LinkedHashSet::new));
+  }
+
+  /** Whether it may throw, which it must do only on rows that count. */
   default boolean mayThrow() {
-    return tests().anyMatch(ValueTest.Custom.class::isInstance);
+    return leaves()
+        .anyMatch(
+            leaf ->
+                leaf instanceof ValueTest.Custom
+                    || (leaf instanceof RowTest test && test.condition().mayThrow()));
+  }
+
+  default boolean runsUsersCode() {
+    return tests()
+        .anyMatch(test -> test instanceof ValueTest.Custom custom && custom.check().isUsersCode());
   }
 
   /**
@@ -68,7 +83,10 @@ public sealed interface Filter extends Serializable permits Filter.Junction, Fil
   /** Whether it has an IN with so many constants that looking a value up beats comparing it. */
   default boolean hasLongList() {
     return tests()
-        .anyMatch(test -> test instanceof ValueTest.In in && in.literals().present().size() > 8);
+        .anyMatch(
+            test ->
+                test instanceof ValueTest.AmongKeys
+                    || (test instanceof ValueTest.In in && in.literals().present().size() > 8));
   }
 
   enum Connective {
@@ -120,8 +138,8 @@ public sealed interface Filter extends Serializable permits Filter.Junction, Fil
     }
 
     @Override
-    public Stream<ValueTest> tests() {
-      return operands.stream().flatMap(Filter::tests);
+    public Stream<Filter> leaves() {
+      return operands.stream().flatMap(Filter::leaves);
     }
 
     @Override
@@ -140,8 +158,8 @@ public sealed interface Filter extends Serializable permits Filter.Junction, Fil
     }
 
     @Override
-    public Stream<ValueTest> tests() {
-      return operand.tests();
+    public Stream<Filter> leaves() {
+      return operand.leaves();
     }
 
     @Override

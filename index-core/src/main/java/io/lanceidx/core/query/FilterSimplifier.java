@@ -59,7 +59,7 @@ public final class FilterSimplifier {
         .toList();
   }
 
-  private static boolean isNotNullTest(Filter filter) {
+  public static boolean isNotNullTest(Filter filter) {
     return filter instanceof Filter.Not not && not.operand() instanceof ValueTest.IsNull;
   }
 

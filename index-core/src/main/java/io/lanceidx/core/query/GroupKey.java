@@ -47,8 +47,10 @@ public sealed interface GroupKey extends Serializable {
    *
    * @param dimension its position among the query's
    * @param field the position of that column among the dimension's values
+   * @param likelyClasses a guess at the combinations of all those values
    */
-  record ByLookup(Column column, int dimension, int field, ColumnType type, String name)
+  record ByLookup(
+      Column column, int dimension, int field, ColumnType type, String name, long likelyClasses)
       implements GroupKey {
     @Override
     public Set<Column> columns() {
@@ -102,7 +104,7 @@ public sealed interface GroupKey extends Serializable {
     public ByTruth(Filter condition) {
       this(
           condition,
-          condition.tests().allMatch(ValueTest.IsNull.class::isInstance)
+          condition.leaves().allMatch(ValueTest.IsNull.class::isInstance)
               ? Unknown.FALSE
               : Unknown.NULL);
     }

@@ -12,12 +12,14 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.StringJoiner;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A set of constants of one type, as after {@code IN}. */
 public final class Literals implements Serializable {
   private static final long serialVersionUID = 1L;
   private static final int MOST_SHOWN = 8;
+  private static final int MOST_SORTED_TO_SHOW = 1000;
 
   private final ValueIndex present;
   private final boolean hasNull;
@@ -72,7 +74,10 @@ public final class Literals implements Serializable {
   public boolean equals(@Nullable Object other) {
     return other instanceof Literals literals
         && hasNull == literals.hasNull
-        && sorted().equals(literals.sorted());
+        && present.size() == literals.present.size()
+        && IntStream.rangeClosed(1, present.size())
+            .mapToObj(present::get)
+            .allMatch(literals::contains);
   }
 
   @Override
@@ -89,11 +94,14 @@ public final class Literals implements Serializable {
   }
 
   String format(ColumnType type) {
-    List<Value> sorted = sorted();
     StringJoiner shown = new StringJoiner(", ", "(", ")");
-    sorted.stream().limit(MOST_SHOWN).forEach(value -> shown.add(format(type, value)));
-    if (sorted.size() > MOST_SHOWN) {
-      shown.add("and " + (sorted.size() - MOST_SHOWN) + " more");
+    Stream<Value> values =
+        present.size() > MOST_SORTED_TO_SHOW
+            ? IntStream.rangeClosed(1, MOST_SHOWN).mapToObj(present::get)
+            : sorted().stream();
+    values.limit(MOST_SHOWN).forEach(value -> shown.add(format(type, value)));
+    if (present.size() > MOST_SHOWN) {
+      shown.add("and " + (present.size() - MOST_SHOWN) + " more");
     }
     return (hasNull ? shown.add("NULL") : shown).toString();
   }

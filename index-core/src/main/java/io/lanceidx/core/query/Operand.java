@@ -4,16 +4,22 @@ import io.lanceidx.core.table.Column;
 import io.lanceidx.core.value.ColumnType;
 import io.lanceidx.core.value.Value;
 import java.io.Serializable;
+import java.util.List;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/**
- * The argument of an aggregate: a column, or arithmetic on numeric columns. NULL in any part gives
- * NULL.
- */
+/** The argument of an aggregate, or a condition on several columns. */
 public sealed interface Operand extends Serializable {
   ColumnType type();
 
-  Stream<Column> columns();
+  /** The columns and conditions that it is worked out from. */
+  default List<Operand> inputs() {
+    return List.of(this);
+  }
+
+  default Stream<Column> columns() {
+    return inputs().stream().flatMap(Operand::columns);
+  }
 
   record Stored(Column column) implements Operand {
     @Override
@@ -32,70 +38,42 @@ public sealed interface Operand extends Serializable {
     }
   }
 
-  /** Not NULL. */
-  record Constant(Value value, ColumnType type) implements Operand {
+  /** The result of a condition that can't throw. Indexes answer it as they would a filter. */
+  record Holds(GroupKey.ByTruth condition) implements Operand {
+    @Override
+    public ColumnType type() {
+      return ColumnType.Scalar.BOOLEAN;
+    }
+
     @Override
     public Stream<Column> columns() {
-      return Stream.empty();
-    }
-
-    @Override
-    public String toString() {
-      return Literals.format(type, value);
-    }
-  }
-
-  /** An integer as a wider one or as a double, or a float as a double. */
-  record Widened(Operand narrow, ColumnType type) implements Operand {
-    @Override
-    public Stream<Column> columns() {
-      return narrow.columns();
-    }
-
-    @Override
-    public String toString() {
-      return narrow.toString();
+      return condition.columns().stream();
     }
   }
 
   /**
-   * Both sides have its type: int, long, float or double. Only doubles are divided.
+   * Any expression of numbers and conditions that gives a number.
    *
-   * @param exceptional gives the result where an integer overflows or the divisor is zero
+   * @param usual the same on primitive arrays, for the rows on which nothing overflows or is
+   *     divided by zero; null if there is no such form
+   * @param exact decides all other rows
    */
-  record Arithmetic(Sign sign, Operand left, Operand right, Exceptional exceptional)
+  record Computed(List<Operand> inputs, @Nullable Term usual, RowFunction exact, ColumnType type)
       implements Operand {
-    public enum Sign {
-      PLUS('+'),
-      MINUS('-'),
-      TIMES('*'),
-      DIVIDE('/');
+    /** Spark's own expression, which wraps, rounds, gives NULL or throws as the session says. */
+    public interface RowFunction extends Serializable {
+      Value apply(Value[] inputs);
 
-      private final char symbol;
-
-      Sign(char symbol) {
-        this.symbol = symbol;
-      }
+      boolean mayThrow();
     }
 
-    /** Spark's own operator, which wraps, gives NULL or throws as the session says. */
-    public interface Exceptional extends Serializable {
-      Value apply(Value left, Value right);
-    }
-
-    @Override
-    public ColumnType type() {
-      return left.type();
-    }
-
-    @Override
-    public Stream<Column> columns() {
-      return Stream.concat(left.columns(), right.columns());
+    public boolean mayThrow() {
+      return exact.mayThrow();
     }
 
     @Override
     public String toString() {
-      return "(%s %s %s)".formatted(left, sign.symbol, right);
+      return exact.toString();
     }
   }
 }

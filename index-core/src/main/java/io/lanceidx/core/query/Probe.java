@@ -18,6 +18,9 @@ public record Probe(Filter filter, Truth wanted) {
   public interface Combiner<T> {
     T probe(Probe probe);
 
+    /** The rows on which a test of several columns has the wanted result. */
+    T rows(RowTest test, Truth wanted);
+
     /** The rows that all parts give. */
     T allOf(List<T> parts);
 
@@ -32,6 +35,9 @@ public record Probe(Filter filter, Truth wanted) {
   public static <T> T decompose(Filter filter, Truth wanted, Combiner<T> combiner) {
     if (filter instanceof Filter.Not not) {
       return decompose(not.operand(), wanted.not(), combiner);
+    }
+    if (filter instanceof RowTest test) {
+      return combiner.rows(test, wanted);
     }
     Set<Column> columns = filter.columns();
     // A test that may throw stays a probe of its own, to see only the rows that the others leave.
@@ -54,29 +60,6 @@ public record Probe(Filter filter, Truth wanted) {
         : combiner.allOf(parts);
   }
 
-  /** The probes that finding a filter's true or false rows takes. */
-  public static List<Probe> of(Filter filter, Truth wanted) {
-    return decompose(
-        filter,
-        wanted,
-        new Combiner<List<Probe>>() {
-          @Override
-          public List<Probe> probe(Probe probe) {
-            return List.of(probe);
-          }
-
-          @Override
-          public List<Probe> allOf(List<List<Probe>> parts) {
-            return parts.stream().flatMap(List::stream).toList();
-          }
-
-          @Override
-          public List<Probe> anyOf(List<List<Probe>> parts) {
-            return allOf(parts);
-          }
-        });
-  }
-
   public Column column() {
     return filter.tests().findFirst().orElseThrow().column();
   }
@@ -88,6 +71,7 @@ public record Probe(Filter filter, Truth wanted) {
         .allMatch(
             test ->
                 test instanceof ValueTest.In
+                    || test instanceof ValueTest.AmongKeys
                     || test instanceof ValueTest.HasLabel
                     || (test instanceof ValueTest.Late late && late.likelyValues() < Long.MAX_VALUE)
                     || test instanceof ValueTest.IsNull

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param top present if only the first rows of an order are wanted; they come in any order
  */
 public record RowQuery(
-    @Nullable Filter filter, List<Column> columns, long limit, @Nullable TopRows top)
+    @Nullable Filter filter, List<Column> columns, long limit, @Nullable TopRows top, Reuse reuse)
     implements Serializable {
   public static final long NO_LIMIT = Long.MAX_VALUE;
 
@@ -23,12 +23,12 @@ public record RowQuery(
   }
 
   public RowQuery(@Nullable Filter filter, List<Column> columns, long limit) {
-    this(filter, columns, limit, null);
+    this(filter, columns, limit, null, Reuse.UNLIKELY);
   }
 
   /** This query with another filter. */
   public RowQuery where(Filter other) {
-    return new RowQuery(other, columns, limit, top);
+    return new RowQuery(other, columns, limit, top, reuse);
   }
 
   /** Whether it gives every row that its filter selects. */

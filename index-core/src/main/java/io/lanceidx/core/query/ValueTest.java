@@ -2,8 +2,10 @@ package io.lanceidx.core.query;
 
 import io.lanceidx.core.table.Column;
 import io.lanceidx.core.value.Value;
+import io.lanceidx.core.value.ValueIndex;
 import java.io.Serializable;
 import java.util.Arrays;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** A test on the value of one column. An index runs it once a key, a scan once a row. */
@@ -11,8 +13,13 @@ public sealed interface ValueTest extends Filter {
   Column column();
 
   @Override
-  default Stream<ValueTest> tests() {
+  default Stream<Filter> leaves() {
     return Stream.of(this);
+  }
+
+  @Override
+  default Set<Column> columns() {
+    return Set.of(column());
   }
 
   record IsNull(Column column) implements ValueTest {
@@ -59,6 +66,20 @@ public sealed interface ValueTest extends Filter {
     @Override
     public String toString() {
       return column + " IN " + literals.format(column.type());
+    }
+  }
+
+  /** Keeps the rows that may have a match among the many keys of a join's other side. */
+  record AmongKeys(Column column, KeyBits keys) implements ValueTest {
+    @Override
+    public Truth test(Value value) {
+      return value.isNull() ? Truth.UNKNOWN : Truth.of(keys.mayHold(ValueIndex.codeOf(value)));
+    }
+
+    @Override
+    public String toString() {
+      return "%s IN (%s%d join keys)"
+          .formatted(column, keys.isExact() ? "" : "a Bloom filter of ", keys.size());
     }
   }
 
@@ -148,6 +169,11 @@ public sealed interface ValueTest extends Filter {
   record Custom(Column column, Check check) implements ValueTest {
     public interface Check extends Serializable {
       Truth test(Value value);
+
+      /** Whether it calls a function that the user wrote, which expects to run in a task. */
+      default boolean isUsersCode() {
+        return true;
+      }
     }
 
     @Override

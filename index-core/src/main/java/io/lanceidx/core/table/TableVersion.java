@@ -2,6 +2,7 @@ package io.lanceidx.core.table;
 
 import io.lanceidx.core.LanceIdxException;
 import io.lanceidx.core.value.ColumnType;
+import io.lanceidx.core.value.Numbers;
 import io.lanceidx.core.value.Value;
 import java.io.Serializable;
 import java.time.Instant;
@@ -64,6 +65,23 @@ public record TableVersion(
     long guess = columns.stream().mapToLong(column -> column.type().estimatedWidth()).sum();
     boolean narrow = columns.stream().allMatch(column -> column.type().estimatedWidth() <= 16);
     return narrow ? guess : Math.max(guess, bytesPerRow);
+  }
+
+  /**
+   * The columns' share of what a row takes in the data files. Spark sizes a Parquet file's columns
+   * the same way.
+   */
+  public long storedRowBytes(List<Column> columns) {
+    double share = bytesPerRow == 0 ? 1 : (double) bytesPerRow / schema.estimatedWidth();
+    return (long)
+        Math.ceil(
+            columns.stream()
+                .map(Column::type)
+                .mapToDouble(
+                    type ->
+                        type.estimatedWidth()
+                            * (Numbers.fitBits(type) ? Math.min(1, share) : share))
+                .sum());
   }
 
   /** Throws if the column is spoiled, or holds something that Spark has no type for. */

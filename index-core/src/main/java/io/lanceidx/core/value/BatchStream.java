@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** A stream of batches. Whoever opens it closes it. */
@@ -34,6 +35,22 @@ public interface BatchStream extends AutoCloseable {
           batch = all.next();
         }
         return batch;
+      }
+
+      @Override
+      public void close() {
+        all.close();
+      }
+    };
+  }
+
+  /** Closing the returned stream closes this one. */
+  default BatchStream map(UnaryOperator<Batch> change) {
+    BatchStream all = this;
+    return new BatchStream() {
+      @Override
+      public Optional<Batch> next() {
+        return all.next().map(change);
       }
 
       @Override

@@ -101,17 +101,36 @@ public sealed interface ColumnValues {
     }
   }
 
-  record Decimals(BitSet nulls, BigDecimal[] values) implements ColumnValues {
+  /** Decimals of up to 18 digits, each as its unscaled value. */
+  record Scaled(Longs unscaled, int scale) implements ColumnValues {
+    @Override
+    public BitSet nulls() {
+      return unscaled.nulls();
+    }
+
     @Override
     public Value present(int row) {
-      return new Value.Decimal(values[row]);
+      return new Value.Decimal(BigDecimal.valueOf(unscaled.values()[row], scale));
     }
 
     @Override
     public ColumnValues select(int[] rows, BitSet nulls) {
-      BigDecimal[] selected = new BigDecimal[rows.length];
+      return new Scaled((Longs) unscaled.select(rows, nulls), scale);
+    }
+  }
+
+  /** Wider decimals, or the strings or binaries of a dictionary. */
+  record Listed(BitSet nulls, Value[] values) implements ColumnValues {
+    @Override
+    public Value present(int row) {
+      return values[row];
+    }
+
+    @Override
+    public ColumnValues select(int[] rows, BitSet nulls) {
+      Value[] selected = new Value[rows.length];
       Arrays.setAll(selected, i -> values[rows[i]]);
-      return new Decimals(nulls, selected);
+      return new Listed(nulls, selected);
     }
   }
 

@@ -1,6 +1,8 @@
 package io.lanceidx.core.value;
 
 import java.math.BigDecimal;
+import java.util.Arrays;
+import java.util.BitSet;
 
 /**
  * A value of a fixed width as one {@code long}, its <em>bits</em>, so that kernels need no object a
@@ -8,7 +10,7 @@ import java.math.BigDecimal;
  * of its double.
  */
 public final class Numbers {
-  private static final int MOST_DECIMAL_DIGITS = 18;
+  public static final int MOST_DECIMAL_DIGITS = 18;
 
   private Numbers() {}
 
@@ -47,11 +49,35 @@ public final class Numbers {
     return type.isFloating() ? Value.of(Double.longBitsToDouble(bits)) : Value.of(bits);
   }
 
+  public static ColumnValues toColumn(long[] bits, BitSet nulls, ColumnType type) {
+    if (type == ColumnType.Scalar.DOUBLE) {
+      double[] doubles = new double[bits.length];
+      Arrays.setAll(doubles, row -> Double.longBitsToDouble(bits[row]));
+      return new ColumnValues.Doubles(nulls, doubles);
+    }
+    if (type == ColumnType.Scalar.FLOAT) {
+      float[] floats = new float[bits.length];
+      for (int row = 0; row < bits.length; row++) {
+        floats[row] = (float) Double.longBitsToDouble(bits[row]);
+      }
+      return new ColumnValues.Floats(nulls, floats);
+    }
+    ColumnValues.Longs longs = new ColumnValues.Longs(nulls, bits);
+    return type instanceof ColumnType.Decimal decimal
+        ? new ColumnValues.Scaled(longs, decimal.scale())
+        : longs;
+  }
+
   /**
    * Maps the bits of a double to a {@code long} with the same order, and back. -0.0 comes just
    * before 0.0, and NaN after infinity.
    */
   public static long sortable(long doubleBits) {
     return doubleBits ^ ((doubleBits >> 63) >>> 1);
+  }
+
+  /** The same, but -0.0 is 0.0, as in Spark's comparisons. */
+  public static long rank(long doubleBits) {
+    return sortable(doubleBits == Long.MIN_VALUE ? 0 : doubleBits);
   }
 }

@@ -97,7 +97,8 @@ public final class ValueIndex implements Serializable {
     }
   }
 
-  private static long codeOf(Value value) {
+  /** A whole number itself, and a hash of any other value. */
+  public static long codeOf(Value value) {
     if (value instanceof Value.Bytes bytes) {
       return Hashes.of(bytes.value(), 0, bytes.value().length);
     }

@@ -76,6 +76,7 @@ record Oracle(Collection<Object[]> rows) {
 
   private Object of(Aggregate aggregate) {
     return switch (aggregate.kind()) {
+      default -> throw new IllegalArgumentException("No oracle for " + aggregate);
       case COUNT_ROWS -> (Object) rows.size();
       case COUNT_VALUES -> present(aggregate.column()).count();
       case COUNT_DISTINCT -> present(aggregate.column()).distinct().count();

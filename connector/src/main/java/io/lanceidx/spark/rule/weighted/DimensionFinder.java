@@ -1,9 +1,9 @@
 package io.lanceidx.spark.rule.weighted;
 
 import io.lanceidx.core.Outcome;
+import io.lanceidx.core.cost.GroupGuesses;
 import io.lanceidx.core.plan.AggregateRequest;
 import io.lanceidx.core.query.NeededDetail;
-import io.lanceidx.core.value.ColumnType;
 import io.lanceidx.spark.compat.Catalyst;
 import io.lanceidx.spark.convert.SparkTypes;
 import io.lanceidx.spark.execution.DimensionKeys;
@@ -25,7 +25,6 @@ import org.apache.spark.sql.catalyst.plans.LeftSemi$;
 import org.apache.spark.sql.catalyst.plans.logical.Join;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.internal.SQLConf;
-import org.apache.spark.sql.types.DecimalType;
 
 /**
  * Sees whether one side of a join can be a {@link DimensionJoin dimension} of the other, the
@@ -68,23 +67,46 @@ record DimensionFinder(Join join, JoinSide table, JoinSide other, Demand demand)
             Stream.concat(Stream.of(keys.other()), values.stream()).toList(),
             List.of(),
             kind.addsColumns() ? NeededDetail.COUNTS : NeededDetail.PRESENCE);
-    LogicalPlan rows =
-        other
-            .relation()
-            .flatMap(
-                relation ->
-                    WeightedInput.of(
-                            relation,
-                            request,
-                            Demand.of(List.of(), List.of(), AggregateRequest.Use.MERGE))
-                        .toOptional())
-            .orElseGet(() -> WeightedInput.ofPlainRows(other.plan(), request))
-            .plan();
+    LogicalPlan rows = rowsOf(request);
     return likelyKeys(rows, read)
         .map(
             likely ->
                 narrowed.with(
-                    new DimensionJoin(keys.table(), kind, keys.equality(), rows, values, likely)));
+                    new DimensionJoin(
+                        keys.table(),
+                        kind,
+                        keys.equality(),
+                        rows,
+                        values,
+                        likely,
+                        Math.min(likely, likelyClasses(values)))));
+  }
+
+  private LogicalPlan rowsOf(InputRequest request) {
+    return other
+        .relation()
+        .flatMap(
+            relation ->
+                WeightedInput.of(
+                        relation,
+                        request,
+                        Demand.of(List.of(), List.of(), AggregateRequest.Use.MERGE))
+                    .toOptional())
+        .orElseGet(() -> WeightedInput.ofPlainRows(other.plan(), request))
+        .plan();
+  }
+
+  /** A guess at the combinations of the dimension's values. */
+  private long likelyClasses(List<Attribute> values) {
+    if (values.isEmpty()
+        || other.relation().isEmpty()
+        || other.plan().exists(node -> node instanceof Join)) {
+      return GroupGuesses.LOOKED_UP;
+    }
+    return RowEstimate.of(
+            rowsOf(new InputRequest(List.copyOf(values), List.of(), NeededDetail.PRESENCE)))
+        .map(RowEstimate::likely)
+        .orElse(GroupGuesses.LOOKED_UP);
   }
 
   private Optional<DimensionKeys.Kind> kind() {
@@ -123,20 +145,13 @@ record DimensionFinder(Join join, JoinSide table, JoinSide other, Demand demand)
 
   private Optional<Keys> keysOf(BinaryComparison equal, DimensionKeys.Equality equality) {
     // The engine holds integers of every width alike.
-    boolean integers =
-        SparkTypes.scalarOf(equal.left().dataType()).filter(ColumnType::isIntegral).isPresent();
-    Expression left = integers ? withoutWidening(equal.left()) : equal.left();
-    Expression right = integers ? withoutWidening(equal.right()) : equal.right();
+    Expression left = Catalyst.withoutWidening(equal.left());
+    Expression right = Catalyst.withoutWidening(equal.right());
     return Stream.of(new Keys(left, right, equality), new Keys(right, left, equality))
         .filter(
             keys ->
                 table.gives(keys.table()) && other.gives(keys.other()) && Catalyst.isPure(equal))
         .findFirst();
-  }
-
-  private static Expression withoutWidening(Expression integer) {
-    Expression narrow = Catalyst.withoutUpCasts(integer);
-    return narrow.dataType() instanceof DecimalType ? integer : narrow;
   }
 
   /** Declines a side that is too large. A hint for either side is followed. */
@@ -164,7 +179,7 @@ record DimensionFinder(Join join, JoinSide table, JoinSide other, Demand demand)
                             known.most(),
                             known.likely(),
                             rows.schema().defaultSize(),
-                            read.snapshot().liveRows()))
+                            read::mostRows))
         .map(known -> Outcome.accepted(known.likely()))
         .orElseGet(() -> Outcome.declined("its other side is not known to be small"));
   }

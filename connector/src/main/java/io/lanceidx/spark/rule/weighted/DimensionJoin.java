@@ -14,6 +14,7 @@ import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
  *
  * @param rows the dimension: its key, the {@code values}, and how many rows each row stands for
  * @param values the dimension's columns that the query uses
+ * @param likelyClasses a guess at the combinations of their values
  */
 record DimensionJoin(
     Expression key,
@@ -21,11 +22,12 @@ record DimensionJoin(
     DimensionKeys.Equality equality,
     LogicalPlan rows,
     List<Attribute> values,
-    long likelyKeys)
+    long likelyKeys,
+    long likelyClasses)
     implements Addition {
   @Override
   public Addition withKey(Expression other) {
-    return new DimensionJoin(other, kind, equality, rows, values, likelyKeys);
+    return new DimensionJoin(other, kind, equality, rows, values, likelyKeys, likelyClasses);
   }
 
   DimensionKeys on(Column column) {

@@ -33,7 +33,7 @@ public final class LanceLeaves {
   }
 
   /** Whether the plan reads one, in whatever form. Its subqueries are left out. */
-  static boolean occurIn(LogicalPlan plan) {
+  public static boolean occurIn(LogicalPlan plan) {
     return plan.exists(
         node -> {
           LogicalPlan leaf = node instanceof DataSourceV2ScanRelation read ? read.relation() : node;
@@ -64,10 +64,7 @@ public final class LanceLeaves {
    * query does.
    */
   public static LogicalPlan settled(LogicalPlan plan, String reason) {
-    if (plan instanceof DataSourceV2ScanRelation built
-        && built.relation().table() instanceof LanceTable table) {
-      return PlanCopies.withTable(built, table.leavingAggregate(reason));
-    }
+
     return plan instanceof DataSourceV2Relation relation
             && relation.table() instanceof LanceTable table
         ? PlanCopies.withTable(relation, table.settled(relation.options(), reason))

@@ -86,8 +86,11 @@ final class Regrouping {
   }
 
   private boolean isFolded(Expression argument, Predicate<Expression> isValue) {
-    return isValue.test(
-        rows == SplitCall.Rows.ALL_COUNT ? argument : Catalyst.withoutUpCasts(argument));
+    return rows == SplitCall.Rows.ALL_COUNT
+        ? isValue.test(argument)
+        : Catalyst.cannotFail(argument)
+            && argument.references().nonEmpty()
+            && argument.references().forall(isValue::test);
   }
 
   /** The largest parts of the expressions that are values. */

@@ -62,7 +62,7 @@ record RowEstimate(long most, long likely) {
     }
     if (plan instanceof DataSourceV2Relation relation) {
       return Optional.of(
-          exactly(((LanceTable) relation.table()).read(relation.options()).snapshot().liveRows()));
+          exactly(((LanceTable) relation.table()).read(relation.options()).mostRows()));
     }
     if (plan instanceof DataSourceV2ScanRelation read) {
       return Optional.of(

@@ -95,7 +95,8 @@ final class ScanInputs {
               joins.size(),
               field,
               SparkTypes.orderedOf(value.dataType()).orElseThrow(),
-              value.name()));
+              value.name(),
+              join.likelyClasses()));
     }
     conjuncts.add(join.on(column).lateTest(joins.size(), join.likelyKeys()));
     joins.add(join.on(column));

@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.UnscaledValue;
 import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
 import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateFunction;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Average;
@@ -24,10 +25,7 @@ import org.apache.spark.sql.types.NumericType;
  * @param form the call's result, from the merged result of each part
  */
 record SplitCall(List<AggregateExpression> parts, Function<List<Expression>, Expression> form) {
-  /**
-   * A partial sum of decimals with no more digits than this, or of longs, can't overflow its own
-   * type.
-   */
+  /** A partial sum of longs can't overflow the type of a sum of these. */
   private static final DecimalType WIDEST = DataTypes.createDecimalType(20, 0);
 
   /** What the node between the two steps does with rows. */
@@ -53,7 +51,7 @@ record SplitCall(List<AggregateExpression> parts, Function<List<Expression>, Exp
     boolean decimal = argument.dataType() instanceof DecimalType;
     if (!(argument.dataType() instanceof NumericType)
         || (argument.dataType() instanceof DecimalType type
-            && type.precision() > WIDEST.precision())) {
+            && type.precision() > FoldedCall.MOST_SAFE_DIGITS)) {
       return Optional.empty();
     }
     if (function instanceof Sum sum && WeightedForms.hasSessionsOverflowMode(sum)) {
@@ -71,7 +69,15 @@ record SplitCall(List<AggregateExpression> parts, Function<List<Expression>, Exp
     }
     if (function instanceof Average mean
         && WeightedForms.hasSessionsOverflowMode(mean)
-        && !WeightedForms.isAveragedAsDouble(mean)) {
+        && WeightedForms.isAveragedAsDouble(mean)) {
+      return of(new Average(new UnscaledValue(argument)).toAggregateExpression(), rows)
+          .map(
+              unscaled ->
+                  new SplitCall(
+                      unscaled.parts,
+                      merged -> WeightedForms.rescaled(mean, unscaled.form.apply(merged))));
+    }
+    if (function instanceof Average mean && WeightedForms.hasSessionsOverflowMode(mean)) {
       return Optional.of(
           new SplitCall(
               List.of(

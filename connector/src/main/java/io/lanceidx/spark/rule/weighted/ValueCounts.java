@@ -14,7 +14,6 @@ import io.lanceidx.core.value.ColumnType;
 import io.lanceidx.spark.compat.Catalyst;
 import io.lanceidx.spark.read.PartialLayout;
 import io.lanceidx.spark.translate.KeyFinder;
-import io.lanceidx.spark.translate.OperandTranslator;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -68,6 +67,10 @@ final class ValueCounts {
   private final Map<AggregateExpression, Counted> counted;
   private final List<GroupingNeed> branches = new ArrayList<>();
   private final List<Aggregate> folds;
+
+  /** What the conditions of folded calls need beyond the keys of the groups. */
+  private final List<GroupKey> choosingKeys;
+
   private final List<Grouping> groupings = new ArrayList<>();
   private final PartialLayout layout;
   private final List<Attribute> output;
@@ -77,7 +80,9 @@ final class ValueCounts {
       Demand demand,
       Set<GroupKey> groupKeys,
       Map<AggregateExpression, FoldedCall> folded,
-      Map<AggregateExpression, Counted> counted) {
+      Map<AggregateExpression, Counted> counted,
+      Set<GroupKey> choosingKeys) {
+    this.choosingKeys = List.copyOf(choosingKeys);
     this.keys = keys;
     this.demand = demand;
     this.groupKeys = List.copyOf(groupKeys);
@@ -110,17 +115,14 @@ final class ValueCounts {
     }
     this.folds = List.copyOf(aggregates);
     if (!folds.isEmpty() || groupings.isEmpty()) {
-      groupings.add(new Grouping(this.groupKeys, folds));
+      groupings.add(new Grouping(keysOfFolds(), folds));
     }
     this.layout = placeFields();
     this.output = List.copyOf(Catalyst.list(DataTypeUtils.toAttributes(layout.schema())));
   }
 
   static Outcome<ValueCounts> of(KeyFinder keys, Demand demand) {
-    return of(
-        keys,
-        demand,
-        call -> FoldedCall.of(call, new OperandTranslator(keys.conditions()), demand));
+    return of(keys, demand, call -> FoldedCall.of(call, keys, demand));
   }
 
   /**
@@ -164,12 +166,20 @@ final class ValueCounts {
                         call ->
                             WeightedCall.of(call)
                                 .flatMap(weighted -> withNeed(weighted, keys, groupKeys)))
-                    .map(
+                    .flatMap(
                         needs -> {
                           Map<AggregateExpression, Counted> counted = new LinkedHashMap<>();
                           IntStream.range(0, others.size())
                               .forEach(call -> counted.put(others.get(call), needs.get(call)));
-                          return new ValueCounts(keys, demand, groupKeys, folded, counted);
+                          return keys.neededBy(
+                                  folded.values().stream()
+                                      .flatMap(call -> call.conditions().stream())
+                                      .toList(),
+                                  groupKeys)
+                              .map(
+                                  choosing ->
+                                      new ValueCounts(
+                                          keys, demand, groupKeys, folded, counted, choosing));
                         }))
         .require(
             counts -> counts.groupings().stream().allMatch(ValueCounts::hasFewConditions),
@@ -201,14 +211,11 @@ final class ValueCounts {
       ofGroupings.add(taken);
     }
     if (groupings.size() > branches.size()) {
-      ofGroupings.add(
-          Stream.concat(
-                  ofGroups.stream(),
-                  folds.stream()
-                      .map(
-                          fold ->
-                              fields.add("fold", IndexAggregateEvaluator.of(fold).resultType())))
-              .toList());
+      List<Integer> taken = new ArrayList<>(ofGroups);
+      choosingKeys.forEach(key -> taken.add(fields.share("value", key.type(), taken)));
+      folds.forEach(
+          fold -> taken.add(fields.add("fold", IndexAggregateEvaluator.of(fold).resultType())));
+      ofGroupings.add(taken);
     }
     if (groupings.size() > 1) {
       fields.add("grouping", ColumnType.Scalar.INT);
@@ -236,6 +243,7 @@ final class ValueCounts {
     Set<Optional<GroupKey>> whole =
         demand.groups().stream().map(keys::wholeKeyOf).collect(Collectors.toSet());
     return branches.isEmpty()
+        && folded.values().stream().allMatch(call -> call.conditions().isEmpty())
         && whole.equals(groupKeys.stream().map(Optional::of).collect(Collectors.toSet()))
         && groupKeys.stream().noneMatch(key -> key.type().isFloating());
   }
@@ -257,12 +265,17 @@ final class ValueCounts {
 
   private Expression result(FoldedCall call, AggregateQuery.Answer answer) {
     List<Integer> fields = layout.fieldsOfGrouping().get(branches.size());
-    List<Expression> results = new ArrayList<>();
-    for (Aggregate fold : call.aggregates()) {
-      Attribute field = output.get(fields.get(groupKeys.size() + folds.indexOf(fold)));
-      results.add(answer == AggregateQuery.Answer.FINAL ? field : FoldedCall.merged(fold, field));
+    Function<Aggregate, Expression> field =
+        fold -> output.get(fields.get(keysOfFolds().size() + folds.indexOf(fold)));
+    if (answer == AggregateQuery.Answer.FINAL) {
+      return call.ofFinal(field);
     }
-    return call.form().apply(results);
+    Map<GroupKey, Attribute> held = fieldsOf(branches.size(), keysOfFolds());
+    return call.ofPartials(
+        field,
+        call.conditions().stream()
+            .map(test -> onRowsOf(branches.size(), keys.onFields(test, held)))
+            .toList());
   }
 
   /** A call's inputs are NULL on the rows of other groupings. */
@@ -276,7 +289,7 @@ final class ValueCounts {
     List<Expression> inputs =
         counted.call().inputs().stream()
             .map(input -> keys.onFields(input, held))
-            .map(input -> groupings.size() > 1 ? Catalyst.when(isRowOf(branch), input) : input)
+            .map(input -> onRowsOf(branch, input))
             .toList();
     List<Integer> fields = layout.fieldsOfGrouping().get(branch);
     Expression weight =
@@ -286,8 +299,17 @@ final class ValueCounts {
     return counted.call().form().apply(inputs, weight);
   }
 
-  private Expression isRowOf(int grouping) {
-    return new EqualTo(output.get(output.size() - 1), new Literal(grouping, DataTypes.IntegerType));
+  private Expression onRowsOf(int grouping, Expression value) {
+    return groupings.size() == 1
+        ? value
+        : Catalyst.when(
+            new EqualTo(
+                output.get(output.size() - 1), new Literal(grouping, DataTypes.IntegerType)),
+            value);
+  }
+
+  private List<GroupKey> keysOfFolds() {
+    return Stream.concat(groupKeys.stream(), choosingKeys.stream()).toList();
   }
 
   private List<GroupKey> keysOf(GroupingNeed branch) {

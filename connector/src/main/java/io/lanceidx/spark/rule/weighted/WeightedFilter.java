@@ -4,8 +4,6 @@ import io.lanceidx.core.Outcome;
 import io.lanceidx.spark.compat.Catalyst;
 import java.util.List;
 import java.util.stream.Stream;
-import org.apache.spark.sql.catalyst.expressions.BloomFilterMightContain;
-import org.apache.spark.sql.catalyst.expressions.DynamicPruning;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 
 /** A filter joins the demand, ahead of the filters above it. The scan applies them all. */
@@ -13,20 +11,12 @@ record WeightedFilter(Expression condition, WeightedRelation child) implements W
   @Override
   public Outcome<WeightedRows> rowsFor(Demand demand) {
     List<Expression> conjuncts =
-        Stream.concat(
-                Catalyst.conjuncts(condition).stream().filter(test -> !isRuntimeFilter(test)),
-                demand.conjuncts().stream())
-            .toList();
+        Stream.concat(Catalyst.conjuncts(condition).stream(), demand.conjuncts().stream()).toList();
     return child.rowsFor(demand.withConjuncts(conjuncts));
   }
 
   @Override
   public Stream<WeightedRelation> inputs() {
     return Stream.of(child);
-  }
-
-  /** Spark adds these to a subquery's row scans. They only repeat what a join above them does. */
-  private static boolean isRuntimeFilter(Expression test) {
-    return test instanceof DynamicPruning || test instanceof BloomFilterMightContain;
   }
 }

@@ -11,7 +11,9 @@ import java.util.function.BinaryOperator;
 import java.util.function.LongFunction;
 import org.apache.spark.sql.catalyst.expressions.Add;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.CheckOverflowInSum;
 import org.apache.spark.sql.catalyst.expressions.Divide;
+import org.apache.spark.sql.catalyst.expressions.EqualTo;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.GreaterThan;
 import org.apache.spark.sql.catalyst.expressions.If;
@@ -19,6 +21,7 @@ import org.apache.spark.sql.catalyst.expressions.IsNotNull;
 import org.apache.spark.sql.catalyst.expressions.LessThan;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.Multiply;
+import org.apache.spark.sql.catalyst.expressions.Not;
 import org.apache.spark.sql.catalyst.expressions.UnscaledValue;
 import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateFunction;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Average;
@@ -159,15 +162,34 @@ final class WeightedForms {
   private static Expression average(Average mean, Expression value, Expression weight) {
     if (isAveragedAsDouble(mean)) {
       Expression unscaled = new UnscaledValue(value);
-      double unit = Math.pow(10, ((DecimalType) value.dataType()).scale());
-      Expression quotient =
-          new Divide(
-              average(new Average(unscaled), unscaled, weight),
-              new Literal(unit, DataTypes.DoubleType));
-      return cast(quotient, mean.dataType());
+      return rescaled(mean, average(new Average(unscaled), unscaled, weight));
     }
     DataType sumType = mean.aggBufferAttributes().head().dataType();
     return quotient(mean, sum(sumType, value, weight), countWhere(new IsNotNull(value), weight));
+  }
+
+  /**
+   * For a mean that {@link #isAveragedAsDouble}: its result, from the mean of the unscaled values.
+   */
+  static Expression rescaled(Average mean, Expression ofUnscaled) {
+    double unit = Math.pow(10, ((DecimalType) mean.child().dataType()).scale());
+    return cast(new Divide(ofUnscaled, new Literal(unit, DataTypes.DoubleType)), mean.dataType());
+  }
+
+  /**
+   * The sum of decimals, unless the flag is 1. Then it fails under ANSI, and is NULL without, as
+   * Spark's does.
+   */
+  static Expression unlessOverflown(Expression flag, Expression total) {
+    Expression overflown = new EqualTo(flag, Catalyst.literal(1));
+    return new If(
+        overflown,
+        new CheckOverflowInSum(
+            Catalyst.when(new Not(overflown), total),
+            (DecimalType) total.dataType(),
+            !SQLConf.get().ansiEnabled(),
+            null),
+        total);
   }
 
   private static Expression spread(

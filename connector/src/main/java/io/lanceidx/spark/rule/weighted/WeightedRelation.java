@@ -3,12 +3,11 @@ package io.lanceidx.spark.rule.weighted;
 import io.lanceidx.core.Outcome;
 import io.lanceidx.spark.compat.Catalyst;
 import io.lanceidx.spark.compat.PrivateApi;
+import io.lanceidx.spark.read.LanceTable;
 import io.lanceidx.spark.read.TableRead;
 import java.util.Comparator;
 import java.util.Optional;
 import java.util.stream.Stream;
-import org.apache.spark.sql.catalyst.expressions.SubqueryExpression;
-import org.apache.spark.sql.catalyst.optimizer.RewritePredicateSubquery;
 import org.apache.spark.sql.catalyst.plans.logical.Expand;
 import org.apache.spark.sql.catalyst.plans.logical.Filter;
 import org.apache.spark.sql.catalyst.plans.logical.Generate;
@@ -19,7 +18,6 @@ import org.apache.spark.sql.catalyst.plans.logical.RebalancePartitions;
 import org.apache.spark.sql.catalyst.plans.logical.RepartitionOperation;
 import org.apache.spark.sql.catalyst.plans.logical.Union;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
-import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanRelation;
 
 /**
  * A part of a plan that can give weighted rows in place of its own. A weighted row stands for all
@@ -40,21 +38,17 @@ public sealed interface WeightedRelation
 
   /** Empty unless such nodes lead down to a Lance table that the rule has not dealt with. */
   static Optional<WeightedRelation> of(LogicalPlan plan) {
-    if (plan instanceof DataSourceV2Relation || plan instanceof DataSourceV2ScanRelation) {
-      return WeightedScan.of(plan);
+    if (plan instanceof DataSourceV2Relation relation) {
+      return relation.table() instanceof LanceTable table && !table.isDecided()
+          ? Optional.of(new WeightedScan(relation, table))
+          : Optional.empty();
     }
     if (plan instanceof Project project) {
       return of(project.child())
           .map(child -> new WeightedProject(Catalyst.aliases(project), child));
     }
     if (plan instanceof Filter filter) {
-      // Spark turns IN and EXISTS into joins later on. Its own rule does so here, with its own
-      // meaning of NULL.
-      return SubqueryExpression.hasInOrCorrelatedExistsSubquery(filter.condition())
-          ? Optional.of(RewritePredicateSubquery.apply(filter))
-              .filter(joins -> !joins.fastEquals(filter))
-              .flatMap(WeightedRelation::of)
-          : of(filter.child()).map(child -> new WeightedFilter(filter.condition(), child));
+      return of(filter.child()).map(child -> new WeightedFilter(filter.condition(), child));
     }
     if (plan instanceof Expand expand && PrivateApi.EXPAND_COPIES.isUsable()) {
       return of(expand.child()).map(child -> new WeightedExpand(expand, child));

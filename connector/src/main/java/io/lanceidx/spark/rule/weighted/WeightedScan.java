@@ -12,7 +12,6 @@ import io.lanceidx.spark.compat.Catalyst;
 import io.lanceidx.spark.compat.PlanCopies;
 import io.lanceidx.spark.read.AggregatePushdown;
 import io.lanceidx.spark.read.LanceTable;
-import io.lanceidx.spark.read.RowScan;
 import io.lanceidx.spark.read.TableRead;
 import io.lanceidx.spark.translate.BucketFinder;
 import io.lanceidx.spark.translate.Conditions;
@@ -26,7 +25,6 @@ import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.plans.logical.LocalRelation;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
-import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanRelation;
 
 /**
  * A Lance table as the source of weighted rows. This is where a query is planned, once, and where
@@ -40,29 +38,6 @@ import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanRelation;
  * </ol>
  */
 record WeightedScan(DataSourceV2Relation relation, LanceTable table) implements WeightedRelation {
-  /**
-   * Spark has built the scans of a subquery before the rule sees the query around it. Such a scan
-   * is taken back.
-   */
-  static Optional<WeightedRelation> of(LogicalPlan leaf) {
-    DataSourceV2Relation relation =
-        leaf instanceof DataSourceV2ScanRelation built
-            ? built.relation()
-            : (DataSourceV2Relation) leaf;
-    if (!(relation.table() instanceof LanceTable table) || table.isDecided()) {
-      return Optional.empty();
-    }
-    if (!(leaf instanceof DataSourceV2ScanRelation built)) {
-      return Optional.of(new WeightedScan(relation, table));
-    }
-    if (!(built.scan() instanceof RowScan rows && rows.query().isUnlimited())) {
-      return Optional.empty();
-    }
-    Filter filter = rows.query().filter();
-    return of(
-        PlanCopies.withTable(
-            relation, filter == null ? table : table.where(filter), Catalyst.list(built.output())));
-  }
 
   @Override
   public Stream<WeightedRelation> inputs() {

@@ -1,6 +1,8 @@
 package io.lanceidx.core.lance.arrow;
 
 import io.lanceidx.core.value.ColumnValues;
+import io.lanceidx.core.value.Numbers;
+import io.lanceidx.core.value.Value;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
@@ -85,14 +87,15 @@ public final class ArrowNumbers {
   }
 
   private static ColumnValues unsignedLongs(long[] bits, BitSet nulls) {
-    BigDecimal[] values = new BigDecimal[bits.length];
+    Value[] values = new Value[bits.length];
     Arrays.setAll(
         values,
         row ->
-            bits[row] >= 0
-                ? BigDecimal.valueOf(bits[row])
-                : new BigDecimal(Long.toUnsignedString(bits[row])));
-    return new ColumnValues.Decimals(nulls, values);
+            new Value.Decimal(
+                bits[row] >= 0
+                    ? BigDecimal.valueOf(bits[row])
+                    : new BigDecimal(Long.toUnsignedString(bits[row]))));
+    return new ColumnValues.Listed(nulls, values);
   }
 
   private static ColumnValues floats(
@@ -136,19 +139,22 @@ public final class ArrowNumbers {
       ArrowType.Decimal type, ArrowBuf data, int size, BitSet nulls) {
     int width = type.getBitWidth() / 8;
     ByteBuffer buffer = view(data, size, width);
-    BigDecimal[] values = new BigDecimal[size];
+    if (type.getPrecision() <= Numbers.MOST_DECIMAL_DIGITS && width >= Long.BYTES) {
+      long[] unscaled = new long[size];
+      for (int row = 0; row < size; row++) {
+        unscaled[row] = buffer.getLong(row * width);
+      }
+      return new ColumnValues.Scaled(new ColumnValues.Longs(nulls, unscaled), type.getScale());
+    }
+    Value[] values = new Value[size];
     byte[] bigEndian = new byte[width];
     for (int row = 0; row < size; row++) {
-      if (type.getPrecision() <= 18 && width >= Long.BYTES) {
-        values[row] = BigDecimal.valueOf(buffer.getLong(row * width), type.getScale());
-      } else {
-        for (int i = 0; i < width; i++) {
-          bigEndian[i] = buffer.get((row + 1) * width - 1 - i);
-        }
-        values[row] = new BigDecimal(new BigInteger(bigEndian), type.getScale());
+      for (int i = 0; i < width; i++) {
+        bigEndian[i] = buffer.get((row + 1) * width - 1 - i);
       }
+      values[row] = new Value.Decimal(new BigDecimal(new BigInteger(bigEndian), type.getScale()));
     }
-    return new ColumnValues.Decimals(nulls, values);
+    return new ColumnValues.Listed(nulls, values);
   }
 
   private static ColumnValues micros(
