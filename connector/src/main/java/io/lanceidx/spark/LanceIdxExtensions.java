@@ -6,6 +6,7 @@ import io.lanceidx.spark.analysis.StatementRule;
 import io.lanceidx.spark.compat.PrivateApi;
 import io.lanceidx.spark.execution.DriverAnswerRule;
 import io.lanceidx.spark.execution.NodePlanner;
+import io.lanceidx.spark.execution.OneStageRule;
 import io.lanceidx.spark.options.Options;
 import io.lanceidx.spark.options.Redaction;
 import io.lanceidx.spark.rule.IndexPushdownRule;
@@ -35,6 +36,7 @@ public final class LanceIdxExtensions implements SparkSessionExtensionsProvider 
       extensions.injectPreCBORule(session -> new IndexPushdownRule());
     }
     extensions.injectPlannerStrategy(session -> new NodePlanner());
+    extensions.injectQueryStagePrepRule(session -> new OneStageRule());
     extensions.injectColumnar(session -> new DriverAnswerRule());
     NamedRelationRule.addTo(extensions);
     extensions.injectCheckRule(session -> new SparkCatalogCheck());

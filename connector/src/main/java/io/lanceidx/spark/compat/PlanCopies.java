@@ -7,6 +7,7 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
@@ -20,7 +21,10 @@ import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Sort;
 import org.apache.spark.sql.catalyst.plans.logical.TableSpec;
 import org.apache.spark.sql.connector.catalog.Table;
+import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
+import org.apache.spark.sql.execution.joins.BroadcastHashJoinExec;
+import org.apache.spark.sql.execution.joins.ShuffledHashJoinExec;
 import scala.Option;
 
 /**
@@ -117,6 +121,46 @@ public final class PlanCopies {
         argumentsOf(call, Map.of("aggregateFunction", function, "filter", Option.empty())));
   }
 
+  /** The same join, where each task builds a table of its own. */
+  public static SparkPlan withoutBroadcast(
+      BroadcastHashJoinExec join, SparkPlan left, SparkPlan right) {
+    Map<String, Object> arguments =
+        Map.of(
+            "leftKeys",
+            join.leftKeys(),
+            "rightKeys",
+            join.rightKeys(),
+            "joinType",
+            join.joinType(),
+            "buildSide",
+            join.buildSide(),
+            "condition",
+            join.condition(),
+            "left",
+            left,
+            "right",
+            right,
+            "isSkewJoin",
+            false);
+    return construct(
+        ShuffledHashJoinExec.class,
+        PARAMETERS.get(ShuffledHashJoinExec.class).stream().map(arguments::get).toArray());
+  }
+
+  static boolean canDropBroadcasts() {
+    return Set.copyOf(PARAMETERS.get(ShuffledHashJoinExec.class))
+        .equals(
+            Set.of(
+                "leftKeys",
+                "rightKeys",
+                "joinType",
+                "buildSide",
+                "condition",
+                "left",
+                "right",
+                "isSkewJoin"));
+  }
+
   public static LogicalPlan withChild(LogicalPlan parent, LogicalPlan child) {
     return parent.withNewChildren(Catalyst.seq(List.of(child)));
   }
@@ -127,12 +171,12 @@ public final class PlanCopies {
   }
 
   /** That of a Scala class itself, which has the most parameters. */
-  static Constructor<?> constructorOf(Class<?> type) {
+  private static Constructor<?> constructorOf(Class<?> type) {
     return Collections.max(
         List.of(type.getConstructors()), Comparator.comparingInt(Constructor::getParameterCount));
   }
 
-  static <T> T construct(Class<T> type, Object[] arguments) {
+  private static <T> T construct(Class<T> type, Object[] arguments) {
     try {
       return type.cast(constructorOf(type).newInstance(arguments));
     } catch (ReflectiveOperationException failure) {

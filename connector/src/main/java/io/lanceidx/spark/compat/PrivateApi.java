@@ -29,8 +29,8 @@ public enum PrivateApi {
   SORT_COPIES,
   /** Without it, every query runs a job. */
   DRIVER_STEPS,
-  /** Without it, a query that needs Spark's aggregate runs a job. */
-  DRIVER_AGGREGATES,
+  /** Without it, a small query runs a job for each of its joins and shuffles. */
+  HASH_JOINS,
   /** Without it, a task may run on an executor that has nothing cached. */
   EXECUTOR_LIST,
   /** Without it, Spark's own catalog is given no Lance table. */
@@ -55,7 +55,7 @@ public enum PrivateApi {
       case GENERATE_COPIES ->
           PlanCopies.has(Generate.class, "generator", "unrequiredChildIndex", "child");
       case SORT_COPIES -> PlanCopies.has(Sort.class, "global");
-      case DRIVER_AGGREGATES -> AggregateSteps.canBeMade();
+      case HASH_JOINS -> PlanCopies.canDropBroadcasts();
       case SESSION_CATALOG -> SessionCatalogCall.canBeSeen();
       // These only call methods, and one that is gone shows on the first attempt.
       case DRIVER_STEPS, EXECUTOR_LIST -> true;

@@ -31,6 +31,17 @@ public final class DriverAnswerExec extends CustomExec {
     return first(rows).orElseGet(() -> child().executeTake(rows));
   }
 
+  /** This is how Spark runs the child of a broadcast. */
+  @Override
+  public scala.Tuple2<Object, scala.collection.Iterator<InternalRow>> executeCollectIterator() {
+    return first(Integer.MAX_VALUE)
+        .map(
+            rows ->
+                new scala.Tuple2<Object, scala.collection.Iterator<InternalRow>>(
+                    (long) rows.length, Catalyst.iterator(List.of(rows).iterator())))
+        .orElseGet(child()::executeCollectIterator);
+  }
+
   private Optional<InternalRow[]> first(int most) {
     return DriverRun.of(child())
         .map(rows -> asUnsafeRows(rows.subList(0, Math.min(most, rows.size()))));

@@ -7,10 +7,12 @@ import org.apache.spark.sql.execution.CoalesceExec;
 import org.apache.spark.sql.execution.ColumnarRule;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.datasources.v2.BatchScanExec;
+import org.apache.spark.sql.execution.exchange.BroadcastExchangeExec;
+import org.apache.spark.sql.execution.exchange.Exchange;
 
 /**
- * Puts a {@link DriverAnswerExec} on top of a physical plan that is small enough for one, and a
- * {@link OneTaskExec} above a scan of one task.
+ * Puts a {@link DriverAnswerExec} on top of a physical plan, and below each of its broadcasts, that
+ * is small enough for one. It also puts a {@link OneTaskExec} above a scan of one task.
  */
 public final class DriverAnswerRule extends ColumnarRule {
   /**
@@ -22,13 +24,27 @@ public final class DriverAnswerRule extends ColumnarRule {
     return new Wrap();
   }
 
+  static boolean fitsDriver(SparkPlan plan) {
+    return PrivateApi.DRIVER_STEPS.attempt(() -> DriverSteps.of(plan).isPresent()).orElse(false);
+  }
+
   private static final class Wrap extends Rule<SparkPlan> {
     @Override
     public SparkPlan apply(SparkPlan plan) {
       SparkPlan homed = keepHomes(plan);
-      return PrivateApi.DRIVER_STEPS.attempt(() -> DriverSteps.of(homed).isPresent()).orElse(false)
-          ? new DriverAnswerExec(homed)
-          : homed;
+      // AQE hands over one stage at a time, and needs its exchange back on top.
+      return homed instanceof Exchange ? belowBroadcasts(homed) : wrapped(homed);
+    }
+
+    private static SparkPlan wrapped(SparkPlan plan) {
+      return fitsDriver(plan) ? new DriverAnswerExec(plan) : belowBroadcasts(plan);
+    }
+
+    private static SparkPlan belowBroadcasts(SparkPlan plan) {
+      return plan instanceof DriverAnswerExec
+          ? plan
+          : plan.mapChildren(
+              plan instanceof BroadcastExchangeExec ? Wrap::wrapped : Wrap::belowBroadcasts);
     }
 
     private static SparkPlan keepHomes(SparkPlan plan) {

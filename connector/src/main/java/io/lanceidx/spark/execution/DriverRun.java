@@ -18,17 +18,21 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.spark.SparkContext;
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
-import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
-import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
+import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.execution.SQLExecution;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.metric.SQLMetric;
 import org.apache.spark.sql.execution.metric.SQLMetrics;
+import org.apache.spark.sql.types.DataType;
 import org.apache.spark.unsafe.types.UTF8String;
 
 /** One attempt to answer a plan on the driver, within a budget of time and memory for all of it. */
 final class DriverRun {
+  private static final int ROWS_PER_CHECK = 1024;
+
   /** The driver's time or memory for this work is used up. */
   static final class OverBudget extends CancellationException {
     private static final long serialVersionUID = 1L;
@@ -37,19 +41,13 @@ final class DriverRun {
   /** They wait for the end, since a job that takes over counts everything again. */
   private final List<Runnable> reports = new ArrayList<>();
 
-  private long nanosLeft;
+  private volatile long deadline;
   private long bytesLeft;
+  private int steps;
 
-  /** Gives up, in favour of a job, unless the condition holds. */
-  private static void require(boolean condition) {
-    if (!condition) {
-      throw new OverBudget();
-    }
-  }
-
-  /** {@code time} is for the scans, and {@code bytes} for their rows and for the groups. */
+  /** {@code bytes} are for the rows that its scans give and its steps hold. */
   DriverRun(Duration time, long bytes) {
-    this.nanosLeft = time.toNanos();
+    this.deadline = System.nanoTime() + time.toNanos();
     this.bytesLeft = bytes;
   }
 
@@ -73,9 +71,9 @@ final class DriverRun {
   }
 
   /** Empty if the work outruns the budget. */
-  Optional<List<InternalRow>> rowsOf(DriverSteps steps) {
+  Optional<List<InternalRow>> rowsOf(DriverSteps plan) {
     try {
-      List<InternalRow> rows = steps.rows().apply(this).toList();
+      List<InternalRow> rows = plan.rows().apply(this).map(this::keep).toList();
       reports.forEach(Runnable::run);
       return Optional.of(rows);
     } catch (OverBudget tooMuch) {
@@ -85,56 +83,91 @@ final class DriverRun {
 
   /** All rows of a scan's source. */
   Stream<InternalRow> read(SparkPlan scan, DriverScan source) {
-    long deadline = System.nanoTime() + nanosLeft;
-    UnsafeProjection unsafe = RowSteps.toUnsafeRows(Catalyst.list(scan.output()));
+    DataType[] types =
+        Catalyst.list(scan.output()).stream().map(Attribute::dataType).toArray(DataType[]::new);
     List<InternalRow> rows = new ArrayList<>();
     Supplier<ReadMetrics> reading =
         () ->
             source.readHere(
-                () -> checkTime(deadline),
+                this::checkDeadline,
                 row ->
                     rows.add(
-                        row instanceof GenericInternalRow own
-                            ? keep(own)
-                            : keepCopy(unsafe.apply(row))));
+                        keep(row instanceof GenericInternalRow own ? own : copyOf(row, types))));
     ReadMetrics metrics =
         JobCancellation.isPossible(scan.sparkContext())
-            ? JobCancellation.within(nanosLeft, reading).orElseThrow(OverBudget::new)
+            ? JobCancellation.within(deadline - System.nanoTime(), reading)
+                .orElseThrow(OverBudget::new)
             : reading.get();
-    nanosLeft = deadline - System.nanoTime();
     reports.add(() -> report(scan, rows.size(), metrics));
     return rows.stream();
   }
 
-  /** A copy of the row, which counts against the budget. */
-  UnsafeRow keepCopy(UnsafeRow row) {
-    spend(row.getSizeInBytes());
-    return row.copy();
+  private static GenericInternalRow copyOf(InternalRow row, DataType[] types) {
+    GenericInternalRow copy = new GenericInternalRow(types.length);
+    for (int field = 0; field < types.length; field++) {
+      copy.update(
+          field, row.isNullAt(field) ? null : InternalRow.copyValue(row.get(field, types[field])));
+    }
+    return copy;
   }
 
-  private InternalRow keep(GenericInternalRow scalars) {
-    long bytes = (long) scalars.numFields() * MemoryBudget.BOXED_FIELD_BYTES;
-    for (Object value : scalars.values()) {
-      if (value instanceof UTF8String text) {
-        bytes += text.numBytes();
-      } else if (value instanceof byte[] binary) {
-        bytes += binary.length;
+  /** For work that has a budget of its own, or is a job. */
+  <T> T waitFor(Supplier<T> work) {
+    long left = deadline - System.nanoTime();
+    T result = work.get();
+    deadline = System.nanoTime() + left;
+    return result;
+  }
+
+  Expression resultOf(org.apache.spark.sql.execution.ScalarSubquery subquery) {
+    return waitFor(
+        () -> {
+          subquery.updateResult();
+          return new Literal(subquery.eval(InternalRow.empty()), subquery.dataType());
+        });
+  }
+
+  /** Counts a row that a step holds against the budget. */
+  <R extends InternalRow> R keep(R row) {
+    spend(heapBytesOf(row));
+    return row;
+  }
+
+  private static long heapBytesOf(InternalRow row) {
+    long bytes =
+        MemoryBudget.ROW_OVERHEAD_BYTES + (long) row.numFields() * MemoryBudget.BOXED_FIELD_BYTES;
+    if (row instanceof GenericInternalRow scalars) {
+      for (Object value : scalars.values()) {
+        bytes +=
+            value instanceof UTF8String text
+                ? text.numBytes()
+                : value instanceof byte[] binary ? binary.length : 0;
       }
     }
-    spend(bytes);
-    return scalars;
+    return bytes;
   }
 
-  private void spend(long rowBytes) {
-    bytesLeft -= rowBytes + MemoryBudget.ROW_OVERHEAD_BYTES;
-    require(bytesLeft >= 0);
+  private void spend(long bytes) {
+    bytesLeft -= bytes;
+    if (bytesLeft < 0) {
+      throw new OverBudget();
+    }
   }
 
-  private static void checkTime(long deadline) {
+  /** For each row of a step. */
+  void checkTime() {
+    if (++steps % ROWS_PER_CHECK == 0) {
+      checkDeadline();
+    }
+  }
+
+  private void checkDeadline() {
     if (Thread.currentThread().isInterrupted()) {
       throw new CancellationException("The query was interrupted.");
     }
-    require(System.nanoTime() - deadline <= 0);
+    if (System.nanoTime() - deadline > 0) {
+      throw new OverBudget();
+    }
   }
 
   /** The scan's node shows the metrics, as it would after a task. */

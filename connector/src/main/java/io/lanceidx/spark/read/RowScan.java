@@ -1,8 +1,12 @@
 package io.lanceidx.spark.read;
 
 import io.lanceidx.core.cache.ReadMetrics;
+import io.lanceidx.core.cost.CostModel;
+import io.lanceidx.core.cost.Estimate;
 import io.lanceidx.core.cost.JoinCosts;
+import io.lanceidx.core.cost.MemoryBudget;
 import io.lanceidx.core.cost.SmallWork;
+import io.lanceidx.core.cost.TaskCosts;
 import io.lanceidx.core.plan.Planner;
 import io.lanceidx.core.query.Filter;
 import io.lanceidx.core.query.FilterSimplifier;
@@ -142,12 +146,28 @@ public final class RowScan extends LanceScan implements SupportsRuntimeV2Filteri
     return new RowReader.Factory(read.snapshot().table(), query, read.options());
   }
 
-  /** Only the first rows of an order are few, and found in columns that the cache keeps. */
+  /** The first rows of an order are few, and those below a join have been counted. */
   @Override
   public Optional<SmallWork> smallWork() {
-    return Optional.ofNullable(query.top())
-        .filter(top -> read.allowsDriver(query.filter()) && plan.fitsDriver(read.engine().cache()))
-        .map(top -> new SmallWork(plan.work(), top.rows()));
+    if (!read.allowsDriver(query.filter())) {
+      return Optional.empty();
+    }
+    if (query.top() != null) {
+      return Optional.of(new SmallWork(plan.work(), query.top().rows()))
+          .filter(any -> plan.fitsDriver(read.engine().cache()));
+    }
+    if (read.joined() == null
+        || !query.columns().stream()
+            .allMatch(
+                column ->
+                    CostModel.isShort(column.type(), read.snapshot().table().bytesPerRow()))) {
+      return Optional.empty();
+    }
+    Estimate columns = read.planner().fromStorage(query.columns());
+    Estimate work = plan.work().plus(new Estimate(columns.coldNanos(), 0, columns.cachedBytes()));
+    return Optional.of(work)
+        .filter(all -> TaskCosts.fitsDriver(all, MemoryBudget.of(read.engine().cache())))
+        .map(all -> new SmallWork(all, (double) read.mostRows()).mapped(query.columns().size()));
   }
 
   @Override

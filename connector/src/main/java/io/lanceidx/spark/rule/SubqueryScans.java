@@ -8,6 +8,8 @@ import io.lanceidx.spark.rule.weighted.LanceLeaves;
 import org.apache.spark.sql.catalyst.expressions.BloomFilterMightContain;
 import org.apache.spark.sql.catalyst.expressions.DynamicPruning;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.optimizer.CollapseProject;
+import org.apache.spark.sql.catalyst.optimizer.ColumnPruning;
 import org.apache.spark.sql.catalyst.optimizer.RewritePredicateSubquery;
 import org.apache.spark.sql.catalyst.plans.logical.Filter;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
@@ -22,7 +24,9 @@ final class SubqueryScans {
 
   /** Spark's own rule makes the joins, with its own meaning of NULL. */
   static LogicalPlan reopened(LogicalPlan plan) {
-    return takenBack(RewritePredicateSubquery.apply(plan));
+    LogicalPlan joins = RewritePredicateSubquery.apply(plan);
+    return takenBack(
+        joins.fastEquals(plan) ? plan : CollapseProject.apply(ColumnPruning.apply(joins)));
   }
 
   private static LogicalPlan takenBack(LogicalPlan plan) {

@@ -31,8 +31,10 @@ class PrivateApiTest {
                   "PushedAggregates"),
           PrivateApi.SORT_COPIES, List.of(SORTED, "], false, 0"),
           PrivateApi.DRIVER_STEPS, List.of(SORTED, "AnswerOnDriver"),
-          PrivateApi.DRIVER_AGGREGATES,
-              List.of("SELECT lower(country), COUNT(*) FROM t GROUP BY 1", "AnswerOnDriver"));
+          PrivateApi.HASH_JOINS,
+              List.of(
+                  "SELECT a.id FROM t a JOIN t b ON a.id = b.amount AND a.status < b.status",
+                  "AnswerOnDriver"));
 
   private final Twin table = Twin.of("py038_deleted");
 

@@ -28,7 +28,7 @@ public record IndexAggregateEvaluator(Aggregate aggregate) {
       // Of a bitmap index, this reads only the posting of NULL.
       case COUNT_VALUES ->
           Optional.of(new GroupKey.ByTruth(new ValueTest.IsNull(aggregate.column())));
-      case COUNT_DISTINCT, MIN, MAX, SUM, EXACT_SUM, SUM_OVERFLOWS ->
+      case COUNT_DISTINCT, MIN, MAX, SUM, CHECKED_SUM, EXACT_SUM, SUM_OVERFLOWS ->
           Optional.of(new GroupKey.ByValue(aggregate.column()));
     };
   }
@@ -36,7 +36,8 @@ public record IndexAggregateEvaluator(Aggregate aggregate) {
   /** How much it needs to know about the values of its input. */
   public NeededDetail detail() {
     return switch (aggregate.kind()) {
-      case COUNT_ROWS, COUNT_VALUES, SUM, EXACT_SUM, SUM_OVERFLOWS -> NeededDetail.COUNTS;
+      case COUNT_ROWS, COUNT_VALUES, SUM, CHECKED_SUM, EXACT_SUM, SUM_OVERFLOWS ->
+          NeededDetail.COUNTS;
       case COUNT_DISTINCT -> NeededDetail.PRESENCE;
       case MIN -> NeededDetail.LEAST;
       case MAX -> NeededDetail.GREATEST;
@@ -50,7 +51,7 @@ public record IndexAggregateEvaluator(Aggregate aggregate) {
       case COUNT_VALUES -> Optional.of(Fold.Kind.COUNT);
       case MIN -> Optional.of(Fold.Kind.MIN);
       case MAX -> Optional.of(Fold.Kind.MAX);
-      case SUM, EXACT_SUM, SUM_OVERFLOWS -> Optional.of(Fold.Kind.SUM);
+      case SUM, CHECKED_SUM, EXACT_SUM, SUM_OVERFLOWS -> Optional.of(Fold.Kind.SUM);
     };
   }
 
@@ -59,6 +60,7 @@ public record IndexAggregateEvaluator(Aggregate aggregate) {
     return switch (aggregate.kind()) {
       case COUNT_ROWS, COUNT_VALUES, COUNT_DISTINCT, MIN, MAX -> type.isOrdered();
       case SUM -> type.isIntegral() || type.isFloating();
+      case CHECKED_SUM -> type.isIntegral();
       case EXACT_SUM, SUM_OVERFLOWS ->
           type.isIntegral() || (type instanceof ColumnType.Decimal && Numbers.fitBits(type));
     };
@@ -66,7 +68,8 @@ public record IndexAggregateEvaluator(Aggregate aggregate) {
 
   public ColumnType resultType() {
     return switch (aggregate.kind()) {
-      case COUNT_ROWS, COUNT_VALUES, COUNT_DISTINCT, SUM_OVERFLOWS -> ColumnType.Scalar.LONG;
+      case COUNT_ROWS, COUNT_VALUES, COUNT_DISTINCT, CHECKED_SUM, SUM_OVERFLOWS ->
+          ColumnType.Scalar.LONG;
       case MIN, MAX -> aggregate.operand().type();
       case SUM ->
           aggregate.operand().type().isFloating()
@@ -90,6 +93,7 @@ public record IndexAggregateEvaluator(Aggregate aggregate) {
       case MIN -> new PartialState.Extreme(Operator.LESS);
       case MAX -> new PartialState.Extreme(Operator.GREATER);
       case SUM -> new PartialState.Sum(aggregate.operand().type());
+      case CHECKED_SUM -> new PartialState.CheckedSum();
       case EXACT_SUM -> new PartialState.ExactSum(aggregate.operand().type());
       case SUM_OVERFLOWS -> new PartialState.Overflow(aggregate.operand().type());
     };

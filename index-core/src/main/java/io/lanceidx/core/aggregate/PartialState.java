@@ -108,6 +108,32 @@ public interface PartialState {
     }
   }
 
+  /** For integers so small that only the rows of a huge join can overflow their sum. */
+  final class CheckedSum implements PartialState {
+    private boolean any;
+    private long sum;
+
+    @Override
+    public void add(Value value, long rows) {
+      if (!value.isNull()) {
+        any = true;
+        sum =
+            Math.addExact(
+                sum,
+                Math.multiplyExact(
+                    value instanceof Value.Decimal folded
+                        ? folded.value().longValueExact()
+                        : ((Value.Int64) value).value(),
+                    rows));
+      }
+    }
+
+    @Override
+    public Value result() {
+      return any ? Value.of(sum) : Value.ofNull();
+    }
+  }
+
   /** The sum of integers or decimals, as a decimal. */
   class ExactSum implements PartialState {
     private final int scale;

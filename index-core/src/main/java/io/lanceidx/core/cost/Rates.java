@@ -99,8 +99,17 @@ final class Rates {
   /** Chosen, not measured: one task merges a million partial rows in the time of a shuffle. */
   static final double MERGE_PER_ROW = 100;
 
-  /** The driver took 135 ms longer than Spark's generated code to merge 97,000 partial rows. */
-  static final double DRIVER_GROUP_PER_ROW = 1_400;
+  /** Chosen: the driver makes a row, or finds it in a hash table, or updates an aggregate by it. */
+  static final double DRIVER_STEP_PER_ROW = 80;
+
+  /** Chosen: it interprets one column of a projection. */
+  static final double DRIVER_STEP_PER_VALUE = 15;
+
+  /**
+   * TPC-DS's small queries took about this much longer for each join, aggregate or sort that Spark
+   * ran.
+   */
+  static final double STAGE = 80e6;
 
   /** Merging a few hundred partial rows took 23 to 26 ms longer in a job than on the driver. */
   static final double AGGREGATING_JOB = 25e6;

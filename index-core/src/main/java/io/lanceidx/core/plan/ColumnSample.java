@@ -13,6 +13,7 @@ import io.lanceidx.core.table.TableVersion;
 import io.lanceidx.core.value.Batch;
 import io.lanceidx.core.value.BatchStream;
 import io.lanceidx.core.value.Value;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -75,14 +76,17 @@ final class ColumnSample {
         new Key(table.location().identity(), first.get(0).dataFiles(), table.identityOf(column));
     return engine
         .cache()
-        .get(key, new ReadMetrics(), () -> estimate(countsOf(engine, table, first, column)));
+        .get(
+            key,
+            new ReadMetrics(),
+            () -> estimate(sampleOf(engine, table, first, column), snapshot.liveRows()));
   }
 
   /** By the values' hashes, so that long values are not held. */
   @SuppressWarnings("ReferenceEquality")
-  private static Collection<Integer> countsOf(
+  private static int[] sampleOf(
       Engine engine, TableVersion table, List<Fragment> fragments, Column column) {
-    Map<Integer, Integer> counts = new HashMap<>();
+    IntStream.Builder hashes = IntStream.builder();
     int batchRows =
         Math.min(
             CostModel.SAMPLED_ROWS,
@@ -96,20 +100,31 @@ final class ColumnSample {
         for (int row = 0; row < batch.get().size(); row++, rows++) {
           Value value = batch.get().columns().get(0).get(row);
           for (Value each : value instanceof Value.Nested list ? list.elements() : List.of(value)) {
-            counts.merge(each.hashCode(), 1, Integer::sum);
+            hashes.add(each.hashCode());
             rows += each == value ? 0 : 1;
           }
         }
       }
     }
-    return counts.values();
+    return hashes.build().toArray();
   }
 
   /**
    * Chao's estimator: values seen once hint at unseen ones, the more so the fewer are seen twice.
    */
-  private static long estimate(Collection<Integer> counts) {
-    long rows = counts.stream().mapToLong(Integer::longValue).sum();
+  private static long estimate(int[] hashes, long tableRows) {
+    Map<Integer, Integer> seen = new HashMap<>();
+    Arrays.stream(hashes).forEach(hash -> seen.merge(hash, 1, Integer::sum));
+    Collection<Integer> counts = seen.values();
+    long rows = hashes.length;
+    long runs =
+        IntStream.range(0, hashes.length)
+            .filter(row -> row == 0 || hashes[row] != hashes[row - 1])
+            .count();
+    if (runs == counts.size()) {
+      // No value comes back, as in a sorted column, so later rows bring new ones at the same rate.
+      return (long) ((double) runs * Math.max(1, (double) tableRows / (double) Math.max(1, rows)));
+    }
     long once = counts.stream().filter(count -> count == 1).count();
     long twice = counts.stream().filter(count -> count == 2).count();
     boolean hardlyRepeat = CostModel.hardlyRepeat(once, rows);

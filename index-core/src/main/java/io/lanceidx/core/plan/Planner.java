@@ -108,7 +108,8 @@ public final class Planner {
                 .filter(whole -> !byCost || groups.hasBound() || !countsDistinct(whole))
                 .isPresent();
     AggregatePlan plan =
-        new AggregatePlan(tasks, most, likely, isSmall && tasks.fitsDriver(engine.cache()));
+        new AggregatePlan(
+            tasks, most, likely, byCost && fewInOneTask && tasks.fitsDriver(engine.cache()));
     if (mayFinish && (isSmall || options.pushdown() == PushdownMode.COMPLETE)) {
       return finalBy(plan);
     }
@@ -222,6 +223,18 @@ public final class Planner {
                     filter.runsUsersCode()
                         || !requireNonNull(columns.get(column)).hasCheapDictionary())
             .collect(Collectors.toSet()));
+  }
+
+  /** What it takes to decode these columns of all rows. */
+  public Estimate fromStorage(List<Column> columns) {
+    Estimate decoding =
+        columns.stream()
+            .map(
+                column ->
+                    options.costs().fromStorage(column, snapshot.liveRows(), snapshot.liveRows()))
+            .reduce(Estimate.NONE, Estimate::plus);
+    return TaskCosts.onStore(
+        decoding, (long) fragments.size() * columns.size(), snapshot.table().location().store());
   }
 
   /** Whether the cache can hold these columns of all rows, beside others. */

@@ -26,6 +26,8 @@ public record Aggregate(Kind kind, @Nullable Operand argument) implements Serial
     MAX("MAX(%s)"),
     /** Of integers, wrapping on overflow; or of floats, as a double. */
     SUM("SUM(%s)"),
+    /** Of integers. It fails on overflow. */
+    CHECKED_SUM("SUM(%s)"),
     /** Of integers or decimals, as a decimal of 38 digits. */
     EXACT_SUM("SUM(%s)"),
     /** 1 if that sum has more digits, which makes its own result 0. Otherwise 0. */

@@ -76,13 +76,12 @@ record Oracle(Collection<Object[]> rows) {
 
   private Object of(Aggregate aggregate) {
     return switch (aggregate.kind()) {
-      default -> throw new IllegalArgumentException("No oracle for " + aggregate);
       case COUNT_ROWS -> (Object) rows.size();
       case COUNT_VALUES -> present(aggregate.column()).count();
       case COUNT_DISTINCT -> present(aggregate.column()).distinct().count();
       case MIN -> present(aggregate.column()).min(Oracle::compare).orElse(null);
       case MAX -> present(aggregate.column()).max(Oracle::compare).orElse(null);
-      case EXACT_SUM ->
+      case CHECKED_SUM, EXACT_SUM, SUM_OVERFLOWS ->
           throw new IllegalArgumentException("The tests of the connector compare it with Spark's.");
       case SUM -> present(aggregate.column()).reduce(Oracle::add).orElse(null);
     };

@@ -16,6 +16,7 @@ import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.CaseWhen;
+import org.apache.spark.sql.catalyst.expressions.Cast;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.If;
 import org.apache.spark.sql.catalyst.expressions.Literal;
@@ -146,6 +147,18 @@ record FoldedCall(
                       folded.aggregates(),
                       results -> WeightedForms.rescaled(mean, folded.form.apply(results))));
     }
+    if (function instanceof Sum sum
+        && WeightedForms.hasSessionsOverflowMode(sum)
+        && WeightedForms.isSummedAsLong(sum)
+        && !(argument instanceof Cast)) {
+      Expression unscaled = new UnscaledValue(argument);
+      return of(new Sum(unscaled), unscaled, operands, demand)
+          .map(
+              folded ->
+                  new FoldedCall(
+                      folded.aggregates(),
+                      results -> WeightedForms.rescaled(sum, folded.form.apply(results))));
+    }
     // An index has the counts of a plain column's values.
     Expression narrow = Catalyst.withoutUpCasts(argument);
     if (function instanceof Sum sum
@@ -161,11 +174,11 @@ record FoldedCall(
                       List.of(new Aggregate(Aggregate.Kind.EXACT_SUM, operand)),
                       results -> Catalyst.cast(results.get(0), sum.dataType())));
     }
-    return operands.of(argument).flatMap(operand -> of(function, operand, demand));
+    return operands.of(argument).flatMap(operand -> of(function, operand, argument, demand));
   }
 
   private static Optional<FoldedCall> of(
-      AggregateFunction function, Operand operand, Demand demand) {
+      AggregateFunction function, Operand operand, Expression argument, Demand demand) {
     if (function instanceof Count) {
       return Optional.of(count(new Aggregate(Aggregate.Kind.COUNT_VALUES, operand)));
     }
@@ -186,18 +199,27 @@ record FoldedCall(
     if (!(decimal || type.isIntegral() || type.isFloating())) {
       return Optional.empty();
     }
-    // A join can make so many rows that even a sum of ints leaves the range of a long.
+
     boolean joins = !demand.additions().isEmpty();
-    boolean longs = type == ColumnType.Scalar.LONG || (type.isIntegral() && joins);
+    boolean longs =
+        type == ColumnType.Scalar.LONG
+            && !(argument instanceof UnscaledValue small
+                && ((DecimalType) small.child().dataType()).precision()
+                    <= WeightedForms.MOST_DIGITS_SUMMED_AS_LONG);
     boolean mayOverflow =
         type instanceof ColumnType.Decimal digits
             && digits.precision() > (joins ? Numbers.MOST_DECIMAL_DIGITS : MOST_SAFE_DIGITS);
     if (function instanceof Sum sum && WeightedForms.hasSessionsOverflowMode(sum)) {
       // Without ANSI a sum of longs wraps, in whichever order it is added up.
       boolean mustNotWrap = longs && SQLConf.get().ansiEnabled();
+      // A join can make so many rows that even a sum of ints leaves the range of a long.
+      boolean checked = type.isIntegral() && joins && SQLConf.get().ansiEnabled();
       Aggregate total =
           new Aggregate(
-              decimal || mustNotWrap ? Aggregate.Kind.EXACT_SUM : Aggregate.Kind.SUM, operand);
+              decimal || mustNotWrap
+                  ? Aggregate.Kind.EXACT_SUM
+                  : checked ? Aggregate.Kind.CHECKED_SUM : Aggregate.Kind.SUM,
+              operand);
       return Optional.of(
           mayOverflow
               ? new FoldedCall(
@@ -219,7 +241,10 @@ record FoldedCall(
           new FoldedCall(
               List.of(
                   new Aggregate(
-                      decimal || longs ? Aggregate.Kind.EXACT_SUM : Aggregate.Kind.SUM, operand),
+                      decimal || longs || (type.isIntegral() && joins)
+                          ? Aggregate.Kind.EXACT_SUM
+                          : Aggregate.Kind.SUM,
+                      operand),
                   new Aggregate(Aggregate.Kind.COUNT_VALUES, operand)),
               results ->
                   WeightedForms.quotient(mean, results.get(0), Catalyst.orZero(results.get(1)))));
@@ -262,7 +287,7 @@ record FoldedCall(
   /** Spark's aggregate that merges the partial results of one of the reader's. */
   private static Expression merged(Aggregate aggregate, Expression partial) {
     return switch (aggregate.kind()) {
-      case COUNT_ROWS, COUNT_VALUES, SUM, EXACT_SUM -> Catalyst.sum(partial);
+      case COUNT_ROWS, COUNT_VALUES, SUM, CHECKED_SUM, EXACT_SUM -> Catalyst.sum(partial);
       case MIN -> new Min(partial).toAggregateExpression();
       case MAX, SUM_OVERFLOWS -> new Max(partial).toAggregateExpression();
       case COUNT_DISTINCT -> throw new IllegalArgumentException("Distinct counts don't add up.");

@@ -20,6 +20,7 @@ import org.apache.spark.sql.catalyst.expressions.If;
 import org.apache.spark.sql.catalyst.expressions.IsNotNull;
 import org.apache.spark.sql.catalyst.expressions.LessThan;
 import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.expressions.MakeDecimal;
 import org.apache.spark.sql.catalyst.expressions.Multiply;
 import org.apache.spark.sql.catalyst.expressions.Not;
 import org.apache.spark.sql.catalyst.expressions.UnscaledValue;
@@ -51,6 +52,9 @@ final class WeightedForms {
    * Spark's optimizer averages decimals as doubles when the result has at most this many digits.
    */
   private static final int DOUBLE_DIGITS = 15;
+
+  /** It sums decimals as longs when they have at most this many. */
+  static final int MOST_DIGITS_SUMMED_AS_LONG = 8;
 
   private WeightedForms() {}
 
@@ -174,6 +178,17 @@ final class WeightedForms {
   static Expression rescaled(Average mean, Expression ofUnscaled) {
     double unit = Math.pow(10, ((DecimalType) mean.child().dataType()).scale());
     return cast(new Divide(ofUnscaled, new Literal(unit, DataTypes.DoubleType)), mean.dataType());
+  }
+
+  static boolean isSummedAsLong(Sum sum) {
+    return sum.child().dataType() instanceof DecimalType type
+        && type.precision() <= MOST_DIGITS_SUMMED_AS_LONG;
+  }
+
+  /** For such a sum: its result, from the sum of the unscaled values. */
+  static Expression rescaled(Sum sum, Expression ofUnscaled) {
+    DecimalType type = (DecimalType) sum.dataType();
+    return new MakeDecimal(ofUnscaled, type.precision(), type.scale());
   }
 
   /**
