@@ -67,6 +67,10 @@ public final class RowScan extends LanceScan implements SupportsRuntimeV2Filteri
     return query;
   }
 
+  public TableRead read() {
+    return read;
+  }
+
   /** Spark finds these by name in any letter case, and fails on one that two columns share. */
   @Override
   public NamedReference[] filterAttributes() {

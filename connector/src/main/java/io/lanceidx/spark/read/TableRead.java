@@ -2,6 +2,7 @@ package io.lanceidx.spark.read;
 
 import io.lanceidx.core.Outcome;
 import io.lanceidx.core.engine.Engine;
+import io.lanceidx.core.exec.Census;
 import io.lanceidx.core.plan.Planner;
 import io.lanceidx.core.plan.PushdownMode;
 import io.lanceidx.core.query.Filter;
@@ -52,6 +53,11 @@ public record TableRead(
 
   public Planner planner() {
     return new Planner(engine, snapshot, options.planOptions(), this::mostRows);
+  }
+
+  /** Of all rows of the table. */
+  public Census census() {
+    return new Census(engine, snapshot, options.planOptions());
   }
 
   /**

@@ -5,6 +5,7 @@ import io.lanceidx.spark.rule.transfer.KeyTransfer;
 import io.lanceidx.spark.rule.weighted.LanceLeaves;
 import io.lanceidx.spark.rule.weighted.OnePartition;
 import java.util.Optional;
+import org.apache.spark.sql.catalyst.optimizer.PropagateEmptyRelation;
 import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
 import org.apache.spark.sql.catalyst.plans.logical.Filter;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
@@ -32,7 +33,10 @@ public final class IndexPushdownRule extends Rule<LogicalPlan> {
               if (!LanceLeaves.occurAnywhereIn(root)) {
                 return root;
               }
-              LogicalPlan joined = KeyTransfer.in(SubqueryScans.reopened(root));
+              // Spark drops the parts that are known to be empty only later, and can't look inside
+              // our nodes.
+              LogicalPlan joined =
+                  KeyTransfer.in(SubqueryScans.reopened(PropagateEmptyRelation.apply(root)));
               LogicalPlan aggregated = withAggregates(joined);
               return withFilters(
                   aggregated.fastEquals(joined) ? joined : OnePartition.sortedLocally(aggregated));

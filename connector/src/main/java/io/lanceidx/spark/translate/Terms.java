@@ -141,15 +141,22 @@ final class Terms {
               new Term.Constant(Numbers.toBits(Value.of((double) powerOfTen(decimal.scale())))),
               to));
     }
-    return isExact(from) && isExact(to) && scaleOf(from) <= scaleOf(to)
-        ? Optional.of(scaled(value, scaleOf(to) - scaleOf(from), greatestOf(to)))
-        : Optional.empty();
+    if (!isExact(from) || !isExact(to)) {
+      return Optional.empty();
+    }
+    int places = scaleOf(to) - scaleOf(from);
+    if (places >= 0) {
+      return Optional.of(scaled(value, places, greatestOf(to)));
+    }
+    // A cast to an integer cuts off where one to a decimal rounds.
+    return to.isIntegral()
+        ? Optional.empty()
+        : Optional.of(
+            new Term.Whole(
+                Term.Sign.DIVIDE, value, new Term.Constant(powerOfTen(-places)), greatestOf(to)));
   }
 
-  /**
-   * Not where Spark rounds: in a quotient of decimals, and where it gives up decimal places to stay
-   * within 38 digits.
-   */
+  /** Not where Spark gives up decimal places of a sum or a product to stay within 38 digits. */
   private static Optional<Term> arithmetic(
       Term.Sign sign, List<Term> operands, List<ColumnType> types, ColumnType type) {
     if (type.isFloating()) {
@@ -157,8 +164,21 @@ final class Terms {
     }
     int left = scaleOf(types.get(0));
     int right = scaleOf(types.get(1));
+    if (sign == Term.Sign.DIVIDE) {
+      int places = scaleOf(type) - left + right;
+      return type instanceof ColumnType.Decimal
+              && places >= 0
+              && places <= Numbers.MOST_DECIMAL_DIGITS
+          ? Optional.of(
+              new Term.Whole(
+                  sign,
+                  scaled(operands.get(0), places, Long.MAX_VALUE),
+                  operands.get(1),
+                  greatestOf(type)))
+          : Optional.empty();
+    }
     int scale = sign == Term.Sign.TIMES ? left + right : Math.max(left, right);
-    if (!isExact(type) || sign == Term.Sign.DIVIDE || scale != scaleOf(type)) {
+    if (!isExact(type) || scale != scaleOf(type)) {
       return Optional.empty();
     }
     return Optional.of(

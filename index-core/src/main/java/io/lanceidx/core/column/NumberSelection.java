@@ -33,7 +33,7 @@ abstract class NumberSelection implements RowSelection {
     }
     return Optional.of(
         probe.filter() instanceof ValueTest.In in
-                && in.hasLongList()
+                && in.literals().present().size() > 1
                 && !in.literals().hasNull()
                 && Numbers.areWhole(type)
             ? new KeySelection(in.literals().present(), probe.wanted(), column)
@@ -43,8 +43,15 @@ abstract class NumberSelection implements RowSelection {
   /** Moves the offsets of the batch's accepted rows to the front, and returns how many they are. */
   abstract int keep(NumberBatches batch);
 
+  boolean keepsAllNumbers() {
+    return false;
+  }
+
   @Override
   public final ImmutableRoaringBitmap among(int slot, ImmutableRoaringBitmap candidates) {
+    if (keepsAllNumbers() && column.numbersOf(slot, candidates).isNeverNull()) {
+      return candidates;
+    }
     long[] words = new long[(candidates.last() >>> 6) + 1];
     for (ImmutableRoaringBitmap left = candidates; !left.isEmpty(); ) {
       NumberReader numbers = column.numbersOf(slot, left);

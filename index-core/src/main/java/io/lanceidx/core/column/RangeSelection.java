@@ -100,6 +100,11 @@ final class RangeSelection extends NumberSelection {
     return kept;
   }
 
+  @Override
+  boolean keepsAllNumbers() {
+    return changes.length == 1 && changes[0] == Long.MIN_VALUE;
+  }
+
   private boolean isAccepted(long rank) {
     int found = Arrays.binarySearch(changes, rank);
     return ((found >= 0 ? found + 1 : -found - 1) & 1) == 1;

@@ -76,6 +76,9 @@ public record CostModel(MemoryBudget memory, int parallelism) {
   /** A reader finds at most this many first rows of an order, and holds a value for each. */
   public static final int MOST_TOP_ROWS = 100_000;
 
+  /** Running Spark's own test on this many values takes a few tens of milliseconds. */
+  public static final int FEW_KEYS_TESTED = 1 << 18;
+
   /** Planning reads no more keys than this to see how many a filter matches. */
   public static final int MOST_KEYS_COSTED = 1 << 20;
 

@@ -14,4 +14,9 @@ public interface NumberReader {
 
   /** Only offsets below this have values; more would not fit in memory. */
   int end();
+
+  /** Whether it is known that all rows have a value. */
+  default boolean isNeverNull() {
+    return false;
+  }
 }

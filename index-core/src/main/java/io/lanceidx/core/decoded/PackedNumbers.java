@@ -92,6 +92,11 @@ public final class PackedNumbers implements DecodedColumn.OfScalars, NumberReade
   }
 
   @Override
+  public boolean isNeverNull() {
+    return nulls.isEmpty() && end == Integer.MAX_VALUE;
+  }
+
+  @Override
   public int end() {
     return end;
   }

@@ -46,7 +46,10 @@ final class TermKernel {
     } else if (term instanceof Term.Whole whole) {
       NumberBatch left = compile(whole.left());
       NumberBatch right = compile(whole.right());
-      steps.add(count -> combine(whole, left, right, out, count));
+      steps.add(
+          whole.sign() == Term.Sign.DIVIDE
+              ? count -> divide(whole, left, right, out, count)
+              : count -> combine(whole, left, right, out, count));
     } else if (term instanceof Term.Real real) {
       NumberBatch left = compile(real.left());
       NumberBatch right = compile(real.right());
@@ -115,6 +118,22 @@ final class TermKernel {
         unusual[i] |= !out.nulls[i];
       }
       out.bits[i] = Double.doubleToLongBits(single ? (float) result : result);
+    }
+  }
+
+  private void divide(
+      Term.Whole term, NumberBatch left, NumberBatch right, NumberBatch out, int count) {
+    out.takeNulls(left, right, count);
+    for (int i = 0; i < count; i++) {
+      long dividend = Math.abs(left.bits[i]);
+      long divisor = Math.abs(right.bits[i]);
+      long quotient = divisor <= 0 ? -1 : dividend / divisor;
+      long rest = dividend - quotient * divisor;
+      quotient += rest >= divisor - rest ? 1 : 0;
+      if (dividend < 0 || divisor <= 0 || quotient > term.greatest()) {
+        unusual[i] |= !out.nulls[i];
+      }
+      out.bits[i] = (left.bits[i] ^ right.bits[i]) < 0 ? -quotient : quotient;
     }
   }
 

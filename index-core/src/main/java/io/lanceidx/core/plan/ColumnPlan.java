@@ -178,11 +178,12 @@ final class ColumnPlan {
         countedValues() > 0
             || (!segments.isEmpty() && segments.stream().allMatch(SegmentChoice::beatsColumn));
     if (column().type() instanceof ColumnType.ListOf && !fragments.isEmpty()) {
-      return ColumnSample.likelyValues(engine, snapshot, column());
+      return ColumnSample.repeatsOf(engine, snapshot, List.of(column())).likelyValues();
     }
     return known || fragments.isEmpty() || !TaskCosts.isWorthSampling(indexed)
         ? indexed
-        : Math.min(indexed, ColumnSample.likelyValues(engine, snapshot, column()));
+        : Math.min(
+            indexed, ColumnSample.repeatsOf(engine, snapshot, List.of(column())).likelyValues());
   }
 
   /**
@@ -232,11 +233,11 @@ final class ColumnPlan {
         .orElse(0);
   }
 
-  /** Whether its values are short, and either repeat or fit the cache. */
+  /** Whether its values are short, and either are few or repeat. */
   boolean hasCheapDictionary() {
     return CostModel.isShort(column().type(), snapshot.table().bytesPerRow())
-        && (options.costs().memory().mayCache((double) snapshot.liveRows() * (double) valueBytes())
-            || CostModel.isNarrow(likelyValues()));
+        && (snapshot.liveRows() <= CostModel.FEW_KEYS_TESTED
+            || TaskCosts.reduces(likelyValues(), snapshot.liveRows()));
   }
 
   /** The same as {@link #valueBytes}, but it looks at some stored strings or binaries. */

@@ -3,6 +3,7 @@ package io.lanceidx.core.plan;
 import static java.util.Objects.requireNonNull;
 
 import io.lanceidx.core.aggregate.GroupingPass;
+import io.lanceidx.core.cost.TaskCosts;
 import io.lanceidx.core.query.Aggregate;
 import io.lanceidx.core.query.GroupKey;
 import io.lanceidx.core.query.Grouping;
@@ -12,12 +13,16 @@ import io.lanceidx.core.table.Fragment;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.function.ToLongBiFunction;
 import java.util.stream.Stream;
 
 /** How many groups and distinct values a query finds. */
 record GroupCounts(
-    List<Grouping> groupings, Map<Column, ColumnPlan> columns, Selectivity selectivity) {
+    List<Grouping> groupings,
+    Map<Column, ColumnPlan> columns,
+    Selectivity selectivity,
+    Function<List<Column>, ColumnSample.Repeats> sample) {
   /** Stands for no bound at all. Sums and products of a few of these still fit a long. */
   static final long UNBOUNDED = 1L << 40;
 
@@ -50,12 +55,27 @@ record GroupCounts(
     return groupings.stream()
         .flatMap(grouping -> GroupingPass.of(grouping, column -> true).stream())
         .filter(pass -> !pass.detail().isExtreme())
-        .mapToLong(pass -> (long) Math.min((double) rows, likely(pass.keys())))
+        .mapToLong(pass -> (long) likely(pass.keys(), rows))
         .max()
         .orElse(1);
   }
 
-  private double likely(List<GroupKey> keys) {
+  /**
+   * Columns often go together, as a city and its country do. A sample shows that, and is taken if
+   * the query reads columns anyway.
+   */
+  private double likely(List<GroupKey> keys, long rows) {
+    double apart = Math.min((double) rows, ifUnrelated(keys));
+    List<Column> own = keys.stream().flatMap(key -> key.columns().stream()).distinct().toList();
+    boolean samples =
+        TaskCosts.isWorthSampling((long) apart)
+            && own.size() > 1
+            && own.stream().allMatch(column -> column.type().isOrdered())
+            && columns.values().stream().anyMatch(column -> !column.stored().isEmpty());
+    return samples ? Math.min(apart, sample.apply(own).among(rows)) : apart;
+  }
+
+  private double ifUnrelated(List<GroupKey> keys) {
     List<GroupKey> own = keys.stream().filter(key -> !(key instanceof GroupKey.ByLookup)).toList();
     Map<Integer, Long> classes = new HashMap<>();
     for (GroupKey key : keys) {

@@ -72,7 +72,12 @@ public final class Planner {
       return new Strategy.Rows("no index answers a part of the filter " + query.filter());
     }
     Selectivity selectivity = new Selectivity(query.filter(), columns);
-    GroupCounts groups = new GroupCounts(query.groupings(), columns, selectivity);
+    GroupCounts groups =
+        new GroupCounts(
+            query.groupings(),
+            columns,
+            selectivity,
+            keys -> ColumnSample.repeatsOf(engine, snapshot, keys));
     long most =
         Math.min(GroupCounts.UNBOUNDED, tasks.partitions().stream().mapToLong(groups::most).sum());
     long selected = (long) Math.ceil((double) snapshot.liveRows() * selectivity.share());

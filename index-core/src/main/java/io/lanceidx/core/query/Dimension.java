@@ -1,6 +1,7 @@
 package io.lanceidx.core.query;
 
 import io.lanceidx.core.table.Column;
+import io.lanceidx.core.value.Numbers;
 import io.lanceidx.core.value.Value;
 import io.lanceidx.core.value.ValueIndex;
 import java.io.Serializable;
@@ -10,6 +11,7 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The small side of a join, as a function of the table's join column. Keys that match the same rows
@@ -34,6 +36,7 @@ public final class Dimension implements Serializable {
 
   private final int classOfNull;
   private final List<List<Match>> classes;
+  private final @Nullable KeyClasses dense;
 
   private Dimension(Builder built) {
     this.column = built.column;
@@ -41,6 +44,10 @@ public final class Dimension implements Serializable {
     this.classOfKey = built.classOfKey;
     this.classOfNull = built.classOfNull;
     this.classes = built.classes;
+    this.dense =
+        Numbers.areWhole(column.type())
+            ? KeyClasses.of(keys.integers(), classOfKey).orElse(null)
+            : null;
   }
 
   /** The table's column that is joined. */
@@ -54,7 +61,7 @@ public final class Dimension implements Serializable {
 
   /** Where the keys are whole numbers. */
   public int classOf(long key) {
-    return classOfKey[keys.numberOf(key)];
+    return dense == null ? classOfKey[keys.numberOf(key)] : dense.classOf(key);
   }
 
   /** The rows of each class. */

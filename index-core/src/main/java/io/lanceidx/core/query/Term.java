@@ -23,8 +23,8 @@ public sealed interface Term extends Serializable {
   record Null() implements Term {}
 
   /**
-   * Adds, subtracts or multiplies whole numbers. A result beyond plus or minus {@code greatest} is
-   * unusual.
+   * Arithmetic on whole numbers. A quotient is rounded half away from zero. A divisor of zero is
+   * unusual, and so is a result beyond plus or minus {@code greatest}.
    */
   record Whole(Sign sign, Term left, Term right, long greatest) implements Term {}
 

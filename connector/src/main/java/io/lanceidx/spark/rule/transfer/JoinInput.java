@@ -9,6 +9,11 @@ sealed interface JoinInput permits LanceInput, ForeignInput {
   /** About how many values Spark would take from it. */
   double values();
 
+  /** Whether it has about one row for each of so many keys, which then rule out none. */
+  default boolean hasAbout(int keys) {
+    return false;
+  }
+
   /** A guess at the distinct values of a column. */
   long likelyKeys(Attribute column);
 

@@ -17,7 +17,10 @@ final class KeyPath {
   /** What else the join needs the sending side for. */
   enum Role {
     GIVES_COLUMNS,
-    /** It is one table, and only repeats rows if it has a key twice. */
+    /**
+     * It is one table that gives no column but its key, and only repeats rows if it has a key
+     * twice.
+     */
     ONLY_MATCHES,
     /** It is one table, on the right of a semi join. */
     ONLY_TESTS
@@ -66,7 +69,7 @@ final class KeyPath {
 
   /** Whether just the rows that have a match are left on the other side. */
   boolean leavesOnlyMatches() {
-    return exact && sent == narrowings() && senders.stream().allMatch(LanceInput::isCountedExactly);
+    return exact && sent == narrowings();
   }
 
   /** Whether they have one each. */
@@ -134,7 +137,11 @@ final class KeyPath {
     if (keys == null) {
       return false;
     }
-    if (!narrows && !(role == Role.ONLY_TESTS ? keys.areExact() : keys.areUnique())) {
+    boolean replacesJoin =
+        role == Role.ONLY_TESTS ? keys.areExact() : role == Role.ONLY_MATCHES && keys.areUnique();
+    if (!replacesJoin
+        && (!narrows
+            || to.targets().stream().allMatch(target -> target.table().hasAbout(keys.size())))) {
       return true;
     }
     boolean taken = true;

@@ -11,12 +11,11 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.EqualTo;
@@ -51,6 +50,11 @@ public final class KeyTransfer {
       Function<Set<ExprId>, LogicalPlan> rebuilt,
       @Nullable LanceInput table) {}
 
+  /** A join without one of its sides, if the keys that it sent have done that side's work. */
+  private interface Replacement {
+    Optional<LogicalPlan> giving(Set<ExprId> used);
+  }
+
   private final List<KeyPath> paths = new ArrayList<>();
   private @Nullable CensusTaker taker;
 
@@ -72,7 +76,7 @@ public final class KeyTransfer {
     for (Optional<KeyPath> path = nextPath(); path.isPresent(); path = nextPath()) {
       path.get().follow(requireNonNull(taker));
     }
-    return whole.rebuilt().apply(result);
+    return inOrder(whole.rebuilt().apply(result), plan);
   }
 
   private Optional<KeyPath> nextPath() {
@@ -162,49 +166,80 @@ public final class KeyTransfer {
       Join join, List<Part> sides, Set<ExprId> used) {
     JoinKind kind = JoinKind.of(join).orElse(null);
     List<Expression> conjuncts =
-        join.condition().isEmpty() || kind == null
-            ? List.of()
-            : Catalyst.conjuncts(join.condition().get());
-    Map<Integer, KeyPath> replacing = new TreeMap<>();
+        join.condition().isEmpty() ? List.of() : Catalyst.conjuncts(join.condition().get());
+    List<Replacement> replacements = new ArrayList<>();
     for (int sender = 0; kind != null && sender < sides.size(); sender++) {
-      boolean mayReplace =
-          conjuncts.size() == 1
-              && sides.get(sender).table() != null
-              && (kind == JoinKind.INNER || (kind == JoinKind.SEMI && sender == 1));
-      KeyPath.Role role =
-          !mayReplace || gives(join, sender, used)
-              ? KeyPath.Role.GIVES_COLUMNS
-              : kind == JoinKind.SEMI ? KeyPath.Role.ONLY_TESTS : KeyPath.Role.ONLY_MATCHES;
+      Part own = sides.get(sender);
+      Part other = sides.get(1 - sender);
       for (Expression test : kind.dropsUnmatched(sender == 1) ? conjuncts : List.<Expression>of()) {
-        Lineage from =
-            keyIn(test, join, sender).map(sides.get(sender).lineage()).orElse(Lineage.UNKNOWN);
-        Lineage to =
-            keyIn(test, join, 1 - sender)
-                .map(sides.get(1 - sender).lineage())
-                .orElse(Lineage.UNKNOWN);
-        if (!from.sources().isEmpty() && !to.targets().isEmpty()) {
-          paths.add(new KeyPath(join, from, to, role));
-          if (mayReplace) {
-            replacing.put(sender, paths.get(paths.size() - 1));
-          }
+        Attribute key = keyIn(test, join, sender).orElse(null);
+        Attribute otherKey = keyIn(test, join, 1 - sender).orElse(null);
+        if (key == null
+            || otherKey == null
+            || own.lineage().apply(key).sources().isEmpty()
+            || other.lineage().apply(otherKey).targets().isEmpty()) {
+          continue;
+        }
+        LogicalPlan side = join.children().apply(sender);
+        boolean mayReplace =
+            conjuncts.size() == 1
+                && own.table() != null
+                && own.table().isCountedExactly()
+                && (kind == JoinKind.INNER || (kind == JoinKind.SEMI && sender == 1));
+        KeyPath.Role role =
+            !mayReplace || givesMore(side, key, otherKey, used)
+                ? KeyPath.Role.GIVES_COLUMNS
+                : kind == JoinKind.SEMI ? KeyPath.Role.ONLY_TESTS : KeyPath.Role.ONLY_MATCHES;
+        KeyPath path =
+            new KeyPath(join, own.lineage().apply(key), other.lineage().apply(otherKey), role);
+        paths.add(path);
+        if (mayReplace) {
+          replacements.add(
+              needed ->
+                  Optional.of(other)
+                      .filter(
+                          any ->
+                              !givesMore(side, key, otherKey, needed)
+                                  && (kind == JoinKind.SEMI
+                                      ? path.leavesOnlyMatches()
+                                      : path.leavesSingleMatches()))
+                      .map(rest -> alone(rest, key, otherKey, needed)));
         }
       }
     }
     return needed ->
-        replacing.entrySet().stream()
-            .filter(
-                path ->
-                    !gives(join, path.getKey(), needed)
-                        && (kind == JoinKind.SEMI
-                            ? path.getValue().leavesOnlyMatches()
-                            : path.getValue().leavesSingleMatches()))
+        replacements.stream()
+            .flatMap(replacement -> replacement.giving(needed).stream())
             .findFirst()
-            .map(path -> sides.get(1 - path.getKey()).rebuilt().apply(needed))
             .orElseGet(() -> rebuilt(join, sides, needed));
   }
 
-  private static boolean gives(Join join, int side, Set<ExprId> used) {
-    return join.children().apply(side).output().exists(column -> used.contains(column.exprId()));
+  /** The side that is left of a join. Its own key stands in for that of the other side. */
+  private static LogicalPlan alone(
+      Part rest, Attribute droppedKey, Attribute key, Set<ExprId> used) {
+    if (!used.contains(droppedKey.exprId())) {
+      return rest.rebuilt().apply(used);
+    }
+    LogicalPlan rows =
+        rest.rebuilt()
+            .apply(
+                Stream.concat(used.stream(), Stream.of(key.exprId())).collect(Collectors.toSet()));
+    List<NamedExpression> columns = new ArrayList<>(Catalyst.list(rows.output()));
+    columns.removeIf(column -> !used.contains(column.exprId()));
+    columns.add(Catalyst.as(key, droppedKey));
+    return new Project(Catalyst.seq(columns), rows);
+  }
+
+  /**
+   * Whether the plan above uses a column of the side that the other side's key can't stand in for.
+   */
+  private static boolean givesMore(
+      LogicalPlan side, Attribute key, Attribute otherKey, Set<ExprId> used) {
+    return side.output()
+        .exists(
+            column ->
+                used.contains(column.exprId())
+                    && !(column.semanticEquals(key) && key.dataType().equals(otherKey.dataType())));
   }
 
   /** That side's column, if the test is an equality of one such on each side. */
@@ -225,7 +260,32 @@ public final class KeyTransfer {
         && !keptOf(project, used).equals(Catalyst.list(project.projectList()))) {
       return new Project(Catalyst.seq(keptOf(project, used)), plans.get(0));
     }
-    return plans.isEmpty() ? node : node.withNewChildren(Catalyst.seq(plans));
+    return plans.isEmpty()
+        ? node
+        : node.withNewChildren(
+            Catalyst.seq(
+                IntStream.range(0, plans.size())
+                    .mapToObj(
+                        child ->
+                            takesByName(node)
+                                ? plans.get(child)
+                                : inOrder(plans.get(child), node.children().apply(child)))
+                    .toList()));
+  }
+
+  /** Some nodes take their inputs' columns by position, and a dropped join has changed those. */
+  private static LogicalPlan inOrder(LogicalPlan plan, LogicalPlan before) {
+    return plan.output().equals(before.output())
+        ? plan
+        : new Project(
+            Catalyst.seq(List.<NamedExpression>copyOf(Catalyst.list(before.output()))), plan);
+  }
+
+  private static boolean takesByName(LogicalPlan node) {
+    return node instanceof Project
+        || node instanceof Aggregate
+        || node instanceof Filter
+        || node instanceof Join;
   }
 
   /** A dropped join no longer needs its key from the other side, which may then be dropped too. */
@@ -236,7 +296,7 @@ public final class KeyTransfer {
               .flatMap(column -> Catalyst.list(((Expression) column).references().toSeq()).stream())
               .toList());
     }
-    if (node instanceof Aggregate || node instanceof Filter || node instanceof Join) {
+    if (takesByName(node)) {
       Set<ExprId> ids = idsOf(Catalyst.list(node.references().toSeq()));
       ids.addAll(node instanceof Aggregate ? Set.of() : used);
       return ids;

@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.EqualTo;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
@@ -65,10 +66,14 @@ final class LanceInput implements JoinInput {
                 .filter(filter -> !filter.runsUsersCode() && read.planner().testsWell(filter))
                 .ifPresent(translated::add));
     if (read.allowsDriver(read.filterWith(translated))) {
-      census =
-          new Census(read.engine(), read.snapshot(), read.options().planOptions())
-              .where(read.filters())
-              .where(translated);
+      census = read.census().where(read.filters()).where(translated);
+    }
+    for (Expression test : own) {
+      if (test instanceof EqualTo equal
+          && equal.left() instanceof Attribute column
+          && keyOf(column).isPresent()) {
+        SubqueryKeys.of(equal.right(), taker).ifPresent(keys -> narrow(column, keys, test));
+      }
     }
   }
 
@@ -114,6 +119,11 @@ final class LanceInput implements JoinInput {
   /** For where its keys can't be sent while the query is planned. */
   void leaveFilterToSpark() {
     filterStays = true;
+  }
+
+  @Override
+  public boolean hasAbout(int keys) {
+    return Math.abs(keys - allRows()) <= allRows() / 10;
   }
 
   @Override
