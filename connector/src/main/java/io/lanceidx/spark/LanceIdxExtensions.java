@@ -1,5 +1,6 @@
 package io.lanceidx.spark;
 
+import io.lanceidx.core.engine.Engine;
 import io.lanceidx.spark.analysis.NamedRelationRule;
 import io.lanceidx.spark.analysis.SparkCatalogCheck;
 import io.lanceidx.spark.analysis.StatementRule;
@@ -30,7 +31,9 @@ public final class LanceIdxExtensions implements SparkSessionExtensionsProvider 
 
   @Override
   public BoxedUnit apply(SparkSessionExtensions extensions) {
-    LOADED_OR_WARNED.set(true);
+    if (!LOADED_OR_WARNED.getAndSet(true)) {
+      prepareBeside();
+    }
     Redaction.coverSecrets();
     if (PrivateApi.PLAN_REWRITES.isUsable()) {
       extensions.injectPreCBORule(session -> new IndexPushdownRule());
@@ -50,6 +53,24 @@ public final class LanceIdxExtensions implements SparkSessionExtensionsProvider 
       session.conf().set(CATALOG_SETTING, LanceIdxCatalog.class.getName());
     }
     return new StatementRule();
+  }
+
+  /** Unpacking the native library takes a second, which passes while Spark starts. */
+  private static void prepareBeside() {
+    Thread thread =
+        new Thread(
+            () -> {
+              try {
+                Engine.ofJvm().storage().reads().prepare();
+              } catch (RuntimeException | LinkageError failure) {
+                // Spark would end the JVM for an uncaught one, though it may never open a table.
+                LoggerFactory.getLogger(LanceIdxExtensions.class)
+                    .warn("lance-idx can't load Lance's native library.", failure);
+              }
+            },
+            "lance-idx-loader");
+    thread.setDaemon(true);
+    thread.start();
   }
 
   static void warnIfNotLoaded() {

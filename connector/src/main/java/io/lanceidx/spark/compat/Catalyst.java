@@ -323,7 +323,7 @@ public final class Catalyst {
   }
 
   public static <S extends Serializable, R> Expression aggregate(
-      AggregateFunction<S, R> function, Expression value, Expression weight) {
-    return new V2Aggregator<>(function, seq(List.of(value, weight)), 0, 0).toAggregateExpression();
+      AggregateFunction<S, R> function, Expression... arguments) {
+    return new V2Aggregator<>(function, seq(List.of(arguments)), 0, 0).toAggregateExpression();
   }
 }

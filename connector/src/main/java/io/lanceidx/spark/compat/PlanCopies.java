@@ -59,6 +59,15 @@ public final class PlanCopies {
         copy(aggregate, Map.of("aggregateExpressions", Catalyst.seq(results), "child", child));
   }
 
+  public static LogicalPlan withGroups(
+      Aggregate aggregate,
+      List<Expression> keys,
+      List<NamedExpression> results,
+      LogicalPlan child) {
+    return copy(
+        withResults(aggregate, results, child), Map.of("groupingExpressions", Catalyst.seq(keys)));
+  }
+
   /** {@code sets} has one list of expressions for each copy of a row. */
   public static LogicalPlan withSets(
       Expand expand, List<List<Expression>> sets, List<Attribute> output, LogicalPlan child) {

@@ -64,6 +64,7 @@ public final class SparkAggregates {
               org.apache.spark.sql.catalyst.expressions.aggregate.Max.class,
               Max.class,
               Repeats.COUNTED);
+      case SKETCH -> throw new IllegalArgumentException("Spark offers no sketch.");
       case SUM, CHECKED_SUM, EXACT_SUM, SUM_OVERFLOWS ->
           new Form(
               org.apache.spark.sql.catalyst.expressions.aggregate.Sum.class,
@@ -76,7 +77,7 @@ public final class SparkAggregates {
   public static boolean sparkMerges(Aggregate aggregate) {
     return switch (aggregate.kind()) {
       case COUNT_ROWS, COUNT_VALUES, MIN, MAX, SUM, CHECKED_SUM, EXACT_SUM, SUM_OVERFLOWS -> true;
-      case COUNT_DISTINCT -> false;
+      case COUNT_DISTINCT, SKETCH -> false;
     };
   }
 
@@ -87,7 +88,8 @@ public final class SparkAggregates {
       // The API does not say whether an overflow should fail, wrap or give NULL; it offers AVG as
       // such a sum; and it casts a partial decimal sum back to the column's type.
       case SUM -> type.isFloating() || (type.isIntegral() && type != ColumnType.Scalar.LONG);
-      case CHECKED_SUM, EXACT_SUM, SUM_OVERFLOWS -> false; // Its type is not that of Spark's sum.
+      case CHECKED_SUM, EXACT_SUM, SUM_OVERFLOWS, SKETCH ->
+          false; // Its type is not that of Spark's sum.
     };
   }
 

@@ -1,5 +1,6 @@
 package io.lanceidx.spark.execution;
 
+import io.lanceidx.core.cost.MemoryBudget;
 import io.lanceidx.spark.compat.Catalyst;
 import java.util.List;
 import java.util.stream.Stream;
@@ -37,7 +38,8 @@ sealed interface Accumulator {
     if (!(function instanceof DeclarativeAggregate declared)) {
       return new ByMethods(
           ((ImperativeAggregate) new Interpreted(List.of(function), columns, run).bound().get(0))
-              .withNewMutableAggBufferOffset(0));
+              .withNewMutableAggBufferOffset(0),
+          run);
     }
     List<Attribute> state = List.copyOf(Catalyst.list(function.aggBufferAttributes()));
     return new ByExpressions(
@@ -77,7 +79,7 @@ sealed interface Accumulator {
     }
   }
 
-  record ByMethods(ImperativeAggregate function) implements Accumulator {
+  record ByMethods(ImperativeAggregate function, DriverRun run) implements Accumulator {
     @Override
     public GenericInternalRow newState() {
       GenericInternalRow state = new GenericInternalRow(function.aggBufferAttributes().size());
@@ -87,6 +89,7 @@ sealed interface Accumulator {
 
     @Override
     public void update(GenericInternalRow state, InternalRow row) {
+      run.spend(MemoryBudget.BOXED_FIELD_BYTES); // It may keep every value, as a percentile does.
       function.update(state, row);
     }
 

@@ -11,6 +11,7 @@ import io.lanceidx.spark.compat.PrivateApi;
 import io.lanceidx.spark.read.DriverScan;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
@@ -22,12 +23,16 @@ import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.util.ArrayData;
+import org.apache.spark.sql.catalyst.util.MapData;
 import org.apache.spark.sql.execution.SQLExecution;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.metric.SQLMetric;
 import org.apache.spark.sql.execution.metric.SQLMetrics;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.unsafe.types.UTF8String;
+import org.apache.spark.util.SizeEstimator;
+import org.jspecify.annotations.Nullable;
 
 /** One attempt to answer a plan on the driver, within a budget of time and memory for all of it. */
 final class DriverRun {
@@ -87,12 +92,7 @@ final class DriverRun {
         Catalyst.list(scan.output()).stream().map(Attribute::dataType).toArray(DataType[]::new);
     List<InternalRow> rows = new ArrayList<>();
     Supplier<ReadMetrics> reading =
-        () ->
-            source.readHere(
-                this::checkDeadline,
-                row ->
-                    rows.add(
-                        keep(row instanceof GenericInternalRow own ? own : copyOf(row, types))));
+        () -> source.readHere(this::checkDeadline, row -> rows.add(keep(copyOf(row, types))));
     ReadMetrics metrics =
         JobCancellation.isPossible(scan.sparkContext())
             ? JobCancellation.within(deadline - System.nanoTime(), reading)
@@ -102,11 +102,16 @@ final class DriverRun {
     return rows.stream();
   }
 
-  private static GenericInternalRow copyOf(InternalRow row, DataType[] types) {
+  private GenericInternalRow copyOf(InternalRow row, DataType[] types) {
+    if (row instanceof GenericInternalRow own) {
+      Arrays.stream(own.values()).forEach(this::made);
+      return own;
+    }
     GenericInternalRow copy = new GenericInternalRow(types.length);
     for (int field = 0; field < types.length; field++) {
       copy.update(
-          field, row.isNullAt(field) ? null : InternalRow.copyValue(row.get(field, types[field])));
+          field,
+          row.isNullAt(field) ? null : made(InternalRow.copyValue(row.get(field, types[field]))));
     }
     return copy;
   }
@@ -129,25 +134,26 @@ final class DriverRun {
 
   /** Counts a row that a step holds against the budget. */
   <R extends InternalRow> R keep(R row) {
-    spend(heapBytesOf(row));
+    spend(
+        MemoryBudget.ROW_OVERHEAD_BYTES + (long) row.numFields() * MemoryBudget.BOXED_FIELD_BYTES);
     return row;
   }
 
-  private static long heapBytesOf(InternalRow row) {
-    long bytes =
-        MemoryBudget.ROW_OVERHEAD_BYTES + (long) row.numFields() * MemoryBudget.BOXED_FIELD_BYTES;
-    if (row instanceof GenericInternalRow scalars) {
-      for (Object value : scalars.values()) {
-        bytes +=
-            value instanceof UTF8String text
-                ? text.numBytes()
-                : value instanceof byte[] binary ? binary.length : 0;
-      }
+  /** Counts the bytes of a new value against the budget, once for all rows that will share it. */
+  @Nullable Object made(@Nullable Object value) {
+    if (value instanceof UTF8String text) {
+      spend(text.numBytes());
+    } else if (value instanceof byte[] binary) {
+      spend(binary.length);
+    } else if (value instanceof ArrayData
+        || value instanceof MapData
+        || value instanceof InternalRow) {
+      spend(SizeEstimator.estimate(value));
     }
-    return bytes;
+    return value;
   }
 
-  private void spend(long bytes) {
+  void spend(long bytes) {
     bytesLeft -= bytes;
     if (bytesLeft < 0) {
       throw new OverBudget();

@@ -33,9 +33,11 @@ import org.jspecify.annotations.Nullable;
  */
 final class Interpreted {
   private final Expression[] bound;
+  private final DriverRun run;
 
   /** It waits for their scalar subqueries. */
   Interpreted(List<?> expressions, List<? extends Attribute> input, DriverRun run) {
+    this.run = run;
     Map<ExprId, Integer> fields = new HashMap<>();
     IntStream.range(0, input.size())
         .forEach(field -> fields.putIfAbsent(input.get(field).exprId(), field));
@@ -83,7 +85,7 @@ final class Interpreted {
       values[field] =
           bound[field] instanceof BoundReference input
               ? row.get(input.ordinal(), input.dataType())
-              : InternalRow.copyValue(bound[field].eval(row));
+              : run.made(InternalRow.copyValue(bound[field].eval(row)));
     }
     return values;
   }

@@ -67,7 +67,8 @@ public record ReadOptions(
         verification,
         new CostModel(
             new MemoryBudget(executorHeap, cacheBytesFor(executorHeap)),
-            spark.defaultParallelism()));
+            spark.defaultParallelism(),
+            spark.isLocal() ? CostModel.Site.DRIVERS_JVM : CostModel.Site.EXECUTORS));
   }
 
   /** On the driver. */

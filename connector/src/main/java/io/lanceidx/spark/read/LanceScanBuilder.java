@@ -9,6 +9,7 @@ import io.lanceidx.core.query.RowQuery;
 import io.lanceidx.core.query.SortKey;
 import io.lanceidx.core.query.TopRows;
 import io.lanceidx.core.table.Column;
+import io.lanceidx.core.value.ColumnType;
 import io.lanceidx.spark.convert.Predicates;
 import io.lanceidx.spark.convert.SparkAggregates;
 import java.util.ArrayList;
@@ -75,7 +76,13 @@ final class LanceScanBuilder
           new Predicates(read.columns())
               .translate(predicate)
               .require(
-                  taken -> taken.columns().stream().allMatch(column -> column.type().isOrdered()),
+                  taken ->
+                      taken.columns().stream()
+                          .allMatch(
+                              column ->
+                                  column.type().isOrdered()
+                                      || (column.type() == ColumnType.Scalar.BLOB
+                                          && column.path().size() == 1)),
                   "it tests a column that is not a scalar");
       conjunct.toOptional().ifPresent(conjuncts::add);
       conjunct.refusal().ifPresent(why -> filterRefusals.add("Spark applies a filter: " + why));

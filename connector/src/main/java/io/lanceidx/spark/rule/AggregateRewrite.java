@@ -40,7 +40,7 @@ final class AggregateRewrite {
 
   private final Aggregate aggregate;
   private final List<Attribute> groups = new ArrayList<>();
-  private final List<AggregateExpression> calls = new ArrayList<>();
+  private final List<AggregateExpression> calls;
 
   private AggregateRewrite(Aggregate aggregate) {
     this.aggregate = aggregate;
@@ -50,11 +50,17 @@ final class AggregateRewrite {
         groups.add(input);
       }
     }
+    this.calls = callsOf(aggregate);
+  }
+
+  static List<AggregateExpression> callsOf(Aggregate aggregate) {
+    List<AggregateExpression> calls = new ArrayList<>();
     for (NamedExpression result : Catalyst.list(aggregate.aggregateExpressions())) {
       Catalyst.walk(
           (Expression) result,
           part -> !(part instanceof AggregateExpression call && calls.add(call)));
     }
+    return calls;
   }
 
   /** Empty if the aggregate is not on a weighted relation. */

@@ -60,6 +60,7 @@ public final class IndexPushdownRule extends Rule<LogicalPlan> {
             outcome ->
                 outcome
                     .toOptional()
+                    .or(() -> AggregateSplit.of(aggregate))
                     .orElseGet(
                         () -> LanceLeaves.leftToSpark(node, outcome.refusal().orElseThrow())))
         .orElse(node);

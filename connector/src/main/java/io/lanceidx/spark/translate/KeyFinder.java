@@ -37,7 +37,8 @@ public record KeyFinder(
     Conditions conditions,
     BucketFinder buckets,
     Set<ExprId> available,
-    Map<ExprId, GroupKey> added) {
+    Map<ExprId, GroupKey> added,
+    java.util.function.Predicate<Column> hasFewValues) {
 
   /** The keys that the expressions need beyond those that are {@code known}. */
   public Outcome<Set<GroupKey>> neededBy(List<Expression> expressions, Set<GroupKey> known) {
@@ -92,9 +93,17 @@ public record KeyFinder(
     }
     return !(operand instanceof Operand.Computed computed)
         || computed.usual() != null
-        || (buckets.in(argument).isEmpty()
-            && !(operand.inputs().size() == 1
-                && operand.columns().allMatch(buckets.hasFewValues())));
+        || (buckets.in(argument).isEmpty() && !hasFewValues(operand));
+  }
+
+  /** Whether it follows from conditions, and from no more than one column, whose values are few. */
+  public boolean hasFewValues(Operand operand) {
+    List<Column> read =
+        operand.inputs().stream()
+            .filter(Operand.Stored.class::isInstance)
+            .flatMap(Operand::columns)
+            .toList();
+    return read.size() <= 1 && read.stream().allMatch(hasFewValues);
   }
 
   /** Whether this key can be worked out from the {@code keys}. */

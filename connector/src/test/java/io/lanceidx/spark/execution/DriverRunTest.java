@@ -68,7 +68,7 @@ class DriverRunTest {
     query = TestSpark.spark().sql(sql);
 
     assertThat(run(AMPLE_TIME, 29_000)).isEmpty();
-    assertThat(run(AMPLE_TIME, 31_000).orElseThrow()).hasSize(3);
+    assertThat(run(AMPLE_TIME, 33_000).orElseThrow()).hasSize(3);
   }
 
   @Test

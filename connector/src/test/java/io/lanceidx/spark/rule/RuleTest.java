@@ -326,7 +326,7 @@ class RuleTest {
                 "SELECT COUNT(DISTINCT note) FROM t WHERE country = 'US' AND lower(device) <> 'x'")
             .matchesPlainSpark()
             .pushesAggregate()
-            .explains("note is read from its column", "country_idx by postings");
+            .explains("country_idx by postings");
     assertThat(query.metric(Counter.ROWS_SCANNED)).isBetween(1L, TABLE.rows().count());
   }
 

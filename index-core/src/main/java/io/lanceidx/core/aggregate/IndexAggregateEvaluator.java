@@ -1,5 +1,7 @@
 package io.lanceidx.core.aggregate;
 
+import static java.util.Objects.requireNonNull;
+
 import io.lanceidx.core.group.Fold;
 import io.lanceidx.core.query.Aggregate;
 import io.lanceidx.core.query.GroupKey;
@@ -28,7 +30,7 @@ public record IndexAggregateEvaluator(Aggregate aggregate) {
       // Of a bitmap index, this reads only the posting of NULL.
       case COUNT_VALUES ->
           Optional.of(new GroupKey.ByTruth(new ValueTest.IsNull(aggregate.column())));
-      case COUNT_DISTINCT, MIN, MAX, SUM, CHECKED_SUM, EXACT_SUM, SUM_OVERFLOWS ->
+      case COUNT_DISTINCT, MIN, MAX, SUM, CHECKED_SUM, EXACT_SUM, SUM_OVERFLOWS, SKETCH ->
           Optional.of(new GroupKey.ByValue(aggregate.column()));
     };
   }
@@ -36,7 +38,7 @@ public record IndexAggregateEvaluator(Aggregate aggregate) {
   /** How much it needs to know about the values of its input. */
   public NeededDetail detail() {
     return switch (aggregate.kind()) {
-      case COUNT_ROWS, COUNT_VALUES, SUM, CHECKED_SUM, EXACT_SUM, SUM_OVERFLOWS ->
+      case COUNT_ROWS, COUNT_VALUES, SUM, CHECKED_SUM, EXACT_SUM, SUM_OVERFLOWS, SKETCH ->
           NeededDetail.COUNTS;
       case COUNT_DISTINCT -> NeededDetail.PRESENCE;
       case MIN -> NeededDetail.LEAST;
@@ -49,6 +51,7 @@ public record IndexAggregateEvaluator(Aggregate aggregate) {
     return switch (aggregate.kind()) {
       case COUNT_ROWS, COUNT_DISTINCT -> Optional.empty();
       case COUNT_VALUES -> Optional.of(Fold.Kind.COUNT);
+      case SKETCH -> Optional.of(Fold.Kind.VALUES);
       case MIN -> Optional.of(Fold.Kind.MIN);
       case MAX -> Optional.of(Fold.Kind.MAX);
       case SUM, CHECKED_SUM, EXACT_SUM, SUM_OVERFLOWS -> Optional.of(Fold.Kind.SUM);
@@ -58,7 +61,7 @@ public record IndexAggregateEvaluator(Aggregate aggregate) {
   /** Whether it works on a column of this type. */
   public boolean supports(ColumnType type) {
     return switch (aggregate.kind()) {
-      case COUNT_ROWS, COUNT_VALUES, COUNT_DISTINCT, MIN, MAX -> type.isOrdered();
+      case COUNT_ROWS, COUNT_VALUES, COUNT_DISTINCT, MIN, MAX, SKETCH -> type.isOrdered();
       case SUM -> type.isIntegral() || type.isFloating();
       case CHECKED_SUM -> type.isIntegral();
       case EXACT_SUM, SUM_OVERFLOWS ->
@@ -71,6 +74,7 @@ public record IndexAggregateEvaluator(Aggregate aggregate) {
       case COUNT_ROWS, COUNT_VALUES, COUNT_DISTINCT, CHECKED_SUM, SUM_OVERFLOWS ->
           ColumnType.Scalar.LONG;
       case MIN, MAX -> aggregate.operand().type();
+      case SKETCH -> ColumnType.Scalar.BINARY;
       case SUM ->
           aggregate.operand().type().isFloating()
               ? ColumnType.Scalar.DOUBLE
@@ -90,6 +94,7 @@ public record IndexAggregateEvaluator(Aggregate aggregate) {
       case COUNT_ROWS -> new PartialState.RowCount();
       case COUNT_VALUES -> new PartialState.ValueCount();
       case COUNT_DISTINCT -> new DistinctValues();
+      case SKETCH -> new SketchState(requireNonNull(aggregate.sketch()).newState());
       case MIN -> new PartialState.Extreme(Operator.LESS);
       case MAX -> new PartialState.Extreme(Operator.GREATER);
       case SUM -> new PartialState.Sum(aggregate.operand().type());

@@ -22,6 +22,7 @@ import io.lanceidx.core.value.Numbers;
 import io.lanceidx.core.value.Value;
 import java.util.List;
 import java.util.OptionalInt;
+import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
 
 /** A column read from the data files, and decoded a fragment at a time. */
@@ -30,11 +31,14 @@ public final class StoredColumn implements ColumnSource {
   private final List<Fragment> fragments;
   private final ReadContext context;
   private final DecodedFragments decoded;
+  private final Reuse reuse;
+  private @Nullable StoredColumn nullsAlone;
 
   public StoredColumn(Column column, List<Fragment> fragments, Reuse reuse, ReadContext context) {
     this.column = column;
     this.fragments = fragments;
     this.context = context;
+    this.reuse = reuse;
     this.decoded = new DecodedFragments(column, fragments, reuse, context);
   }
 
@@ -47,9 +51,22 @@ public final class StoredColumn implements ColumnSource {
     if (probe.filter() instanceof ValueTest.HasLabel test) {
       return byLists((lists, rows, words) -> lists.mark(test, probe.wanted(), rows, words));
     }
+    if (probe.filter() instanceof ValueTest.IsNull
+        && column.path().size() == 1
+        && !Numbers.fitBits(column.type())
+        && !(column.type().isOrdered() && decoded.isPartlyCached())) {
+      return new NullSelection(probe.wanted(), nullsAlone());
+    }
     return column.type().isOrdered()
         ? NumberSelection.of(probe, this).orElseGet(() -> new OrdinalSelection(probe, this))
         : rowByRow(probe);
+  }
+
+  private StoredColumn nullsAlone() {
+    if (nullsAlone == null) {
+      nullsAlone = new StoredColumn(column.nullsAlone(), fragments, reuse, context);
+    }
+    return nullsAlone;
   }
 
   private interface ListTest {
@@ -85,7 +102,7 @@ public final class StoredColumn implements ColumnSource {
         : ColumnSource.super.nth(rows, direction, n);
   }
 
-  /** For a test of whether a list, a map or a struct is NULL. */
+  /** For a test of whether a list, a map or a struct inside a struct is NULL. */
   private RowSelection rowByRow(Probe probe) {
     StoredRows stored = new StoredRows(context, List.of(column), OptionalInt.empty());
     return (slot, candidates) -> {

@@ -14,7 +14,25 @@ import java.util.function.LongSupplier;
  *
  * @param parallelism how many tasks can run at once
  */
-public record CostModel(MemoryBudget memory, int parallelism) {
+public record CostModel(MemoryBudget memory, int parallelism, Site site) {
+  /** Where tasks run. */
+  public enum Site {
+    DRIVERS_JVM,
+    EXECUTORS
+  }
+
+  public CostModel(MemoryBudget memory, int parallelism) {
+    this(memory, parallelism, Site.DRIVERS_JVM);
+  }
+
+  /**
+   * Whether a column's first read calls for more tasks than its later ones. One task alone decodes
+   * on two cores.
+   */
+  public boolean spreadsFirstReads() {
+    return site == Site.EXECUTORS || parallelism > 2;
+  }
+
   /**
    * Below this size a bitmap is used, so that a count reads no column. It then costs a second at
    * most.
@@ -75,9 +93,6 @@ public record CostModel(MemoryBudget memory, int parallelism) {
 
   /** A reader finds at most this many first rows of an order, and holds a value for each. */
   public static final int MOST_TOP_ROWS = 100_000;
-
-  /** Running Spark's own test on this many values takes a few tens of milliseconds. */
-  public static final int FEW_KEYS_TESTED = 1 << 18;
 
   /** Planning reads no more keys than this to see how many a filter matches. */
   public static final int MOST_KEYS_COSTED = 1 << 20;
@@ -170,6 +185,11 @@ public record CostModel(MemoryBudget memory, int parallelism) {
         && decoding
             <= Estimate.EXPECTED_REPEATS
                 * (Rates.TAKE + (double) wanted * Rates.SCATTERED_TAKE_PER_VALUE);
+  }
+
+  /** Running Spark's own expression on so many values. */
+  public static Estimate ofCustomTests(double values) {
+    return new Estimate(values * Rates.CUSTOM_TEST, values * Rates.CUSTOM_TEST, 0);
   }
 
   /**

@@ -39,7 +39,8 @@ public record JoinCosts(MemoryBudget driver, MemoryBudget executor) {
 
   /** Whether the driver may do this work while it plans, and hold the keys of so many rows. */
   public boolean affords(Estimate work, long keyRows) {
-    return work.coldNanos() <= (double) COUNTING_BUDGET.toNanos() / 2
+    return work.warmNanos() <= 2 * Rates.SHUFFLE
+        && work.coldNanos() <= (double) COUNTING_BUDGET.toNanos() / 2
         && driver.mayCache((double) work.cachedBytes())
         && keyRows <= Math.min(KeyBits.MOST_KEYS, driver.mostScratchBytes() / (2 * Long.BYTES));
   }

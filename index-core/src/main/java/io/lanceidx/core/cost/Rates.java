@@ -87,6 +87,9 @@ final class Rates {
   /** Chosen: planning and starting one pass over a table on the driver. */
   static final double CENSUS = 0.5e6;
 
+  /** A LIKE with two wildcards took 1.2 s for 1.5 million strings. Most tests are simpler. */
+  static final double CUSTOM_TEST = 400;
+
   /** Chosen: one client reads about 100 MB a second from an object store. */
   static final double REMOTE_PER_BYTE = 10;
 

@@ -29,7 +29,7 @@ public sealed interface DecodedColumn permits DecodedColumn.OfScalars, CodedList
       if (type instanceof ColumnType.ListOf) {
         return new CodedLists.Builder(fragment, memory);
       }
-      return Numbers.fitBits(type)
+      return Numbers.fitBits(type) || type == ColumnType.Scalar.VOID
           ? new PackedNumbers.Builder(fragment, type, memory)
           : new CodedValues.Builder(fragment, memory);
     }

@@ -92,6 +92,14 @@ public final class DecodedFragments {
     return (decoded == null ? read(slot, rows) : decoded).values();
   }
 
+  public static boolean isCached(
+      ReadCache cache, TableVersion table, Fragment fragment, Column column) {
+    return cache.find(
+            new Key(table.location().identity(), fragment.dataFiles(), table.identityOf(column)),
+            new ReadMetrics())
+        != null;
+  }
+
   /** Whether the cache has some of the fragments. */
   public boolean isPartlyCached() {
     return IntStream.range(0, fragments.size()).anyMatch(slot -> !isMissing(slot));

@@ -5,6 +5,7 @@ import io.lanceidx.core.aggregate.GroupingPass;
 import io.lanceidx.core.aggregate.IndexAggregateEvaluator;
 import io.lanceidx.core.aggregate.PartialRow;
 import io.lanceidx.core.aggregate.PartialState;
+import io.lanceidx.core.cost.CostModel;
 import io.lanceidx.core.cost.MemoryBudget;
 import io.lanceidx.core.group.ValueCountCursor;
 import io.lanceidx.core.query.AggregateQuery;
@@ -13,7 +14,7 @@ import io.lanceidx.core.value.Value;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
-import java.util.LinkedHashMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -27,7 +28,15 @@ final class GroupTable {
   private final List<IndexAggregateEvaluator> evaluators;
   private final Grouping grouping;
   private final GroupShare share;
-  private Map<List<Value>, PartialRow> groups = new LinkedHashMap<>();
+  private Map<List<Value>, PartialRow> groups = new HashMap<>();
+  private List<PartialRow> rows = new ArrayList<>();
+
+  /** How often a group was looked for since the table was last emptied. */
+  private long lookUps;
+
+  /** False once it is seen that groups hardly come again, and may then come in several rows. */
+  private boolean merges = true;
+
   private @Nullable PartialRow last;
   private long heapBytes;
 
@@ -44,7 +53,7 @@ final class GroupTable {
     this.evaluators = grouping.aggregates().stream().map(IndexAggregateEvaluator::of).toList();
     this.grouping = grouping;
     if (keyCount == 0 && answer != AggregateQuery.Answer.WEIGHTED && share.holds(List.of())) {
-      groups.put(List.of(), newGroup(List.of()));
+      groups.computeIfAbsent(List.of(), this::newGroup);
     }
   }
 
@@ -77,7 +86,10 @@ final class GroupTable {
       }
     }
     for (int i = 0; i < pass.folded().size() && counting.isFirst(); i++) {
-      states.get(pass.folded().get(i)).addFolded(combination.folded(i), combination.repeats());
+      PartialState state = states.get(pass.folded().get(i));
+      heapBytes -= state.heapBytes();
+      state.addFolded(combination.folded(i), combination.repeats());
+      heapBytes += state.heapBytes();
     }
   }
 
@@ -107,7 +119,7 @@ final class GroupTable {
   private void changeSets(Consumer<DistinctValues> change) {
     heapBytes -= distinctBytes;
     distinctBytes = 0;
-    for (PartialRow group : groups.values()) {
+    for (PartialRow group : rows) {
       for (PartialState state : group.states()) {
         if (state instanceof DistinctValues set) {
           change.accept(set);
@@ -127,7 +139,11 @@ final class GroupTable {
       Value[] keys = new Value[keyCount];
       Arrays.setAll(keys, combination::key);
       List<Value> list = Arrays.asList(keys);
-      last = share.holds(list) ? groups.computeIfAbsent(list, this::newGroup) : null;
+      lookUps++;
+      last =
+          !share.holds(list)
+              ? null
+              : merges ? groups.computeIfAbsent(list, this::newGroup) : newGroup(list);
     }
     return last;
   }
@@ -146,9 +162,14 @@ final class GroupTable {
     last = null;
     distinctBytes = 0;
     heapBytes = 0;
-    Collection<PartialRow> rows = groups.values();
-    groups = new LinkedHashMap<>();
-    return rows;
+    List<PartialRow> full = rows;
+    merges =
+        merges
+            && (CostModel.isNarrow(full.size()) || !CostModel.hardlyRepeat(full.size(), lookUps));
+    lookUps = 0;
+    groups = new HashMap<>();
+    rows = new ArrayList<>();
+    return full;
   }
 
   private PartialRow newGroup(List<Value> keys) {
@@ -158,6 +179,10 @@ final class GroupTable {
     }
     List<PartialState> states = new ArrayList<>(evaluators.size());
     evaluators.forEach(evaluator -> states.add(evaluator.newState()));
-    return new PartialRow(position, keys, states);
+    for (PartialState state : states) {
+      heapBytes += state.heapBytes();
+    }
+    rows.add(new PartialRow(position, keys, states));
+    return rows.get(rows.size() - 1);
   }
 }

@@ -12,6 +12,8 @@ public record Fold(Kind kind, Operand operand) {
     /** Exact for integers and decimals, however large it gets. */
     SUM,
     MIN,
-    MAX
+    MAX,
+    /** All values, for a sketch. */
+    VALUES
   }
 }

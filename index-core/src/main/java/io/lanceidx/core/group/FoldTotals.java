@@ -10,7 +10,7 @@ import java.util.HashMap;
 import java.util.Map;
 
 /** The running results of one {@link Fold}, in arrays by group number. */
-final class FoldTotals {
+final class FoldTotals implements FoldState {
   private final Fold.Kind kind;
   private final ColumnType type;
 
@@ -34,8 +34,8 @@ final class FoldTotals {
     this.type = fold.operand().type();
   }
 
-  /** {@code groups} has each row's group number, which is below {@code capacity}. */
-  void add(OperandBatch values, int[] groups, int count, int capacity) {
+  @Override
+  public void add(OperandBatch values, int[] groups, int count, int capacity) {
     if (totals.length < capacity && kind != Fold.Kind.COUNT) {
       totals = Arrays.copyOf(totals, capacity);
       highs = Arrays.copyOf(highs, kind == Fold.Kind.SUM && !type.isFloating() ? capacity : 0);
@@ -47,7 +47,7 @@ final class FoldTotals {
       }
     }
     switch (kind) {
-      case COUNT -> {}
+      case COUNT, VALUES -> {}
       case SUM -> sum(values, groups, count);
       case MIN, MAX -> keepBest(values, groups, count);
     }
@@ -98,7 +98,8 @@ final class FoldTotals {
    * The fold's result for a group of {@code rows} rows. If they are all NULL, a count is 0 and any
    * other fold is NULL. A sum that fits no long is a decimal.
    */
-  Value of(int group, long rows) {
+  @Override
+  public Value of(int group, long rows) {
     long values = rows - (group < nullRows.length ? nullRows[group] : 0);
     if (kind == Fold.Kind.COUNT || values == 0) {
       return kind == Fold.Kind.COUNT ? Value.of(values) : Value.ofNull();

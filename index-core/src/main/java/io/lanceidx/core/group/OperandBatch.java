@@ -21,8 +21,15 @@ public final class OperandBatch extends NumberBatch {
   private final List<NumberBatch> inputs;
   private final @Nullable TermKernel kernel;
 
+  /** Those of a pair. */
+  private final List<OperandBatch> parts;
+
   public OperandBatch(Operand operand) {
     this.operand = operand;
+    this.parts =
+        operand instanceof Operand.Pair pair
+            ? List.of(new OperandBatch(pair.first()), new OperandBatch(pair.second()))
+            : List.of();
     this.inputs =
         operand instanceof Operand.Computed
             ? operand.inputs().stream().map(any -> new NumberBatch()).toList()
@@ -35,6 +42,12 @@ public final class OperandBatch extends NumberBatch {
 
   /** {@code readers} has one for each of the operand's inputs. */
   public void evaluate(Map<Operand, NumberReader> readers, int[] offsets, int count) {
+    if (!parts.isEmpty()) {
+      parts.forEach(part -> part.evaluate(readers, offsets, count));
+      System.arraycopy(parts.get(0).bits, 0, bits, 0, count);
+      takeNulls(parts.get(0), parts.get(1), count);
+      return;
+    }
     if (!(operand instanceof Operand.Computed computed)) {
       gather(requireNonNull(readers.get(operand)), offsets, count);
       return;
@@ -55,6 +68,14 @@ public final class OperandBatch extends NumberBatch {
         askSpark(computed, row);
       }
     }
+  }
+
+  /**
+   * A pair's own bits are those of its first part, and it is NULL where either part is. Any other
+   * operand is its own second part.
+   */
+  NumberBatch second() {
+    return parts.isEmpty() ? this : parts.get(1);
   }
 
   private void askSpark(Operand.Computed computed, int row) {

@@ -38,7 +38,11 @@ public final class OrdinalCounter implements ValueCountCursor {
   private final int[] offsets = new int[OrdinalSource.BATCH_ROWS];
   private final int[][] ordinals;
   private CountTable table = new DenseCountTable(List.of(), new long[1]);
-  private List<FoldTotals> totals = List.of();
+  private List<FoldState> totals = List.of();
+
+  /** How many more rows the table may take. */
+  private long room;
+
   private int slot = -1;
 
   /** The rows of the current fragment that are still to be counted. */
@@ -111,7 +115,11 @@ public final class OrdinalCounter implements ValueCountCursor {
   private void fillTable() {
     List<List<Value>> dictionaries = dictionaries();
     table = CountTable.of(dictionaries, folds.size());
-    totals = folds.stream().map(FoldTotals::new).toList();
+    totals = folds.stream().map(FoldState::of).toList();
+    room =
+        folds.stream().anyMatch(fold -> fold.kind() == Fold.Kind.VALUES)
+            ? FoldValues.MOST_ROWS
+            : Long.MAX_VALUE;
     do {
       boolean holdsAllKeys =
           ordinalsOfLeft().stream()
@@ -121,7 +129,7 @@ public final class OrdinalCounter implements ValueCountCursor {
         slot = masks.size();
         left = new MutableRoaringBitmap();
       }
-    } while (!table.isFull() && findRows() && areEqual(dictionaries(), dictionaries));
+    } while (room > 0 && !table.isFull() && findRows() && areEqual(dictionaries(), dictionaries));
   }
 
   @SuppressWarnings("ReferenceEquality")
@@ -159,7 +167,9 @@ public final class OrdinalCounter implements ValueCountCursor {
                 numbers.values().stream().mapToInt(NumberReader::end))
             .min()
             .orElse(Integer.MAX_VALUE);
+    end = left.getCardinality() > room ? Math.min(end, left.select((int) room)) : end;
     ImmutableRoaringBitmap now = FragmentMasks.below(end, left);
+    room -= now.getCardinality();
     left = FragmentMasks.from(end, left);
     ofLeft = null;
     OperandBatch[] batchOfFold =

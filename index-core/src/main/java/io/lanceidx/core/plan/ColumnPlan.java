@@ -7,6 +7,7 @@ import io.lanceidx.core.cost.Estimate;
 import io.lanceidx.core.cost.GroupGuesses;
 import io.lanceidx.core.cost.TaskCosts;
 import io.lanceidx.core.cost.ValueNeed;
+import io.lanceidx.core.decoded.DecodedFragments;
 import io.lanceidx.core.engine.Engine;
 import io.lanceidx.core.index.BtreeIndex;
 import io.lanceidx.core.index.PageSummary;
@@ -109,7 +110,32 @@ final class ColumnPlan {
     return segments.stream()
         .filter(SegmentChoice::beatsColumn)
         .map(SegmentChoice::estimate)
-        .reduce(options.costs().fromStorage(column(), rows, values), Estimate::plus);
+        .reduce(
+            options.costs().fromStorage(column(), rows, values).plus(customTests(rows)),
+            Estimate::plus);
+  }
+
+  /** A test without a kernel runs once for each key of each fragment. */
+  private Estimate customTests(long storedRows) {
+    long tests = use.probes().stream().filter(probe -> probe.filter().mayThrow()).count();
+    return tests == 0 || storedRows == 0 || !column().type().isOrdered()
+        ? Estimate.NONE
+        : CostModel.ofCustomTests(
+            tests * Math.min((double) storedRows, (double) likelyValues() * stored.size()));
+  }
+
+  /** What decoding it from the data files takes, unless this JVM has done that. */
+  double firstReadNanos() {
+    long rows =
+        stored.stream()
+            .filter(
+                fragment ->
+                    !DecodedFragments.isCached(
+                        engine.cache(), snapshot.table(), fragment, column()))
+            .mapToLong(Fragment::physicalRows)
+            .sum();
+    Estimate reading = options.costs().fromStorage(column(), rows, rows);
+    return reading.coldNanos() - reading.warmNanos();
   }
 
   /** Why some fragments are read from the data files, and what would help if anything would. */
@@ -233,11 +259,11 @@ final class ColumnPlan {
         .orElse(0);
   }
 
-  /** Whether its values are short, and either are few or repeat. */
+  /** Whether its values are short, and either repeat or fit the cache. */
   boolean hasCheapDictionary() {
     return CostModel.isShort(column().type(), snapshot.table().bytesPerRow())
-        && (snapshot.liveRows() <= CostModel.FEW_KEYS_TESTED
-            || TaskCosts.reduces(likelyValues(), snapshot.liveRows()));
+        && (options.costs().memory().mayCache((double) snapshot.liveRows() * (double) valueBytes())
+            || CostModel.isNarrow(likelyValues()));
   }
 
   /** The same as {@link #valueBytes}, but it looks at some stored strings or binaries. */

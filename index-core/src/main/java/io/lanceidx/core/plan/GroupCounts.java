@@ -3,6 +3,7 @@ package io.lanceidx.core.plan;
 import static java.util.Objects.requireNonNull;
 
 import io.lanceidx.core.aggregate.GroupingPass;
+import io.lanceidx.core.cost.GroupGuesses;
 import io.lanceidx.core.cost.TaskCosts;
 import io.lanceidx.core.query.Aggregate;
 import io.lanceidx.core.query.GroupKey;
@@ -10,6 +11,7 @@ import io.lanceidx.core.query.Grouping;
 import io.lanceidx.core.query.Truth;
 import io.lanceidx.core.table.Column;
 import io.lanceidx.core.table.Fragment;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -52,12 +54,30 @@ record GroupCounts(
 
   /** A guess for the whole table. It only ever decides between two ways that are both safe. */
   long likely(long rows) {
+    return passKeys().mapToLong(keys -> (long) likely(keys, rows)).max().orElse(1);
+  }
+
+  /** The keys that make those groups. */
+  List<GroupKey> widestKeys(long rows) {
+    return passKeys().max(Comparator.comparingDouble(keys -> likely(keys, rows))).orElse(List.of());
+  }
+
+  private Stream<List<GroupKey>> passKeys() {
     return groupings.stream()
-        .flatMap(grouping -> GroupingPass.of(grouping, column -> true).stream())
-        .filter(pass -> !pass.detail().isExtreme())
-        .mapToLong(pass -> (long) likely(pass.keys(), rows))
-        .max()
-        .orElse(1);
+        .flatMap(
+            grouping ->
+                GroupingPass.of(grouping, column -> true).stream()
+                    .filter(pass -> !pass.detail().isExtreme())
+                    // A sketch takes the values that a pass counts, and keeps none of them.
+                    .map(
+                        pass ->
+                            !pass.counted().isEmpty()
+                                    && pass.counted().stream()
+                                        .allMatch(
+                                            call ->
+                                                grouping.aggregates().get(call).sketch() != null)
+                                ? grouping.keys()
+                                : pass.keys()));
   }
 
   /**
@@ -68,7 +88,8 @@ record GroupCounts(
     double apart = Math.min((double) rows, ifUnrelated(keys));
     List<Column> own = keys.stream().flatMap(key -> key.columns().stream()).distinct().toList();
     boolean samples =
-        TaskCosts.isWorthSampling((long) apart)
+        (TaskCosts.isWorthSampling((long) apart) || apart == rows)
+            && rows > GroupGuesses.BUCKETS
             && own.size() > 1
             && own.stream().allMatch(column -> column.type().isOrdered())
             && columns.values().stream().anyMatch(column -> !column.stored().isEmpty());

@@ -6,6 +6,7 @@ import io.lanceidx.core.aggregate.ColumnUse;
 import io.lanceidx.core.aggregate.GroupingPass;
 import io.lanceidx.core.cost.CostModel;
 import io.lanceidx.core.cost.Estimate;
+import io.lanceidx.core.cost.MemoryBudget;
 import io.lanceidx.core.cost.TaskCosts;
 import io.lanceidx.core.engine.Engine;
 import io.lanceidx.core.mask.OffsetRanges;
@@ -92,7 +93,9 @@ public final class Planner {
     if (byCost
         && options.indexUse() != PlanOptions.IndexUse.ALWAYS
         && costs.barelyReduces(likely, selected)) {
-      return new Strategy.Rows("it may have about as many groups as rows (see cost_based)");
+      return new Strategy.Rows(
+          "it needs each combination of %s, and those may be about as many as the rows (see cost_based)"
+              .formatted(groups.widestKeys(selected)));
     }
     if (request.use() == AggregateRequest.Use.INPUT
         && !TaskCosts.reduces(likely, selected)
@@ -242,6 +245,15 @@ public final class Planner {
         decoding, (long) fragments.size() * columns.size(), snapshot.table().location().store());
   }
 
+  /**
+   * Whether the table is large enough to be read twice for one aggregate, if the indexes then
+   * answer a part of it.
+   */
+  public boolean paysToSplit() {
+    return options.indexUse() == PlanOptions.IndexUse.ALWAYS
+        || snapshot.liveRows() > MemoryBudget.ROWS_PER_SCAN;
+  }
+
   /** Whether the cache can hold these columns of all rows, beside others. */
   public boolean mayKeep(Collection<Column> columns) {
     return options
@@ -280,6 +292,14 @@ public final class Planner {
         new ColumnPlan(engine, ColumnUse.unused(column), snapshot, fragments, options)
             .mostIndexedValues();
     return keys > 0 && CostModel.isNarrow(keys);
+  }
+
+  /**
+   * Whether a column has so few values that their counts are a short form of it. It may read the
+   * first few.
+   */
+  public boolean hasFewValues(Column column) {
+    return hasFewKeys(column) || CostModel.isNarrow(likelyValues(column));
   }
 
   /**
@@ -353,7 +373,12 @@ public final class Planner {
     }
 
     Estimate reading = estimate(columns);
-    double nanosPerRow = reading.warmNanos() / (double) Math.max(1, snapshot.liveRows());
+    double firstReads =
+        options.costs().spreadsFirstReads()
+            ? columns.stream().mapToDouble(ColumnPlan::firstReadNanos).sum()
+            : 0;
+    double nanosPerRow =
+        (reading.warmNanos() + firstReads) / (double) Math.max(1, snapshot.liveRows());
     return new QueryPlan(
         TaskPacker.pack(
             plans, plan -> costs.nanos(plan.fragment(), columns.size(), nanosPerRow), costs),

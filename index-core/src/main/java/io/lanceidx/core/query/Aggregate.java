@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.lanceidx.core.table.Column;
 import java.io.Serializable;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,7 +12,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param argument null for {@code COUNT(*)}
  */
-public record Aggregate(Kind kind, @Nullable Operand argument) implements Serializable {
+public record Aggregate(Kind kind, @Nullable Operand argument, @Nullable Sketch sketch)
+    implements Serializable {
   public static final Aggregate COUNT_ROWS = new Aggregate(Kind.COUNT_ROWS, null);
 
   /**
@@ -31,7 +33,9 @@ public record Aggregate(Kind kind, @Nullable Operand argument) implements Serial
     /** Of integers or decimals, as a decimal of 38 digits. */
     EXACT_SUM("SUM(%s)"),
     /** 1 if that sum has more digits, which makes its own result 0. Otherwise 0. */
-    SUM_OVERFLOWS("OVERFLOWS(%s)");
+    SUM_OVERFLOWS("OVERFLOWS(%s)"),
+    /** The bytes of a {@link Sketch}. */
+    SKETCH("(%s)");
 
     private final String sql;
 
@@ -45,9 +49,14 @@ public record Aggregate(Kind kind, @Nullable Operand argument) implements Serial
   }
 
   public Aggregate {
-    if ((kind == Kind.COUNT_ROWS) != (argument == null)) {
+    if ((kind == Kind.COUNT_ROWS) != (argument == null)
+        || (kind == Kind.SKETCH) == (sketch == null)) {
       throw new IllegalArgumentException(kind + " can't have the argument " + argument + ".");
     }
+  }
+
+  public Aggregate(Kind kind, @Nullable Operand argument) {
+    this(kind, argument, null);
   }
 
   /** Not for {@code COUNT(*)}. */
@@ -62,6 +71,6 @@ public record Aggregate(Kind kind, @Nullable Operand argument) implements Serial
 
   @Override
   public String toString() {
-    return kind.sql.replace("%s", String.valueOf(argument));
+    return Objects.toString(sketch, "") + kind.sql.replace("%s", String.valueOf(argument));
   }
 }

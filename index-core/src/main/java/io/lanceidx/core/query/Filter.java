@@ -68,7 +68,9 @@ public sealed interface Filter extends Serializable
         .filter(
             test ->
                 test instanceof ValueTest.Custom
-                    || (test instanceof ValueTest.IsNull && !test.column().type().isOrdered()))
+                    || (test instanceof ValueTest.IsNull
+                        && !test.column().type().isOrdered()
+                        && test.column().path().size() > 1))
         .map(ValueTest::column)
         .collect(Collectors.toSet());
   }

@@ -38,6 +38,24 @@ public sealed interface Operand extends Serializable {
     }
   }
 
+  /** Two numbers of each row, for a {@link Sketch}. */
+  record Pair(Operand first, Operand second) implements Operand {
+    @Override
+    public ColumnType type() {
+      return first.type();
+    }
+
+    @Override
+    public List<Operand> inputs() {
+      return Stream.of(first, second).flatMap(part -> part.inputs().stream()).distinct().toList();
+    }
+
+    @Override
+    public String toString() {
+      return first + ", " + second;
+    }
+  }
+
   /** The result of a condition that can't throw. Indexes answer it as they would a filter. */
   record Holds(GroupKey.ByTruth condition) implements Operand {
     @Override

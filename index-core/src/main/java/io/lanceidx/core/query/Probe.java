@@ -66,17 +66,18 @@ public record Probe(Filter filter, Truth wanted) {
 
   /** Whether it asks for a few values by name, as {@code =} and {@code IN} do. */
   public boolean namesItsValues() {
-    return filter
-        .tests()
-        .allMatch(
-            test ->
-                test instanceof ValueTest.In
-                    || test instanceof ValueTest.AmongKeys
-                    || test instanceof ValueTest.HasLabel
-                    || (test instanceof ValueTest.Late late && late.likelyValues() < Long.MAX_VALUE)
-                    || test instanceof ValueTest.IsNull
-                    || (test instanceof ValueTest.Compare compare
-                        && compare.operator() == Operator.EQUAL));
+    return wanted == Truth.TRUE
+        && filter
+            .tests()
+            .allMatch(
+                test ->
+                    test instanceof ValueTest.In
+                        || test instanceof ValueTest.HasLabel
+                        || (test instanceof ValueTest.Late late
+                            && late.likelyValues() < Long.MAX_VALUE)
+                        || test instanceof ValueTest.IsNull
+                        || (test instanceof ValueTest.Compare compare
+                            && compare.operator() == Operator.EQUAL));
   }
 
   /** If some of its constants are not known yet: about how many values it will accept. */

@@ -8,6 +8,9 @@ public interface Reads {
   /** It touches the table on its first use, so a query that indexes answer never does. */
   DataReader data(TableVersion table);
 
+  /** Loads the native library, which the first read would otherwise wait for. */
+  void prepare();
+
   /** A file under the table's root. It is checked first, wherever its bytes can be reached. */
   LanceFile file(TableLocation table, String relativePath);
 }

@@ -26,6 +26,13 @@ public record Column(List<String> path, ColumnType type) implements Serializable
     return path.get(0);
   }
 
+  /**
+   * A top-level column with nothing but its NULLs. Reading it copies no value, and fetches no blob.
+   */
+  public Column nullsAlone() {
+    return new Column(path, ColumnType.Scalar.VOID);
+  }
+
   /** The path as Lance and Spark both write it: dotted, with backticks where they are needed. */
   @Override
   public String toString() {

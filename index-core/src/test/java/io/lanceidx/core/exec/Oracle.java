@@ -81,7 +81,7 @@ record Oracle(Collection<Object[]> rows) {
       case COUNT_DISTINCT -> present(aggregate.column()).distinct().count();
       case MIN -> present(aggregate.column()).min(Oracle::compare).orElse(null);
       case MAX -> present(aggregate.column()).max(Oracle::compare).orElse(null);
-      case CHECKED_SUM, EXACT_SUM, SUM_OVERFLOWS ->
+      case SKETCH, CHECKED_SUM, EXACT_SUM, SUM_OVERFLOWS ->
           throw new IllegalArgumentException("The tests of the connector compare it with Spark's.");
       case SUM -> present(aggregate.column()).reduce(Oracle::add).orElse(null);
     };

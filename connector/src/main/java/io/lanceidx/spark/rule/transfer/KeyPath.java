@@ -2,6 +2,7 @@ package io.lanceidx.spark.rule.transfer;
 
 import io.lanceidx.core.cost.Estimate;
 import io.lanceidx.core.cost.JoinCosts;
+import io.lanceidx.core.exec.Census;
 import io.lanceidx.core.exec.CensusTaker;
 import io.lanceidx.core.exec.JoinKeys;
 import io.lanceidx.core.table.Column;
@@ -40,6 +41,10 @@ final class KeyPath {
 
   private long sent = -1;
   private long rowsSent = Long.MAX_VALUE;
+
+  /** Whether it cost too much because the senders' rows had yet to be found. */
+  private boolean awaitsCount;
+
   private boolean exact;
   private boolean unique;
 
@@ -56,7 +61,11 @@ final class KeyPath {
    * same join is no news to its other side.
    */
   boolean isDue() {
-    return narrowings() != looked;
+    return narrowings() != looked || (awaitsCount && areCounted());
+  }
+
+  private boolean areCounted() {
+    return senders.stream().allMatch(sender -> sender.census().filter(Census::isTaken).isPresent());
   }
 
   private long narrowings() {
@@ -80,6 +89,7 @@ final class KeyPath {
   /** Sends the keys, if that pays. */
   void follow(CensusTaker taker) {
     looked = narrowings();
+    awaitsCount = false;
     List<CensusTaker.KeyColumn> columns = new ArrayList<>();
     for (int source = 0; source < senders.size(); source++) {
       Column key = senders.get(source).keyOf(from.sources().get(source).column()).orElseThrow();
@@ -97,7 +107,9 @@ final class KeyPath {
             .anyMatch(
                 target -> target.table() instanceof ForeignInput other && !other.takesKeys())) {
       senders.forEach(LanceInput::leaveFilterToSpark);
-    } else if (pays(columns) && !send(columns, taker)) {
+    } else if (!pays(columns)) {
+      awaitsCount = !areCounted();
+    } else if (!send(columns, taker)) {
       senders.forEach(LanceInput::leaveFilterToSpark);
     }
   }

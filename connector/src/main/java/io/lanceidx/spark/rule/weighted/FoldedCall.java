@@ -1,11 +1,14 @@
 package io.lanceidx.spark.rule.weighted;
 
+import static java.util.Objects.requireNonNull;
+
 import io.lanceidx.core.aggregate.IndexAggregateEvaluator;
 import io.lanceidx.core.query.Aggregate;
 import io.lanceidx.core.query.Operand;
 import io.lanceidx.core.value.ColumnType;
 import io.lanceidx.core.value.Numbers;
 import io.lanceidx.spark.compat.Catalyst;
+import io.lanceidx.spark.sketch.MergingSketch;
 import io.lanceidx.spark.translate.Conditions;
 import io.lanceidx.spark.translate.KeyFinder;
 import io.lanceidx.spark.translate.OperandTranslator;
@@ -13,6 +16,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.CaseWhen;
@@ -57,12 +61,14 @@ record FoldedCall(
 
   static Optional<FoldedCall> of(AggregateExpression call, KeyFinder keys, Demand demand) {
     AggregateFunction function = call.aggregateFunction();
-    if (call.isDistinct() || function.children().size() != 1) {
-      return Optional.empty();
+    UnaryOperator<Expression> filtered =
+        input -> call.filter().isEmpty() ? input : Catalyst.when(call.filter().get(), input);
+    Optional<SketchedCall> sketched =
+        call.isDistinct() ? Optional.empty() : SketchedCall.of(function);
+    if (sketched.isPresent() || call.isDistinct() || function.children().size() != 1) {
+      return sketched.flatMap(sketch -> sketch.folded(filtered, keys, demand));
     }
-    Expression plain = function.children().head();
-    Expression argument =
-        call.filter().isEmpty() ? plain : Catalyst.when(call.filter().get(), plain);
+    Expression argument = filtered.apply(function.children().head());
     if (function instanceof Count && argument instanceof Literal && !argument.nullable()) {
       return Optional.of(count(Aggregate.COUNT_ROWS));
     }
@@ -261,7 +267,12 @@ record FoldedCall(
     return branches.stream().flatMap(List::stream).toList();
   }
 
-  /** The result where one row has the final results of a group. Not for a call with conditions. */
+  /** Whether only Spark can finish it. */
+  boolean needsSpark() {
+    return !conditions.isEmpty() || aggregates().stream().anyMatch(fold -> fold.sketch() != null);
+  }
+
+  /** The result where one row has the final results of a group. */
   Expression ofFinal(Function<Aggregate, Expression> field) {
     return form.apply(aggregates().stream().map(field).toList());
   }
@@ -290,6 +301,7 @@ record FoldedCall(
       case COUNT_ROWS, COUNT_VALUES, SUM, CHECKED_SUM, EXACT_SUM -> Catalyst.sum(partial);
       case MIN -> new Min(partial).toAggregateExpression();
       case MAX, SUM_OVERFLOWS -> new Max(partial).toAggregateExpression();
+      case SKETCH -> ((MergingSketch) requireNonNull(aggregate.sketch())).over(partial);
       case COUNT_DISTINCT -> throw new IllegalArgumentException("Distinct counts don't add up.");
     };
   }

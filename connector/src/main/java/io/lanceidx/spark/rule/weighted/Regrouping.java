@@ -14,10 +14,13 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.expressions.BinaryArithmetic;
+import org.apache.spark.sql.catalyst.expressions.Cast;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.GreaterThan;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.Multiply;
+import org.apache.spark.sql.catalyst.expressions.UnscaledValue;
 import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 
@@ -89,8 +92,18 @@ final class Regrouping {
     return rows == SplitCall.Rows.ALL_COUNT
         ? isValue.test(argument)
         : Catalyst.cannotFail(argument)
+            && passesNullOn(argument)
             && argument.references().nonEmpty()
             && argument.references().forall(isValue::test);
+  }
+
+  /** An outer join adds rows of NULLs, which no partial result has seen. */
+  private static boolean passesNullOn(Expression argument) {
+    return (argument.children().isEmpty()
+            || argument instanceof Cast
+            || argument instanceof BinaryArithmetic
+            || argument instanceof UnscaledValue)
+        && argument.children().forall(Regrouping::passesNullOn);
   }
 
   /** The largest parts of the expressions that are values. */

@@ -243,7 +243,7 @@ final class ValueCounts {
     Set<Optional<GroupKey>> whole =
         demand.groups().stream().map(keys::wholeKeyOf).collect(Collectors.toSet());
     return branches.isEmpty()
-        && folded.values().stream().allMatch(call -> call.conditions().isEmpty())
+        && folded.values().stream().noneMatch(FoldedCall::needsSpark)
         && whole.equals(groupKeys.stream().map(Optional::of).collect(Collectors.toSet()))
         && groupKeys.stream().noneMatch(key -> key.type().isFloating());
   }

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.BinaryOperator;
+import java.util.function.Function;
 import java.util.function.LongFunction;
 import org.apache.spark.sql.catalyst.expressions.Add;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
@@ -29,17 +30,14 @@ import org.apache.spark.sql.catalyst.expressions.aggregate.Average;
 import org.apache.spark.sql.catalyst.expressions.aggregate.DeclarativeAggregate;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Mode;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Percentile;
-import org.apache.spark.sql.catalyst.expressions.aggregate.StddevPop;
-import org.apache.spark.sql.catalyst.expressions.aggregate.StddevSamp;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Sum;
-import org.apache.spark.sql.catalyst.expressions.aggregate.VariancePop;
-import org.apache.spark.sql.catalyst.expressions.aggregate.VarianceSamp;
 import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.Decimal;
 import org.apache.spark.sql.types.DecimalType;
 import org.apache.spark.sql.types.NumericType;
+import org.jspecify.annotations.Nullable;
 
 /** Spark's one-argument aggregates as functions of a value and its weight, with the same types. */
 final class WeightedForms {
@@ -68,12 +66,7 @@ final class WeightedForms {
         && hasSessionsOverflowMode(mean)) {
       return Optional.of((value, weight) -> average(mean, value, weight));
     }
-    if (function instanceof StddevSamp
-        || function instanceof StddevPop
-        || function instanceof VarianceSamp
-        || function instanceof VariancePop) {
-      return Optional.of((value, weight) -> spread((DeclarativeAggregate) function, value, weight));
-    }
+
     if (function instanceof Percentile percentile
         && percentile.frequencyExpression().equals(Catalyst.literal(1))) {
       return Optional.of((value, weight) -> percentile(percentile, value, weight));
@@ -84,7 +77,7 @@ final class WeightedForms {
       return Optional.of(
           (value, weight) -> Catalyst.aggregate(new WeightedMode(mode.dataType()), value, weight));
     }
-    return Optional.empty();
+    return SketchedCall.of(function).flatMap(SketchedCall::weighted);
   }
 
   /** A new instance takes the session's mode. try_sum and try_avg have another. */
@@ -101,7 +94,8 @@ final class WeightedForms {
   static Expression quotient(Average mean, Expression sum, Expression count) {
     return finish(
         mean,
-        Map.of("sum", cast(sum, mean.aggBufferAttributes().head().dataType()), "count", count));
+        Map.of("sum", cast(sum, mean.aggBufferAttributes().head().dataType()), "count", count)
+            ::get);
   }
 
   private static boolean isNumber(Expression value) {
@@ -207,24 +201,17 @@ final class WeightedForms {
         total);
   }
 
-  private static Expression spread(
-      DeclarativeAggregate function, Expression value, Expression weight) {
-    Expression rows = cast(countWhere(new IsNotNull(value), weight), DataTypes.DoubleType);
-    return finish(
-        function,
-        Map.of("n", rows, "m2", Catalyst.aggregate(new WeightedSquares(), value, weight)));
-  }
-
   /**
    * Spark's own final expression for the function, with each field of its aggregation buffer
    * replaced by the given expression.
    */
-  private static Expression finish(DeclarativeAggregate function, Map<String, Expression> buffer) {
+  static Expression finish(
+      DeclarativeAggregate function, Function<String, @Nullable Expression> buffer) {
     return Catalyst.replace(
         function.evaluateExpression(),
         part ->
             part instanceof Attribute field
-                ? Optional.of(requireNonNull(buffer.get(field.name()), field.name()))
+                ? Optional.of(requireNonNull(buffer.apply(field.name()), field.name()))
                 : Optional.empty());
   }
 

@@ -77,7 +77,13 @@ record WeightedScan(DataSourceV2Relation relation, LanceTable table) implements 
     BucketFinder buckets =
         new BucketFinder(conditions, column -> read.planner().hasFewKeys(column));
     return ValueCounts.of(
-            new KeyFinder(conditions, buckets, demand.given(), inputs.added()), demand)
+            new KeyFinder(
+                conditions,
+                buckets,
+                demand.given(),
+                inputs.added(),
+                column -> read.planner().hasFewValues(column)),
+            demand)
         .flatMap(counts -> plan(read, inputs, counts, plain, demand));
   }
 

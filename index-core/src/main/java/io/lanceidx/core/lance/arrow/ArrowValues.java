@@ -1,12 +1,15 @@
 package io.lanceidx.core.lance.arrow;
 
+import com.google.protobuf.Timestamp;
 import io.lanceidx.core.format.BinaryJson;
 import io.lanceidx.core.value.ColumnValues;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Map;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.vector.BaseFixedWidthVector;
 import org.apache.arrow.vector.FieldVector;
@@ -68,6 +71,14 @@ public final class ArrowValues {
                   .toList());
       default -> throw new IllegalArgumentException("Arrow type " + type + " can't be read");
     };
+  }
+
+  /** Which of those rows are NULL. An entry of a dictionary can be, too. */
+  public static BitSet nullsOf(
+      FieldVector vector, DictionaryProvider dictionaries, int first, int size) {
+    return vector.getField().getDictionary() == null
+        ? nulls(vector, first, size)
+        : of(vector, dictionaries, first, size).nulls();
   }
 
   /** About how much heap a copy of those rows takes. */

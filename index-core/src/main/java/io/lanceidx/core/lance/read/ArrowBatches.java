@@ -92,6 +92,12 @@ final class ArrowBatches implements BatchStream {
     int[] rows = wanted.among(root, first, size);
     List<ColumnValues> columns = new ArrayList<>();
     for (Column column : projection.columns()) {
+      if (column.type() == ColumnType.Scalar.VOID && column.path().size() == 1) {
+        ColumnValues nulls =
+            new ColumnValues.Longs(nullsOf(column, root, first, size), new long[size]);
+        columns.add(rows == null ? nulls : nulls.select(rows));
+        continue;
+      }
       if (column.type() == ColumnType.Scalar.BLOB) {
         IntStream kept = rows == null ? IntStream.range(0, size) : Arrays.stream(rows);
         columns.add(blobs(column, root, kept.map(row -> first + row).toArray()));
@@ -105,6 +111,17 @@ final class ArrowBatches implements BatchStream {
       columns.add(rows == null || rows.length == size ? all : all.select(rows));
     }
     return new Batch(rows == null ? size : rows.length, columns);
+  }
+
+  private BitSet nullsOf(Column column, VectorSchemaRoot root, int first, int size) {
+    FieldVector vector = projection.vectorOf(column, root);
+    if (!projection.isBlob(column)) {
+      return ArrowValues.nullsOf(vector, reader, first, size);
+    }
+    BlobDescriptors descriptors = new BlobDescriptors(vector);
+    BitSet nulls = new BitSet();
+    IntStream.range(0, size).filter(row -> descriptors.isNull(first + row)).forEach(nulls::set);
+    return nulls;
   }
 
   /** A blob column scans as descriptors; the bytes are fetched by row id. */

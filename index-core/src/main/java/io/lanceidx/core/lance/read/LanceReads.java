@@ -1,6 +1,7 @@
 package io.lanceidx.core.lance.read;
 
 import io.lanceidx.core.cache.ReadCache;
+import io.lanceidx.core.lance.runtime.LanceRuntime;
 import io.lanceidx.core.storage.DataReader;
 import io.lanceidx.core.storage.LanceFile;
 import io.lanceidx.core.storage.Reads;
@@ -17,5 +18,10 @@ public record LanceReads(ReadCache cache) implements Reads {
   @Override
   public LanceFile file(TableLocation table, String relativePath) {
     return OpenFile.open(table, relativePath, cache);
+  }
+
+  @Override
+  public void prepare() {
+    LanceRuntime.allocator();
   }
 }

@@ -46,6 +46,10 @@ final class Projection {
     return roots.stream().anyMatch(root -> root.type() == ColumnType.Scalar.BLOB);
   }
 
+  boolean isBlob(Column column) {
+    return table.schema().field(column.root()).type() == ColumnType.Scalar.BLOB;
+  }
+
   boolean needsAddresses() {
     return columns.contains(Column.ROW_ADDRESS) || hasBlobs();
   }
