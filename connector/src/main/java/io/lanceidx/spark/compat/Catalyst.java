@@ -202,7 +202,10 @@ public final class Catalyst {
             || tree instanceof CaseWhen
             || tree instanceof Coalesce
             || tree instanceof UnscaledValue
-            || (tree instanceof Cast && !withoutUpCasts(tree).equals(tree))
+            || (tree instanceof Cast cast
+                && cast.child().dataType() instanceof NumericType
+                && (cast.dataType().equals(DataTypes.DoubleType)
+                    || !withoutUpCasts(cast).equals(cast)))
             || ((tree instanceof Add || tree instanceof Subtract || tree instanceof Multiply)
                 && holdsAnyResult(tree.dataType()));
     return safe && tree.children().forall(Catalyst::cannotFail);

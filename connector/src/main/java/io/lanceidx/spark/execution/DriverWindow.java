@@ -9,13 +9,12 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.spark.sql.catalyst.expressions.Alias;
+import org.apache.spark.sql.catalyst.expressions.BoundReference;
 import org.apache.spark.sql.catalyst.expressions.CurrentRow$;
 import org.apache.spark.sql.catalyst.expressions.DenseRank;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.catalyst.expressions.JoinedRow;
-import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.expressions.Rank;
 import org.apache.spark.sql.catalyst.expressions.RowFrame$;
 import org.apache.spark.sql.catalyst.expressions.RowNumber;
@@ -33,8 +32,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * Spark's window functions with no task, for ranks, running totals and totals of a whole partition.
  * The rows come sorted.
+ *
+ * @param results the new columns, bound to the results of the calls
  */
-record DriverWindow(WindowExec window, List<Call> calls) {
+record DriverWindow(WindowExec window, List<Call> calls, List<Expression> results) {
   record Call(DeclarativeAggregate function, boolean isRunning) {}
 
   static Optional<DriverWindow> of(SparkPlan plan) {
@@ -42,18 +43,29 @@ record DriverWindow(WindowExec window, List<Call> calls) {
         || !window.partitionSpec().forall(Interpreted::isKey)) {
       return Optional.empty();
     }
-    List<Call> calls =
+    List<WindowExpression> functions = new ArrayList<>();
+    List<Expression> results =
         Catalyst.list(window.windowExpression()).stream()
-            .flatMap(column -> callOf(column).stream())
+            .map(
+                column ->
+                    Catalyst.replace(
+                        (Expression) column,
+                        part ->
+                            part instanceof WindowExpression over && functions.add(over)
+                                ? Optional.of(
+                                    new BoundReference(functions.size() - 1, over.dataType(), true))
+                                : Optional.empty()))
             .toList();
-    return Optional.of(new DriverWindow(window, calls))
-        .filter(any -> calls.size() == window.windowExpression().size());
+    List<Call> calls = functions.stream().flatMap(over -> callOf(over).stream()).toList();
+    return Optional.of(new DriverWindow(window, calls, results))
+        .filter(
+            any ->
+                calls.size() == functions.size()
+                    && results.stream().allMatch(result -> result.references().isEmpty()));
   }
 
-  private static Optional<Call> callOf(NamedExpression column) {
-    if (!(column instanceof Alias alias
-        && alias.child() instanceof WindowExpression over
-        && over.windowSpec().frameSpecification() instanceof SpecifiedWindowFrame frame
+  private static Optional<Call> callOf(WindowExpression over) {
+    if (!(over.windowSpec().frameSpecification() instanceof SpecifiedWindowFrame frame
         && frame.lower() == UnboundedPreceding$.MODULE$)) {
       return Optional.empty();
     }
@@ -80,9 +92,14 @@ record DriverWindow(WindowExec window, List<Call> calls) {
 
   /** What it evaluates. */
   List<Expression> expressions() {
-    return Stream.concat(
-            Catalyst.list(window.partitionSpec()).stream(),
-            calls.stream().flatMap(call -> Catalyst.list(call.function().children()).stream()))
+    return Stream.of(
+            Catalyst.list(window.partitionSpec()),
+            calls.stream()
+                .<Expression>map(Call::function)
+                .flatMap(function -> Catalyst.list(function.children()).stream())
+                .toList(),
+            results)
+        .flatMap(List::stream)
         .toList();
   }
 
@@ -104,24 +121,29 @@ record DriverWindow(WindowExec window, List<Call> calls) {
             partitions
                 .computeIfAbsent(Interpreted.keyOf(keys.values(row)), any -> new ArrayList<>())
                 .add(run.keep(row)));
-    return partitions.values().stream().flatMap(partition -> over(partition, functions));
+    Interpreted columns = new Interpreted(results, List.of(), run);
+    return partitions.values().stream().flatMap(partition -> over(partition, functions, columns));
   }
 
-  private Stream<InternalRow> over(List<InternalRow> partition, List<Accumulator> functions) {
-    @Nullable Object[][] results = new Object[partition.size()][calls.size()];
+  private Stream<InternalRow> over(
+      List<InternalRow> partition, List<Accumulator> functions, Interpreted columns) {
+    @Nullable Object[][] values = new Object[partition.size()][calls.size()];
     for (int call = 0; call < calls.size(); call++) {
       Accumulator function = functions.get(call);
       GenericInternalRow state = function.newState();
       boolean isRunning = calls.get(call).isRunning();
-      for (int row = 0; row < results.length; row++) {
+      for (int row = 0; row < values.length; row++) {
         function.update(state, partition.get(row));
-        results[row][call] = isRunning || row == results.length - 1 ? function.result(state) : null;
+        values[row][call] = isRunning || row == values.length - 1 ? function.result(state) : null;
       }
-      for (int row = 0; !isRunning && row < results.length; row++) {
-        results[row][call] = results[results.length - 1][call];
+      for (int row = 0; !isRunning && row < values.length; row++) {
+        values[row][call] = values[values.length - 1][call];
       }
     }
-    return IntStream.range(0, results.length)
-        .mapToObj(row -> new JoinedRow(partition.get(row), new GenericInternalRow(results[row])));
+    return IntStream.range(0, values.length)
+        .mapToObj(
+            row ->
+                new JoinedRow(
+                    partition.get(row), columns.apply(new GenericInternalRow(values[row]))));
   }
 }

@@ -219,7 +219,11 @@ public final class RowScan extends LanceScan implements SupportsRuntimeV2Filteri
       long rowBytes = Math.max(1, read.snapshot().table().storedRowBytes(query.columns()));
       statistics =
           new ScanStatistics(
-              read.mostRows(), rowBytes, SQLConf.get().cboEnabled() ? distinctCounts() : Map.of());
+              read.mostRows(),
+              rowBytes,
+              SQLConf.get().cboEnabled() || SQLConf.get().planStatsEnabled()
+                  ? distinctCounts()
+                  : Map.of());
     }
     return statistics;
   }

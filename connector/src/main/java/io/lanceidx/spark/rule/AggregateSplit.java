@@ -26,6 +26,7 @@ import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
 import org.apache.spark.sql.catalyst.expressions.aggregate.First;
 import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.catalyst.plans.logical.Union;
 
 /**
@@ -105,7 +106,13 @@ final class AggregateSplit {
                 Catalyst.named(
                     own.contains(call) ? call : new Literal(null, call.dataType()),
                     "result_" + columns.size())));
-    return PlanCopies.withResults(aggregate, columns, aggregate.child());
+    List<NamedExpression> used = new ArrayList<>(Catalyst.list(aggregate.child().output()));
+    used.removeIf(
+        input ->
+            columns.stream()
+                .noneMatch(column -> ((Expression) column).references().contains(input)));
+    return PlanCopies.withResults(
+        aggregate, columns, new Project(Catalyst.seq(used), aggregate.child()));
   }
 
   private static LogicalPlan together(

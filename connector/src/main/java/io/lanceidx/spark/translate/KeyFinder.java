@@ -1,6 +1,7 @@
 package io.lanceidx.spark.translate;
 
 import io.lanceidx.core.Outcome;
+import io.lanceidx.core.plan.Planner;
 import io.lanceidx.core.query.Filter;
 import io.lanceidx.core.query.GroupKey;
 import io.lanceidx.core.query.Operand;
@@ -38,7 +39,7 @@ public record KeyFinder(
     BucketFinder buckets,
     Set<ExprId> available,
     Map<ExprId, GroupKey> added,
-    java.util.function.Predicate<Column> hasFewValues) {
+    Planner planner) {
 
   /** The keys that the expressions need beyond those that are {@code known}. */
   public Outcome<Set<GroupKey>> neededBy(List<Expression> expressions, Set<GroupKey> known) {
@@ -103,7 +104,7 @@ public record KeyFinder(
             .filter(Operand.Stored.class::isInstance)
             .flatMap(Operand::columns)
             .toList();
-    return read.size() <= 1 && read.stream().allMatch(hasFewValues);
+    return read.size() <= 1 && read.stream().allMatch(planner::hasFewValues);
   }
 
   /** Whether this key can be worked out from the {@code keys}. */

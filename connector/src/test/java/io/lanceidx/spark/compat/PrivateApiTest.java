@@ -34,7 +34,7 @@ class PrivateApiTest {
           PrivateApi.HASH_JOINS,
               List.of(
                   "SELECT a.id FROM t a JOIN t b ON a.id = b.amount AND a.status < b.status",
-                  "AnswerOnDriver"));
+                  "ShuffledHashJoin"));
 
   private final Twin table = Twin.of("py038_deleted");
 

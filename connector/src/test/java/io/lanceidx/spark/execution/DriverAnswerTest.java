@@ -116,7 +116,7 @@ class DriverAnswerTest {
       strings = {
         "SELECT id FROM t WHERE country = 'US'",
         "SELECT id, spark_partition_id() FROM t ORDER BY amount, id LIMIT 3",
-        "SELECT percentile(user_id, 0.5) FROM t",
+        "SELECT device, lag(COUNT(*)) OVER (ORDER BY device) FROM t GROUP BY 1",
         "SELECT count_if(paid) * rand() FROM t GROUP BY device",
         "SELECT k, COUNT(*) FROM (SELECT user_id k FROM t UNION ALL SELECT id FROM range(9)) GROUP BY 1"
       })

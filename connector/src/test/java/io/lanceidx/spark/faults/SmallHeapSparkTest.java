@@ -47,7 +47,7 @@ class SmallHeapSparkTest {
         "CREATE TABLE misleading AS SELECT binary(repeat(lpad(id % 250, 10, '0'), IF(id < 20, 1, 100000))) b FROM range(0, 300, 1, 1)",
         "CREATE TABLE documents AS SELECT INT(id) k, repeat(lpad(id, 10, '0'), 1000) text FROM range(0, 60000, 1, 1)",
         "CREATE TABLE facts AS SELECT INT(id * 7 % 600000) k FROM range(0, 300000, 1, 1)",
-        "CREATE TABLE few AS SELECT INT(id) k FROM range(0, 100, 1, 1)");
+        "CREATE TABLE few AS SELECT INT(id) k, 0 v FROM range(0, 100, 1, 1)");
 
     assertAnswers(lake, "SELECT COUNT(DISTINCT b) FROM binaries", "650", "Pushdown: partial");
     assertAnswers(
@@ -57,7 +57,7 @@ class SmallHeapSparkTest {
         "Pushdown: complete");
     assertAnswers(
         lake,
-        "SELECT COUNT(*), MAX(many.k) FROM few JOIN many USING (k)",
+        "SELECT COUNT(*), MAX(many.k + v) FROM few JOIN many USING (k)",
         "20000000 9",
         "dimensions too large");
     lake.run("SET spark.sql.autoBroadcastJoinThreshold = 1");

@@ -58,7 +58,11 @@ class RandomSqlTest {
           "coalesce(n, 0)",
           "IF(s = 'a', 1, NULL)",
           "CAST(n AS DECIMAL(9, 2))",
-          "id % 4");
+          "id % 4",
+          "CAST(n AS DECIMAL(7, 2)) * (1 - CAST(id % 9 AS DECIMAL(12, 2)))",
+          "CAST(id AS DECIMAL(12, 3)) / 7",
+          "CASE WHEN n > id THEN id WHEN s = 'a' THEN n END",
+          "coalesce(n, id, 1.5)");
 
   private static final List<String> FUNCTIONS =
       List.of(
@@ -100,7 +104,9 @@ class RandomSqlTest {
           "isnan(x)",
           "x IN (0.25, 2)",
           "id % 3 = 0",
-          "n > x");
+          "n > x",
+          "id < n * 3",
+          "CAST(n AS DECIMAL(9, 2)) / 3 >= id");
 
   /** {@code #} stands for any column, and {@code ?} for a condition. */
   private static final List<String> AGGREGATES =
@@ -132,7 +138,9 @@ class RandomSqlTest {
           "percentile(n, 0.9)",
           "round(stddev(n), 6)",
           "sort_array(collect_set(s))",
-          "approx_count_distinct(s)");
+          "approx_count_distinct(s)",
+          "SUM(CASE WHEN ? THEN id * 0.25 ELSE 0 END)",
+          "round(covar_pop(n, id), 4)");
 
   /**
    * Each gives the columns of {@code t}. {@code ?} stands for a condition, {@code #} for a column,
@@ -147,6 +155,9 @@ class RandomSqlTest {
           "SELECT a.id, b.n, d.s, a.x FROM t a JOIN (SELECT * FROM t WHERE ?) b ON a.# = b.# ~ JOIN d ON a.n = d.n",
           "SELECT u.id, d.n, u.s, u.x FROM (SELECT * FROM t UNION ALL SELECT * FROM t WHERE ?) u ~ JOIN d ON u.# = d.#",
           "SELECT * FROM t WHERE # IN (SELECT # FROM d)",
+          "SELECT a.id, c.n, a.s, b.x FROM t a ~ JOIN t b ON a.n = b.id JOIN (SELECT * FROM t WHERE ?) c ON b.# = c.#",
+          "SELECT a.* FROM t a JOIN (SELECT * FROM t WHERE ?) b ON a.n = b.id JOIN t c ON b.n = c.id",
+          "SELECT a.id, b.n, a.s, a.x FROM (SELECT * FROM t WHERE ?) a ~ JOIN t b ON a.n = b.n AND a.s = b.s",
           "SELECT * FROM t WHERE # NOT IN (SELECT # FROM t WHERE ?)",
           "SELECT * FROM t WHERE (?) OR # IN (SELECT # FROM d)",
           "SELECT * FROM t WHERE NOT EXISTS (SELECT 1 FROM d WHERE d.# = t.#)",
@@ -172,10 +183,12 @@ class RandomSqlTest {
                 StructType.fromDDL("id BIGINT, n INT, s STRING, x DOUBLE"));
     Twin table = new Twin(history.table().path(), rows, Map.of());
 
-    Twin withoutAdaptive = table.inSessionWith("spark.sql.adaptive.enabled", "false");
+    Twin withoutAdaptive =
+        table.inSessionWith(
+            "spark.sql.adaptive.enabled", "false", "spark.sql.ansi.enabled", "false");
     for (int query = 0; query < Integer.getInteger("lanceidx.randomQueries", 6); query++) {
       String mode = query % 2 == 0 ? "auto" : pick(random, MODES);
-      table
+      (query % 3 == 0 ? withoutAdaptive : table)
           .with("aggregate_pushdown", mode)
           .assertQuery(sql(random, "SELECT * FROM t"))
           .matchesPlainSpark();

@@ -61,9 +61,9 @@ class RuleTest {
   @CsvSource(
       delimiter = ';',
       value = {
-        "SELECT COUNT(*) FROM t WHERE amount > user_id; one stored column",
+        "SELECT COUNT(*) FROM t WHERE note > country; not a test of one stored column",
         "SELECT COUNT(*) FROM t WHERE rand() < 2 + amount; random",
-        "SELECT COUNT(*) FROM t WHERE note RLIKE 'a'; no index answers",
+        "SELECT COUNT(*) FROM t WHERE note RLIKE country; not a test of one stored column",
         "SELECT size(collect_list(country)) FROM t; does not follow from value counts"
       })
   void saysWhyItLeavesAnAggregateToSpark(String sql, String reason) {
@@ -320,8 +320,11 @@ class RuleTest {
 
   @Test
   void takesTheFilterFromAnIndexAndOnlyTheInputFromStorage() {
+    Path uncached = TestTables.newPath("copy.lance");
+    TestTables.copy(TABLE.lance(), uncached);
     QueryAssert query =
         TABLE
+            .at(uncached)
             .assertQuery(
                 "SELECT COUNT(DISTINCT note) FROM t WHERE country = 'US' AND lower(device) <> 'x'")
             .matchesPlainSpark()

@@ -254,6 +254,15 @@ public final class Planner {
         || snapshot.liveRows() > MemoryBudget.ROWS_PER_SCAN;
   }
 
+  /**
+   * Whether one task can hold a number of each row, in the several copies that Spark makes of an
+   * aggregate's state.
+   */
+  public boolean holdsAllRows() {
+    return (double) snapshot.liveRows() * Long.BYTES
+        <= (double) options.costs().memory().mostScratchBytes();
+  }
+
   /** Whether the cache can hold these columns of all rows, beside others. */
   public boolean mayKeep(Collection<Column> columns) {
     return options

@@ -54,7 +54,7 @@ public record TableVersion(
   /** Tells a column from every other that the same data files hold, whatever it is renamed to. */
   public String identityOf(Column column) {
     Integer id = fieldIds.get(column.path());
-    return id == null ? column + " as of " + committedAt : id + " " + column.type();
+    return (id == null ? column + " as of " + committedAt : id) + " " + column.type();
   }
 
   /**

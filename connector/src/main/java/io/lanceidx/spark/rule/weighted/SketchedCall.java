@@ -181,8 +181,10 @@ record SketchedCall(
         operands.size() == 1
             && keys.hasFewValues(operand)
             && (demand.groups().isEmpty() || !(sketch instanceof Moments));
-    // A join can repeat a row any number of times, and each repeat would be kept.
-    return isCounted || (sketch instanceof Percentiles && !demand.additions().isEmpty())
+    // An exact percentile keeps each row, and a join can repeat those any number of times.
+    return isCounted
+            || (sketch instanceof Percentiles
+                && !(demand.additions().isEmpty() && keys.planner().holdsAllRows()))
         ? Optional.empty()
         : Optional.of(
             new FoldedCall(

@@ -77,12 +77,7 @@ record WeightedScan(DataSourceV2Relation relation, LanceTable table) implements 
     BucketFinder buckets =
         new BucketFinder(conditions, column -> read.planner().hasFewKeys(column));
     return ValueCounts.of(
-            new KeyFinder(
-                conditions,
-                buckets,
-                demand.given(),
-                inputs.added(),
-                column -> read.planner().hasFewValues(column)),
+            new KeyFinder(conditions, buckets, demand.given(), inputs.added(), read.planner()),
             demand)
         .flatMap(counts -> plan(read, inputs, counts, plain, demand));
   }
