@@ -120,6 +120,6 @@ public final class KeyBits implements Serializable {
 
   @Override
   public int hashCode() {
-    return size;
+    return Long.hashCode(least);
   }
 }
