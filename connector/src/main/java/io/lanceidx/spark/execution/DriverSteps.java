@@ -59,13 +59,13 @@ record DriverSteps(SmallWork work, Function<DriverRun, Stream<InternalRow>> rows
                       run -> inputs.stream().flatMap(input -> input.rows.apply(run))));
     }
     return DriverAggregate.of(plan)
-        .map(DriverSteps::of)
-        .or(() -> DriverJoin.of(plan).map(DriverSteps::of))
-        .or(() -> DriverWindow.of(plan).map(DriverSteps::of))
-        .orElseGet(() -> ofRowStep(plan));
+        .flatMap(DriverSteps::ofAggregate)
+        .or(() -> DriverJoin.of(plan).flatMap(DriverSteps::ofJoin))
+        .or(() -> DriverWindow.of(plan).flatMap(DriverSteps::ofWindow))
+        .or(() -> ofRowStep(plan));
   }
 
-  private static Optional<DriverSteps> of(DriverAggregate aggregate) {
+  private static Optional<DriverSteps> ofAggregate(DriverAggregate aggregate) {
     SparkPlan first = (SparkPlan) aggregate.first();
     List<Expression> expressions =
         Stream.of(first, (SparkPlan) aggregate.last())
@@ -82,7 +82,7 @@ record DriverSteps(SmallWork work, Function<DriverRun, Stream<InternalRow>> rows
                     aggregate::over));
   }
 
-  private static Optional<DriverSteps> of(DriverJoin join) {
+  private static Optional<DriverSteps> ofJoin(DriverJoin join) {
     SparkPlan plan = (SparkPlan) join.join();
     return inputsOf(plan)
         .filter(any -> plan.expressions().forall(DriverSteps::runsAnywhere))
@@ -95,7 +95,7 @@ record DriverSteps(SmallWork work, Function<DriverRun, Stream<InternalRow>> rows
                             sides.get(0).rows.apply(run), sides.get(1).rows.apply(run), run)));
   }
 
-  private static Optional<DriverSteps> of(DriverWindow window) {
+  private static Optional<DriverSteps> ofWindow(DriverWindow window) {
     return below(window.window(), window.expressions())
         .map(input -> input.then(input.work.aggregated(1, window.calls().size()), window::over));
   }

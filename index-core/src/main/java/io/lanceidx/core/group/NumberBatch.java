@@ -29,7 +29,7 @@ public class NumberBatch {
     clearNulls();
     anyNull = left.anyNull || right.anyNull;
     for (int i = 0; anyNull && i < count; i++) {
-      nulls[i] = left.nulls[i] | right.nulls[i];
+      nulls[i] = left.nulls[i] || right.nulls[i];
     }
   }
 }
