@@ -25,6 +25,10 @@ SOURCES = [
     "SELECT device, status FROM t EXCEPT SELECT device, status FROM p",
 ]
 FOLDS = "SELECT floor(id / 100), SUM(id * status), COUNT(note) FROM t GROUP BY 1"
+SKETCHES = (
+    "SELECT device, round(corr(id, amount), 6), percentile_approx(status, 0.5), SUM(IF(id > amount, id * 0.5, 0))"
+    " FROM t WHERE status + 1 > user_id GROUP BY 1"
+)
 ROWS = "SELECT * FROM t WHERE status = 200"
 FLIGHTS = "SELECT COUNT(*), COUNT(DISTINCT destination) FROM t WHERE origin = 'SFO'"
 
@@ -70,7 +74,7 @@ def check(name, table, queries):
 
 name = "py038_deleted_appended"
 for mode in ["auto", "partial"]:
-    check(name, lance(f"{arguments.tables}/{name}.lance", aggregate_pushdown=mode), [*AGGREGATES, FOLDS, ROWS])
+    check(name, lance(f"{arguments.tables}/{name}.lance", aggregate_pushdown=mode), [*AGGREGATES, FOLDS, SKETCHES, ROWS])
 
 if not arguments.without_extension:
     name = "py038_deleted"
@@ -90,6 +94,19 @@ if not arguments.without_extension:
     reads = [bytes_and_rows_read(grouped) for _ in range(9)]
     assert min(reads[0]) > 0 and set(reads[1:]) == {(0, 0)}, f"index bytes and rows read by each run: {reads}"
     print("ok: a repeated query reads nothing on the executors")
+
+    # Once it is cached, this column is work for one task.
+    spark.range(0, 16_000_000, 1, 2).write.format("lance-idx").save("cold.lance")
+    store = spark.sparkContext._jsc.sc().statusStore()
+
+    def tasks_by_executor():
+        spark.sparkContext._jsc.sc().listenerBus().waitUntilEmpty()
+        return [store.executorSummary(executor).totalTasks() for executor in ["0", "1"]]
+
+    before = tasks_by_executor()
+    assert answer(lance("cold.lance"), "SELECT SUM(id) FROM t") == [(127999992000000,)]
+    assert all(now > then for now, then in zip(tasks_by_executor(), before)), "an executor ran no task"
+    print("ok: a first read uses both executors")
 
 if arguments.flights:
     for mode in ["auto", "partial"]:

@@ -35,6 +35,7 @@ import org.jspecify.annotations.Nullable;
  *     thread needs only one table for both
  */
 record DriverAggregate(BaseAggregateExec first, BaseAggregateExec last) {
+  @SuppressWarnings("ArrayRecordComponent")
   private record Group(@Nullable Object[] keys, GenericInternalRow[] states) {}
 
   static Optional<DriverAggregate> of(SparkPlan plan) {
@@ -114,17 +115,19 @@ record DriverAggregate(BaseAggregateExec first, BaseAggregateExec last) {
                         run))
             .toArray(Interpreted[]::new);
     Map<Object, Group> groups = new LinkedHashMap<>();
-    Function<@Nullable Object[], Group> groupOf =
-        values ->
-            groups.computeIfAbsent(
-                Interpreted.keyOf(values), any -> newGroup(values, functions, run));
     if (first.groupingExpressions().isEmpty()) {
-      groupOf.apply(new Object[0]);
-    } // With no keys, even no rows are a group.
+      // With no keys, even no rows are a group.
+      groups.put(Interpreted.keyOf(new Object[0]), newGroup(new Object[0], functions, run));
+    }
     rows.forEach(
         row -> {
           run.checkTime();
-          GenericInternalRow[] states = groupOf.apply(keys.values(row)).states();
+          @Nullable Object[] values = keys.values(row);
+          GenericInternalRow[] states =
+              groups
+                  .computeIfAbsent(
+                      Interpreted.keyOf(values), any -> newGroup(values, functions, run))
+                  .states();
           for (int call = 0; call < states.length; call++) {
             if (filters[call].allHold(row)) {
               functions[call].update(states[call], row);

@@ -130,7 +130,7 @@ final class RowSteps {
         IntStream.range(0, keys.size())
             .mapToObj(field -> byField(field, keys.get(field)))
             .reduce(Comparator::thenComparing)
-            .orElse((left, right) -> 0);
+            .orElseGet(() -> Comparator.comparingInt(any -> 0));
     List<Sorted> kept = new ArrayList<>();
     rows.forEachOrdered(
         row -> {
