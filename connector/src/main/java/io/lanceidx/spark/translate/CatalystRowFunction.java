@@ -5,6 +5,7 @@ import io.lanceidx.core.value.ColumnType;
 import io.lanceidx.core.value.Value;
 import io.lanceidx.spark.compat.Catalyst;
 import io.lanceidx.spark.convert.SparkValues;
+import java.math.RoundingMode;
 import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 
@@ -18,7 +19,11 @@ record CatalystRowFunction(
     for (int field = 0; field < inputs.length; field++) {
       row.update(field, SparkValues.toCatalyst(inputs[field], from.get(field)));
     }
-    return expression.evaluate(row, result -> SparkValues.fromCatalyst(result, to));
+    Value value = expression.evaluate(row, result -> SparkValues.fromCatalyst(result, to));
+    // A literal can have fewer decimal places than its type.
+    return value instanceof Value.Decimal decimal && to instanceof ColumnType.Decimal type
+        ? new Value.Decimal(decimal.value().setScale(type.scale(), RoundingMode.HALF_UP))
+        : value;
   }
 
   @Override

@@ -100,7 +100,8 @@ public record GroupingPass(
                     other.kind() != Aggregate.Kind.COUNT_VALUES
                         && aggregate.operand().equals(other.argument()));
     boolean byIndex =
-        aggregate.operand() instanceof Operand.Stored plain
+        aggregate.sketch() == null
+            && aggregate.operand() instanceof Operand.Stored plain
             && !isStored.test(plain.column())
             && (grouping.keys().isEmpty() || onlyCounted);
     return byIndex ? Optional.empty() : Optional.of(new Fold(kind.get(), aggregate.operand()));

@@ -37,7 +37,8 @@ final class Lineages {
             .map(Attribute::exprId)
             .toList()
             .indexOf(column.exprId());
-    if (position < 0 || inputs.isEmpty()) {
+    // A stream's state holds the rows of earlier batches, which saw other versions of the tables.
+    if (position < 0 || inputs.isEmpty() || node.isStreaming()) {
       return Lineage.UNKNOWN;
     }
     Function<Attribute, Lineage> input = inputs.get(0);

@@ -2,12 +2,15 @@ package io.lanceidx.spark.rule.transfer;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.lanceidx.core.testing.TestTables;
 import io.lanceidx.spark.compat.Catalyst;
+import io.lanceidx.spark.testing.Lake;
 import io.lanceidx.spark.testing.Plans;
 import io.lanceidx.spark.testing.Shop;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.execution.joins.BaseJoinExec;
+import org.apache.spark.sql.streaming.StreamingQuery;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -100,5 +103,36 @@ class KeyTransferTest {
             .agreeing("SELECT id FROM sales JOIN customers USING (customer) WHERE name = 'n7'");
     assertThat(Plans.nodes(query, BaseJoinExec.class)).hasSize(1);
     assertThat(Shop.planOf(query)).as("Spark's own runtime filter").contains("dynamicpruning");
+  }
+
+  @Test
+  void leavesTheStateOfAStreamWhole() throws Exception {
+    Lake lake =
+        Lake.create()
+            .run(
+                "CREATE TABLE known AS SELECT id k, id n FROM range(50000)",
+                "CREATE TABLE shown AS SELECT 1L n");
+    String events = TestTables.newPath("events").toString();
+    lake.spark().range(1, 3).toDF("k").write().parquet(events);
+    Dataset<Row> counts =
+        lake.spark()
+            .readStream()
+            .schema("k BIGINT")
+            .parquet(events)
+            .join(lake.spark().table("known"), "k")
+            .groupBy("n")
+            .count()
+            .join(lake.spark().read().format("lance-idx").load(lake.path("shown").toString()), "n");
+    StreamingQuery stream =
+        counts.writeStream().outputMode("complete").format("memory").queryName("counts").start();
+    try {
+      stream.processAllAvailable();
+      lake.run("INSERT INTO shown VALUES (2)");
+      lake.spark().range(1, 3, 1, 1).toDF("k").write().mode("append").parquet(events);
+      stream.processAllAvailable();
+    } finally {
+      stream.stop();
+    }
+    assertThat(lake.rows("SELECT * FROM counts")).containsExactly("1 2", "2 2");
   }
 }
