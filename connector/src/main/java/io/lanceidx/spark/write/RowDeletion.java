@@ -16,6 +16,7 @@ import io.lanceidx.spark.task.Parcel;
 import java.util.List;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.plans.logical.Command;
 import org.apache.spark.sql.connector.expressions.Expressions;
 import org.apache.spark.sql.connector.expressions.NamedReference;
 import org.apache.spark.sql.connector.read.ScanBuilder;
@@ -59,6 +60,12 @@ public final class RowDeletion implements SupportsDelta, DeltaWrite, DeltaBatchW
   @Override
   public NamedReference[] rowId() {
     return new NamedReference[] {Expressions.column(Column.ROW_ADDRESS.root())};
+  }
+
+  /** Spark 4.3 would lose it from a condition that also has a subquery. */
+  @Override
+  public NamedReference[] requiredMetadataAttributes() {
+    return new NamedReference[] {Expressions.column(Column.ROW_ID.root())};
   }
 
   @Override

@@ -4,6 +4,7 @@ import io.lanceidx.core.LanceIdxException;
 import io.lanceidx.spark.catalog.NamedTable;
 import io.lanceidx.spark.compat.Catalyst;
 import io.lanceidx.spark.compat.PlanCopies;
+import java.util.List;
 import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.SparkSessionExtensions;
@@ -77,8 +78,11 @@ public final class NamedRelationRule extends Rule<LogicalPlan> {
   }
 
   /** It neither sees the query's other tables, nor is seen by them. */
+  @SuppressWarnings("unchecked") // The type of the keys differs between Spark versions.
   private LogicalPlan lookUpAlone(UnresolvedRelation name) {
-    var others = AnalysisContext.get().relationCache();
+    var others =
+        (scala.collection.mutable.Map<Object, LogicalPlan>)
+            (Object) AnalysisContext.get().relationCache();
     var kept = others.toList();
     others.clear();
     try {
@@ -94,9 +98,19 @@ public final class NamedRelationRule extends Rule<LogicalPlan> {
    */
   @SuppressWarnings("deprecation") // As in LanceTable.
   private LogicalPlan reloaded(DataSourceV2Relation relation) {
+    // This session's own instance. Spark's CatalogManager is a class in some versions, and an
+    // interface in others.
+    List<String> name =
+        List.of(relation.catalog().get().name(), relation.identifier().get().name());
     TableCatalog catalog =
         (TableCatalog)
-            session.sessionState().catalogManager().catalog(relation.catalog().get().name());
+            session
+                .sessionState()
+                .analyzer()
+                .CatalogAndIdentifier()
+                .unapply(Catalyst.seq(name))
+                .get()
+                ._1();
     Table now;
     try {
       now = catalog.loadTable(relation.identifier().get());

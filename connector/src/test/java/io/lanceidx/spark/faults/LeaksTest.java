@@ -5,16 +5,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
-import io.lanceidx.spark.compat.Catalyst;
 import io.lanceidx.spark.testing.Lake;
 import io.lanceidx.spark.testing.TestSpark;
 import java.io.IOException;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.spark.scheduler.SparkListener;
 import org.apache.spark.scheduler.SparkListenerEvent;
@@ -100,18 +98,14 @@ class LeaksTest {
 
           @Override
           public void onJobStart(SparkListenerJobStart job) {
-            Map<String, String> properties = new HashMap<>();
-            job.properties()
-                .forEach((name, value) -> properties.put((String) name, (String) value));
             // As the event log and the UI do.
-            shown.add(
-                Utils.redact(
-                        spark().sparkContext().conf(),
-                        Catalyst.seq(
-                            properties.entrySet().stream()
-                                .map(each -> new scala.Tuple2<>(each.getKey(), each.getValue()))
-                                .toList()))
-                    .toString());
+            Pattern hidden =
+                Pattern.compile(spark().sparkContext().conf().get("spark.redaction.regex"));
+            job.properties()
+                .forEach(
+                    (name, value) ->
+                        shown.add(
+                            hidden.matcher(name + "\n" + value).find() ? "" : name + "=" + value));
           }
         };
     spark().sparkContext().addSparkListener(log);

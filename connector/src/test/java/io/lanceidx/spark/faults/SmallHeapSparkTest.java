@@ -46,7 +46,7 @@ class SmallHeapSparkTest {
         "CREATE TABLE binaries AS SELECT binary(repeat(lpad(id % 650, 10, '0'), 100000)) b FROM range(0, 700, 1, 1)",
         "CREATE TABLE misleading AS SELECT binary(repeat(lpad(id % 250, 10, '0'), IF(id < 20, 1, 100000))) b FROM range(0, 300, 1, 1)",
         "CREATE TABLE documents AS SELECT INT(id) k, repeat(lpad(id, 10, '0'), 1000) text FROM range(0, 60000, 1, 1)",
-        "CREATE TABLE facts AS SELECT INT(id * 7 % 600000) k FROM range(0, 300000, 1, 1)",
+        "CREATE TABLE facts AS SELECT INT(id * 7 % 600000) k, 0 v FROM range(0, 300000, 1, 1)",
         "CREATE TABLE few AS SELECT INT(id) k, 0 v FROM range(0, 100, 1, 1)");
 
     assertAnswers(lake, "SELECT COUNT(DISTINCT b) FROM binaries", "650", "Pushdown: partial");
@@ -63,7 +63,7 @@ class SmallHeapSparkTest {
     lake.run("SET spark.sql.autoBroadcastJoinThreshold = 1");
     assertAnswers(
         lake,
-        "SELECT MAX(length(text)), COUNT(*) FROM facts JOIN documents USING (k)",
+        "SELECT MAX(length(text) + v), COUNT(*) FROM facts JOIN documents USING (k)",
         "10000 34286",
         "dimensions too large");
   }
