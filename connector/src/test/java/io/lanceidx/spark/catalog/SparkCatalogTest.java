@@ -24,7 +24,7 @@ class SparkCatalogTest {
   @Test
   void showsTheLanceTableAsItIs() {
     if (spark().version().startsWith("3.")) {
-      session.refuses(create, "Spark 3.5 can't read");
+      session.refuses(create, "can't read the Lance tables that it is given");
       return;
     }
     session.run(create);
