@@ -54,12 +54,18 @@ public record Moments(int arguments) implements MergingSketch {
     return new GenericInternalRow(Arrays.stream(totalsOf(partials).values()).boxed().toArray());
   }
 
-  private Totals totalsOf(List<byte[]> partials) {
+  /** The state that has seen the rows of all these. */
+  public Totals totalsOf(List<byte[]> partials) {
     Totals totals = newState();
-    for (byte[] partial : partials) {
+    for (int partial = 0; partial < partials.size(); partial++) {
       double[] values = new double[FIELDS.size()];
-      ByteBuffer.wrap(partial).asDoubleBuffer().get(values);
-      totals.merge(values);
+      ByteBuffer.wrap(partials.get(partial)).asDoubleBuffer().get(values);
+      // Merging with no rows is not harmless: for huge values it multiplies infinity by 0.
+      if (partial == 0) {
+        totals.set(values);
+      } else {
+        totals.merge(values);
+      }
     }
     return totals;
   }
@@ -99,6 +105,15 @@ public record Moments(int arguments) implements MergingSketch {
         squaresOfY += gapOfY * (gapOfY - shiftOfY) * weight;
         products += gapOfX * (y - meanOfY) * weight;
       }
+    }
+
+    private void set(double[] values) {
+      rows = values[0];
+      meanOfX = values[1];
+      meanOfY = values[2];
+      squaresOfX = values[3];
+      squaresOfY = values[4];
+      products = values[5];
     }
 
     private void merge(double[] other) {

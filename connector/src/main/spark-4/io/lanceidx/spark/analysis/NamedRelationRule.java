@@ -101,7 +101,7 @@ public final class NamedRelationRule extends Rule<LogicalPlan> {
     // This session's own instance. Spark's CatalogManager is a class in some versions, and an
     // interface in others.
     List<String> name =
-        List.of(relation.catalog().get().name(), relation.identifier().get().name());
+        List.of(relation.catalog().get().name(), "default", relation.identifier().get().name());
     TableCatalog catalog =
         (TableCatalog)
             session

@@ -230,7 +230,9 @@ class ValuesTest {
         "1e153D * id"
       })
   void overflowsAVarianceAsSparkDoes(String value) {
+    // Spark's own result depends on whether it merges a partial state, so both sides run a job.
     indexed("SELECT " + value + " AS x FROM range(0, 100, 1, 1)")
+        .with("answer_on_driver", "false")
         .assertQuery("SELECT var_pop(x), stddev(x) FROM t")
         .matchesPlainSpark()
         .usesIndex()

@@ -34,9 +34,9 @@ record WeightedMoments() implements WeightedFunction<byte[], InternalRow> {
 
   @Override
   public byte[] add(byte[] state, Object value, long weight) {
-    Sketch.State rows = MOMENTS.newState();
-    rows.add(Value.of((Double) value), weight);
-    return merge(state, rows.toBytes());
+    Sketch.State totals = MOMENTS.totalsOf(List.of(state));
+    totals.add(Value.of((Double) value), weight);
+    return totals.toBytes();
   }
 
   @Override
