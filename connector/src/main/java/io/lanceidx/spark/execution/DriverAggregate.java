@@ -15,6 +15,7 @@ import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
+import org.apache.spark.sql.catalyst.expressions.aggregate.Complete$;
 import org.apache.spark.sql.catalyst.expressions.aggregate.DeclarativeAggregate;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Final$;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Partial$;
@@ -64,7 +65,10 @@ record DriverAggregate(BaseAggregateExec first, BaseAggregateExec last) {
                         .allMatch(
                             function ->
                                 Accumulator.isBuiltIn(function)
-                                    && (function instanceof DeclarativeAggregate || pairs)));
+                                    && (function instanceof DeclarativeAggregate
+                                        || pairs
+                                        || last.aggregateExpressions()
+                                            .forall(call -> call.mode() == Complete$.MODULE$))));
   }
 
   private static boolean isPlain(SparkPlan plan) {

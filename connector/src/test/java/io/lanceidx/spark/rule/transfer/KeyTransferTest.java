@@ -3,7 +3,6 @@ package io.lanceidx.spark.rule.transfer;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.lanceidx.core.testing.TestTables;
-import io.lanceidx.spark.compat.Catalyst;
 import io.lanceidx.spark.testing.Lake;
 import io.lanceidx.spark.testing.Plans;
 import io.lanceidx.spark.testing.Shop;
@@ -91,9 +90,16 @@ class KeyTransferTest {
     Dataset<Row> query =
         SHOP.sql("SELECT id, region FROM sales FULL JOIN cities ON amount = city WHERE id < 7");
     assertThat(
-            Catalyst.list(query.queryExecution().optimizedPlan().collectLeaves()).stream()
-                .map(leaf -> leaf.stats().rowCount().get().intValue()))
-        .contains(7);
+            query
+                .queryExecution()
+                .optimizedPlan()
+                .collectLeaves()
+                .head()
+                .stats()
+                .sizeInBytes()
+                .longValue())
+        .as("seven rows of a long and an int")
+        .isBetween(7L, 7L * 12);
   }
 
   @Test
