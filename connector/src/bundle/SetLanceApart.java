@@ -21,7 +21,10 @@ final class SetLanceApart {
           "nativelib",
           "arrow_cdata_jni",
           "x86_64",
-          "aarch_64");
+          "aarch_64",
+          // Arrow 12 brings these.
+          "codegen",
+          "arrow-git.properties");
 
   private SetLanceApart() {}
 
