@@ -14,6 +14,7 @@ PYLANCE_VERSION=0.38.3
 PYTHON="$CACHE/pylance-$PYLANCE_VERSION/bin/python"
 CONNECT_PYTHON="$CACHE/connect-client/bin/python"
 LANCEDB_VERSION=0.39.0
+LANCE_SPARK_VERSION=0.4.0
 EXTENSION=spark.sql.extensions=io.lanceidx.spark.LanceIdxExtensions
 
 export SPARK_LOCAL_IP=127.0.0.1 LC_ALL=C.UTF-8
@@ -53,13 +54,13 @@ use_spark() {
   S3_SERVER="$ROOT/connector/$folder/test-servers/s3proxy.jar"
 }
 
-# spark TOOL ARGUMENTS...: runs spark-submit or spark-sql with the bundle and two executor JVMs.
+# spark TOOL ARGUMENTS...: runs spark-submit or spark-sql with two executor JVMs, and $JARS or else the bundle.
 # Its output is left in $SCRATCH/out and its log in $SCRATCH/log. Losing an executor is a failure,
 # and so is a Rust panic in any of the JVMs.
 spark() {
   local status=0
   (cd "$SCRATCH" && timeout 600 "$SPARK_HOME/bin/$1" \
-    --master 'local-cluster[2,1,2048]' --jars "$BUNDLE" \
+    --master 'local-cluster[2,1,2048]' --jars "${JARS-$BUNDLE}" \
     --properties-file "$CI_DIR/spark.properties" "${@:2}") \
     >"$SCRATCH/out" 2>"$SCRATCH/log" </dev/null || status=$?
   if grep -q 'Lost executor' "$SCRATCH/log"; then

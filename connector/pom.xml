@@ -15,6 +15,7 @@
   <properties>
     <!-- Most of the bundle's half minute goes to compressing Lance's native libraries again. -->
     <bundle.skip>false</bundle.skip>
+    <bundle.folder>${project.basedir}/target</bundle.folder>
   </properties>
 
   <dependencies>
@@ -124,7 +125,7 @@
         <configuration>
           <filesets>
             <fileset>
-              <directory>${project.basedir}/target</directory>
+              <directory>${bundle.folder}</directory>
               <includes>
                 <include>*-bundle.jar</include>
               </includes>
@@ -154,7 +155,7 @@
             </goals>
             <configuration>
               <skip>${bundle.skip}</skip>
-              <outputFile>${project.basedir}/target/${project.build.finalName}-bundle.jar</outputFile>
+              <outputFile>${bundle.folder}/${project.build.finalName}-bundle.jar</outputFile>
               <createDependencyReducedPom>false</createDependencyReducedPom>
               <artifactSet>
                 <excludes>
@@ -254,7 +255,7 @@
               <executable>${java.home}/bin/java</executable>
               <arguments>
                 <argument>src/bundle/SetLanceApart.java</argument>
-                <argument>${project.basedir}/target/${project.build.finalName}-bundle.jar</argument>
+                <argument>${bundle.folder}/${project.build.finalName}-bundle.jar</argument>
               </arguments>
             </configuration>
           </execution>

@@ -1,9 +1,7 @@
 package io.lanceidx.spark;
 
-import static java.util.Objects.requireNonNull;
-
 import io.lanceidx.spark.catalog.AlterTable;
-import io.lanceidx.spark.catalog.FolderNames;
+import io.lanceidx.spark.catalog.ListedNames;
 import io.lanceidx.spark.catalog.NamedTable;
 import io.lanceidx.spark.catalog.NamespaceCatalog;
 import io.lanceidx.spark.catalog.PathNames;
@@ -33,16 +31,17 @@ import org.apache.spark.sql.types.StructType;
 
 /**
  * A Spark catalog of Lance tables. With the setting {@code spark.sql.catalog.<name>.root}, they are
- * the tables of that folder. Without it a table's name is its path, as in {@code
- * `lance-idx`.`/path/t.lance`}. The catalog's other settings are options for each of its tables. On
- * Spark 4 it also has the procedures.
+ * the tables of that folder, and with {@code impl} and {@code uri} those of a catalog service.
+ * Without either, a table's name is its path, as in {@code `lance-idx`.`/path/t.lance`}. The
+ * catalog's other settings are options for each of its tables. On Spark 4 it also has the
+ * procedures.
  */
 @SuppressWarnings("deprecation") // Spark 3.5 requires the forms that take a StructType.
 public class LanceIdxCatalog extends NamespaceCatalog implements StagingTableCatalog, Procedures {
   @Override
   public Identifier[] listTables(String[] namespace) throws NoSuchNamespaceException {
     List<String> tables =
-        names() instanceof FolderNames folder ? folder.tables(namespace) : List.of();
+        names() instanceof ListedNames listed ? listed.tables(namespace) : List.of();
     return tables.stream().map(table -> Identifier.of(namespace, table)).toArray(Identifier[]::new);
   }
 
@@ -73,12 +72,9 @@ public class LanceIdxCatalog extends NamespaceCatalog implements StagingTableCat
 
   /** A path is opened unseen, since that gives the better error. */
   private Options optionsOf(Identifier table) throws NoSuchTableException {
-    return names()
-        .options()
-        .at(
-            names() instanceof PathNames paths
-                ? paths.reserve(table)
-                : names().find(table).orElseThrow(() -> new NoSuchTableException(table)));
+    return names() instanceof PathNames paths
+        ? paths.reserve(table)
+        : names().find(table).orElseThrow(() -> new NoSuchTableException(table));
   }
 
   @Override
@@ -89,7 +85,7 @@ public class LanceIdxCatalog extends NamespaceCatalog implements StagingTableCat
     if (!created.commit()) {
       throw new TableAlreadyExistsException(table);
     }
-    return new NamedTable(names().options().at(created.name()));
+    return new NamedTable(names().find(table).orElseThrow(created::dropped));
   }
 
   @Override
@@ -103,8 +99,8 @@ public class LanceIdxCatalog extends NamespaceCatalog implements StagingTableCat
 
   private PendingTable pending(
       Identifier table, StructType columns, Options options, PendingTable.IfPresent ifPresent) {
-    String path = requireNonNull(options.given().get(Options.PATH));
-    return new PendingTable(options, columns, ifPresent, () -> names().leadsTo(table, path));
+    return new PendingTable(
+        options, columns, ifPresent, () -> names().leadsTo(table, options.path()));
   }
 
   @Override
@@ -147,11 +143,9 @@ public class LanceIdxCatalog extends NamespaceCatalog implements StagingTableCat
     }
     Map<String, String> settings = new HashMap<>();
     properties.forEach((key, value) -> settings.put(key.replaceFirst("^option\\.", ""), value));
-    Optional<String> present = names().find(table);
-    return names()
-        .options()
-        .with(settings)
-        .at(present.isPresent() ? present.get() : names().reserve(table));
+    Optional<Options> present = names().find(table);
+    Options place = present.isPresent() ? present.get() : names().reserve(table);
+    return place.with(settings).at(place.path());
   }
 
   @Override
@@ -162,10 +156,10 @@ public class LanceIdxCatalog extends NamespaceCatalog implements StagingTableCat
     return loadTable(table);
   }
 
-  /** Deletes the table's files, so only a catalog with a root does it. */
+  /** Deletes the table's files, so a catalog of paths refuses it. */
   @Override
   public boolean dropTable(Identifier table) {
-    return names().folderFor("DROP TABLE").drop(table);
+    return names().listFor("DROP TABLE").drop(table);
   }
 
   @Override
@@ -174,9 +168,9 @@ public class LanceIdxCatalog extends NamespaceCatalog implements StagingTableCat
   }
 
   @Override
-  public void renameTable(Identifier from, Identifier to) {
-    throw new UnsupportedOperationException(
-        "Lance can't rename a table. Copy it with CREATE TABLE ... AS SELECT, and drop the old one. The copy has no indexes, tags or earlier versions.");
+  public void renameTable(Identifier from, Identifier to)
+      throws NoSuchTableException, TableAlreadyExistsException {
+    names().listFor("RENAME TO").rename(from, to);
   }
 
   /** Internal: what the procedures work on. */

@@ -124,14 +124,17 @@ class ArchitectureTest {
         .check(SOURCE);
   }
 
-  /** The child JVM of an index build is an entry point. */
+  /**
+   * The child JVM of an index build is an entry point, and so is a table that renews its
+   * credentials.
+   */
   @Test
   void theEngineIsPassedIn() {
     noClasses()
         .that()
         .resideInAPackage("io.lanceidx.core..")
         .and()
-        .haveNameNotMatching(".*IndexExtender.*")
+        .haveNameNotMatching(".*(IndexExtender|ServedTable).*")
         .should()
         .callMethod(Engine.class, "ofJvm")
         .check(SOURCE);

@@ -1,7 +1,7 @@
 package io.lanceidx.spark.catalog;
 
 import io.lanceidx.core.LanceIdxException;
-import io.lanceidx.core.catalog.Database;
+import io.lanceidx.core.catalog.Catalog;
 import io.lanceidx.spark.options.Options;
 import java.util.List;
 import java.util.Map;
@@ -34,7 +34,7 @@ public abstract class NamespaceCatalog implements SupportsNamespaces {
 
   @Override
   public String[] defaultNamespace() {
-    return names instanceof FolderNames ? new String[] {FolderNames.TOP} : new String[0];
+    return names instanceof ListedNames ? new String[] {ListedNames.TOP} : new String[0];
   }
 
   @Override
@@ -45,16 +45,16 @@ public abstract class NamespaceCatalog implements SupportsNamespaces {
   @Override
   public String[][] listNamespaces(String[] parent) throws NoSuchNamespaceException {
     List<String> children =
-        names instanceof FolderNames folder ? folder.namespaces(parent) : List.of();
+        names instanceof ListedNames listed ? listed.namespaces(parent) : List.of();
     return children.stream()
-        .map(child -> Database.idOf(List.of(parent), child).toArray(String[]::new))
+        .map(child -> Catalog.idOf(List.of(parent), child).toArray(String[]::new))
         .toArray(String[][]::new);
   }
 
   @Override
   public boolean namespaceExists(String[] namespace) {
     return namespace.length == 0
-        || (names instanceof FolderNames folder && folder.hasNamespace(namespace));
+        || (names instanceof ListedNames listed && listed.hasNamespace(namespace));
   }
 
   @Override
@@ -74,10 +74,10 @@ public abstract class NamespaceCatalog implements SupportsNamespaces {
     }
     if (properties.containsKey(PROP_LOCATION)) {
       throw new UnsupportedOperationException(
-          "The tables of a Lance catalog lie under its root. Leave out LOCATION.");
+          "A Lance catalog chooses where its tables lie. Leave out LOCATION.");
     }
     try {
-      names.folderFor("CREATE NAMESPACE").createNamespace(namespace);
+      names.listFor("CREATE NAMESPACE").createNamespace(namespace);
     } catch (LanceIdxException failure) {
       if (namespaceExists(namespace)) {
         throw new NamespaceAlreadyExistsException(namespace);
@@ -95,11 +95,11 @@ public abstract class NamespaceCatalog implements SupportsNamespaces {
   @Override
   public boolean dropNamespace(String[] namespace, boolean cascade)
       throws NoSuchNamespaceException, NonEmptyNamespaceException {
-    FolderNames folder = names.folderFor("DROP NAMESPACE");
+    ListedNames listed = names.listFor("DROP NAMESPACE");
     if (cascade) {
-      folder.empty(namespace);
+      listed.empty(namespace);
     }
-    if (!folder.dropIfEmpty(namespace)) {
+    if (!listed.dropIfEmpty(namespace)) {
       throw new NonEmptyNamespaceException(namespace);
     }
     return true;

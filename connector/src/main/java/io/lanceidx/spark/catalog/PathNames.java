@@ -9,24 +9,24 @@ import org.apache.spark.sql.connector.catalog.Identifier;
 public record PathNames(String catalog, Options options) implements TableNames {
   /** A name is left for the session to look up. */
   @Override
-  public String pathOf(String nameOrPath) {
-    return nameOrPath;
+  public Options resolve(String nameOrPath) {
+    return options.at(nameOrPath);
   }
 
   @Override
-  public Optional<String> find(Identifier table) {
+  public Optional<Options> find(Identifier table) {
     return Optional.of(reserve(table))
-        .filter(path -> Engine.ofJvm().snapshots().exists(options.at(path).location()));
+        .filter(found -> Engine.ofJvm().snapshots().exists(found.location()));
   }
 
   @Override
-  public String reserve(Identifier table) {
+  public Options reserve(Identifier table) {
     if (table.namespace().length > 0) {
       throw new IllegalArgumentException(
           "A Lance table is named by its path in backticks, as in `%s`.`/data/t.lance`, not %s."
               .formatted(catalog, table));
     }
-    return table.name();
+    return options.at(table.name());
   }
 
   @Override
@@ -35,7 +35,7 @@ public record PathNames(String catalog, Options options) implements TableNames {
   }
 
   @Override
-  public FolderNames folderFor(String statement) {
+  public ListedNames listFor(String statement) {
     throw new UnsupportedOperationException(
         "Catalog %s names tables by their paths, and does not support %s. Use a catalog whose 'root' setting is the tables' folder."
             .formatted(catalog, statement));

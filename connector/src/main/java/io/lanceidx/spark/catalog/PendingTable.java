@@ -125,7 +125,7 @@ public final class PendingTable implements StagedTable, SupportsWrite {
     return true;
   }
 
-  private LanceIdxException dropped() {
+  public LanceIdxException dropped() {
     return new LanceIdxException(
         "Can't make Lance table %s: it or its namespace was dropped while the rows were written. Run the statement again."
             .formatted(name()));

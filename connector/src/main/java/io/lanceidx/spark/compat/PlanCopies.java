@@ -25,6 +25,7 @@ import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
 import org.apache.spark.sql.execution.joins.BroadcastHashJoinExec;
 import org.apache.spark.sql.execution.joins.ShuffledHashJoinExec;
+import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 import scala.Option;
 
 /**
@@ -51,6 +52,20 @@ public final class PlanCopies {
   public static LogicalPlan withTable(
       DataSourceV2Relation relation, Table table, List<? extends Attribute> output) {
     return copy(relation, Map.of("table", table, "output", Catalyst.seq(output)));
+  }
+
+  /** The options were those of another source. */
+  public static LogicalPlan withoutOptions(
+      DataSourceV2Relation relation, Table table, List<? extends Attribute> output) {
+    return copy(
+        relation,
+        Map.of(
+            "table",
+            table,
+            "output",
+            Catalyst.seq(output),
+            "options",
+            CaseInsensitiveStringMap.empty()));
   }
 
   public static Aggregate withResults(

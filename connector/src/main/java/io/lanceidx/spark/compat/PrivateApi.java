@@ -47,7 +47,7 @@ public enum PrivateApi {
   private boolean passesTest() {
     return switch (this) {
       case PLAN_REWRITES ->
-          PlanCopies.has(DataSourceV2Relation.class, "table", "output")
+          PlanCopies.has(DataSourceV2Relation.class, "table", "output", "options")
               && PlanCopies.has(Aggregate.class, "aggregateExpressions", "child")
               && PlanCopies.has(AggregateExpression.class, "aggregateFunction", "filter");
       case JOIN_COPIES -> PlanCopies.has(Join.class, "left", "right", "condition");

@@ -50,11 +50,14 @@ final class ForeignOptions {
       Pattern.compile(
           "readchange(feed|data)=false|(partition)?overwritemode=static|isolationlevel=none");
 
-  /** What Spark adds by itself, and the settings of Lance's other stores. */
+  /** What Spark adds by itself. */
   private static final Pattern EXPECTED =
       Pattern.compile(
-          "paths|provider|location|owner|comment|external|is_managed_location|__.*|option\\..*"
-              + "|(storage\\.|aws_|azure_|google_|oss_|hf_).*|(account|client|tenant|service_account|sas|bearer)(_.*)?"
+          "paths|provider|location|owner|comment|external|is_managed_location|__.*|option\\..*");
+
+  private static final Pattern OF_OTHER_STORES =
+      Pattern.compile(
+          "(storage\\.|aws_|azure_|google_|oss_|hf_).*|(account|client|tenant|service_account|sas|bearer)(_.*)?"
               + "|access_key|container_name|application_credentials|use_(emulator|azure_cli|fabric_endpoint)");
 
   private static final Set<String> WARNED = ConcurrentHashMap.newKeySet();
@@ -66,7 +69,7 @@ final class ForeignOptions {
     foreign.forEach(ForeignOptions::refuseIfItMatters);
     List<String> unknown =
         foreign.keySet().stream()
-            .filter(name -> !S3Settings.isSetting(name) && !EXPECTED.matcher(name).matches())
+            .filter(name -> !isOfStore(name) && !EXPECTED.matcher(name).matches())
             .filter(WARNED::add)
             .sorted()
             .toList();
@@ -76,6 +79,10 @@ final class ForeignOptions {
               "lance-idx does not know the options {}. They have no effect, unless Lance's object store takes them.",
               unknown);
     }
+  }
+
+  static boolean isOfStore(String name) {
+    return S3Settings.isSetting(name) || OF_OTHER_STORES.matcher(name).matches();
   }
 
   private static void refuseIfItMatters(String name, String value) {

@@ -1,6 +1,7 @@
 package io.lanceidx.spark.options;
 
 import io.lanceidx.core.io.S3Settings;
+import io.lanceidx.core.table.Registration;
 import io.lanceidx.core.table.TableLocation;
 import io.lanceidx.core.table.VersionSelector;
 import java.time.Instant;
@@ -37,7 +38,11 @@ public final class Options {
   static final String MAX_ROWS_PER_FILE = "max_rows_per_file";
   static final String MAX_ROWS_PER_SEGMENT = "max_rows_per_segment";
   static final String FILE_FORMAT_VERSION = "file_format_version";
+  static final String ACCELERATE_LANCE_SPARK = "accelerate_lance_spark";
   private static final String WRITE_MODE = "write_mode";
+
+  /** Internal: marks a table that the optimizer rule has put in place of one of lance-spark's. */
+  public static final String STANDS_IN = "__stands_in";
 
   /** Every other option is for Lance's object store. */
   private static final Set<String> OWN =
@@ -56,6 +61,7 @@ public final class Options {
           MAX_ROWS_PER_FILE,
           MAX_ROWS_PER_SEGMENT,
           FILE_FORMAT_VERSION,
+          ACCELERATE_LANCE_SPARK,
           WRITE_MODE);
 
   /** SQL's SET takes no hyphen without backticks, but the hyphen is what people guess. */
@@ -106,6 +112,26 @@ public final class Options {
     return with(Map.of(PATH, path));
   }
 
+  /** These options, for the table that a catalog has found. */
+  public Options at(TableLocation table) {
+    Registration entry = table.registration();
+    return at(table.uri()).with(entry == null ? Map.of() : RegistrationOptions.of(entry));
+  }
+
+  /** Whether lance-idx itself reads an option of this name, which is in lower case. */
+  public static boolean isOwn(String name) {
+    return OWN.contains(name);
+  }
+
+  /** Whether one of Lance's object stores does. */
+  public static boolean isOfStore(String name) {
+    return ForeignOptions.isOfStore(name);
+  }
+
+  public boolean acceleratesLanceSpark() {
+    return OptionValues.isOn(effective(), ACCELERATE_LANCE_SPARK);
+  }
+
   /** Without the session's settings. */
   public Map<String, String> given() {
     return given;
@@ -132,7 +158,8 @@ public final class Options {
     return defaults;
   }
 
-  public TableLocation location() {
+  /** As it was given. */
+  public String path() {
     String path = given.get(PATH);
     if (path == null) {
       throw new IllegalArgumentException(
@@ -140,21 +167,27 @@ public final class Options {
               ? "lance-idx reads one table at a time. Load each path, and union them."
               : "lance-idx needs the path of a Lance table: load(path), save(path) or the option 'path'.");
     }
-    TableLocation bare = TableLocation.parse(path, Map.of());
+    return path;
+  }
+
+  public TableLocation location() {
+    TableLocation bare = TableLocation.parse(path(), Map.of());
     Map<String, String> storage = new HashMap<>();
     for (Map<String, String> layer : List.of(sessionDefaults(), given)) {
       Map<String, String> foreign = new HashMap<>(layer);
-      foreign.keySet().removeAll(OWN);
+      foreign.keySet().removeIf(name -> isOwn(name) || RegistrationOptions.isOne(name));
       ForeignOptions.check(foreign);
       foreign.forEach((name, value) -> storage.put(storageName(bare, name), value));
     }
-    return switch (bare.store()) {
-      case LOCAL -> bare;
-      case S3 ->
-          new TableLocation(bare.uri(), new HadoopSettings(bare).completeS3(storage), Map.of());
-      case OTHER ->
-          new TableLocation(bare.uri(), storage, new HadoopSettings(bare).ofFileSystems());
-    };
+    TableLocation table =
+        switch (bare.store()) {
+          case LOCAL -> bare;
+          case S3 ->
+              new TableLocation(bare.uri(), new HadoopSettings(bare).completeS3(storage), Map.of());
+          case OTHER ->
+              new TableLocation(bare.uri(), storage, new HadoopSettings(bare).ofFileSystems());
+        };
+    return RegistrationOptions.in(given).map(table::registeredAs).orElse(table);
   }
 
   /** S3 options have several spellings. With one, an option can override a session setting. */
@@ -165,7 +198,7 @@ public final class Options {
 
   /** The location of a table that is to be changed, which only its latest version can be. */
   public TableLocation locationToChange() {
-    TableLocation table = refusingTimeTravel().location();
+    TableLocation table = refusingTimeTravel().location().requireUnmanaged();
     if (table.store() == TableLocation.Store.S3) {
       new HadoopSettings(table).requireEncryptable();
     }

@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * How one query reads, as of the moment when it is planned.
  *
+ * @param standsIn whether the table is one of lance-spark's
  * @param batchRows null to size batches by the width of the rows
  * @param cacheBytes null for each JVM's default
  */
@@ -27,6 +28,7 @@ public record ReadOptions(
     IndexUse indexUse,
     Verification verification,
     boolean answersOnDriver,
+    boolean standsIn,
     @Nullable Integer batchRows,
     @Nullable Long cacheBytes)
     implements Serializable {
@@ -43,6 +45,7 @@ public record ReadOptions(
         OptionValues.isOn(options, Options.USE_SCALAR_INDEX) ? whenOn : IndexUse.NEVER,
         OptionValues.choice(options, Options.VERIFY_INDEXES, Verification.AUTO),
         OptionValues.isOn(options, Options.ANSWER_ON_DRIVER),
+        options.containsKey(Options.STANDS_IN),
         batchSize == null
             ? null
             : OptionValues.parse(

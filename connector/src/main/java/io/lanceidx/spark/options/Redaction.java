@@ -18,7 +18,7 @@ import org.apache.spark.sql.internal.SQLConf;
 public final class Redaction {
   /** The ends of the names of the secrets that Lance's stores take. */
   private static final String NAMES =
-      "(?:access|account|master|sas|customer|api)[_.-]?key(?:_id|_base64)?|secret(?:_id|_key)?|(?:sas|session|bearer|security|storage|hf|aws)_token|storage\\.token";
+      "(?:access|account|master|sas|customer|api)[_.-]?key(?:_id|_base64)?|secret(?:_id|_key)?|(?:sas|session|bearer|security|storage|hf|aws|auth)_token|storage\\.token|headers?\\.(?:authorization|cookie)";
 
   /** Spark tries it on a setting's name, and on its value. */
   private static final String OF_SETTINGS = "(?i:" + NAMES + "|" + Secrets.LOGIN + ")";
@@ -27,7 +27,7 @@ public final class Redaction {
   private static final String OF_TEXT =
       "(?i:(?:"
           + NAMES
-          + ")(?:['\"`]?\\s+(?:=\\s*)?'(?:[^'\\\\]|\\\\.)*+'|['\"`]?\\s+(?:=\\s*)?\"(?:[^\"\\\\]|\\\\.)*+\"|`?(?:\\s*=\\s*|\\s*->\\s*|,Some\\(|,)(?=\\S)(?:\\{[^}]*}|[^\\s,;)\\]]+)))|"
+          + ")(?:['\"`]?\\s+(?:=\\s*)?'(?:[^'\\\\]|\\\\.)*+'|['\"`]?\\s+(?:=\\s*)?\"(?:[^\"\\\\]|\\\\.)*+\"|`?(?:\\s*=\\s*|\\s*->\\s*|,Some\\(|,)(?=\\S)(?:Bearer |Basic )?(?:\\{[^}]*}|[^\\s,;)\\]]+)))|"
           + Secrets.LOGIN;
 
   /**

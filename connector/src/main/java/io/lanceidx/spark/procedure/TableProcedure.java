@@ -2,6 +2,7 @@ package io.lanceidx.spark.procedure;
 
 import io.lanceidx.spark.LanceIndexes;
 import io.lanceidx.spark.catalog.TableNames;
+import io.lanceidx.spark.options.Options;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
@@ -73,10 +74,9 @@ record TableProcedure(
   @Override
   public Iterator<Scan> call(InternalRow values) {
     Arguments arguments = new Arguments(this, values);
-    LanceIndexes indexes = new LanceIndexes(SparkSession.active(), catalog.options().given());
-    return List.<Scan>of(
-            new Result(body.run(indexes, catalog.pathOf(arguments.text("table")), arguments)))
-        .iterator();
+    Options table = catalog.resolve(arguments.text("table"));
+    LanceIndexes indexes = new LanceIndexes(SparkSession.active(), table.given());
+    return List.<Scan>of(new Result(body.run(indexes, table.path(), arguments))).iterator();
   }
 
   @Override

@@ -22,7 +22,7 @@ public final class AggregateScan extends LanceScan implements DriverScan {
   private final AggregatePushdown pushdown;
 
   public AggregateScan(AggregatePushdown pushdown) {
-    super(pushdown.read().snapshot().table(), pushdown.plan().tasks());
+    super(pushdown.read(), pushdown.plan().tasks());
     this.pushdown = pushdown;
     this.readers =
         new AggregateReader.Factory(

@@ -39,10 +39,12 @@ public abstract class LanceScan implements SupportsReportStatistics, Batch {
   private static final int MOST_INDEXES_SHOWN = 12;
 
   private final TableVersion table;
+  private final boolean standsIn;
   final QueryPlan plan;
 
-  LanceScan(TableVersion table, QueryPlan plan) {
-    this.table = table;
+  LanceScan(TableRead read, QueryPlan plan) {
+    this.table = read.snapshot().table();
+    this.standsIn = read.options().standsIn();
     this.plan = plan;
   }
 
@@ -91,6 +93,9 @@ public abstract class LanceScan implements SupportsReportStatistics, Batch {
   @Override
   public final String description() {
     List<String> entries = new ArrayList<>(List.of("Version: " + table.version()));
+    if (standsIn) {
+      entries.add("ReadBy: lance-idx in place of lance-spark, to answer an aggregate");
+    }
     entries.addAll(pushed());
     entries.add(
         entry(

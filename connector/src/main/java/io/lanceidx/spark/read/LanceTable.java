@@ -15,6 +15,7 @@ import io.lanceidx.spark.convert.TableColumns;
 import io.lanceidx.spark.options.Options;
 import io.lanceidx.spark.options.ReadOptions;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -127,6 +128,16 @@ public class LanceTable implements SupportsRead, SupportsMetadataColumns {
     return new LanceTable(new Loaded(schema.asNullable(), options, location, selector, pinned, ""));
   }
 
+  /**
+   * In place of a table of lance-spark. The session's settings have no say in what it reads, or
+   * with which credentials.
+   */
+  public static LanceTable standingIn(
+      StructType schema, TableLocation location, VersionSelector selector) {
+    Options options = Options.of(Map.of(Options.PATH, location.uri(), Options.STANDS_IN, "true"));
+    return new LanceTable(new Loaded(schema.asNullable(), options, location, selector, null, ""));
+  }
+
   /** Those that it was loaded with, its path among them. */
   public final Options options() {
     return loaded.options();
@@ -192,6 +203,11 @@ public class LanceTable implements SupportsRead, SupportsMetadataColumns {
   /** The aggregate that its scan answers, if it answers one. */
   public Optional<AggregatePushdown> pushdown() {
     return Optional.ofNullable(aggregate).flatMap(Outcome::toOptional);
+  }
+
+  /** Why an aggregate above it is left to Spark, if one is. */
+  public Optional<String> refusal() {
+    return Optional.ofNullable(aggregate).flatMap(Outcome::refusal);
   }
 
   /** Whether the rule has already dealt with an aggregate above it. */

@@ -57,7 +57,7 @@ public final class RowScan extends LanceScan implements SupportsRuntimeV2Filteri
   private final ThreadLocal<@Nullable Filter> narrowed = new ThreadLocal<>();
 
   RowScan(TableRead read, RowQuery query, List<String> refusals) {
-    super(read.snapshot().table(), read.planner().plan(query));
+    super(read, read.planner().plan(query));
     this.read = read;
     this.query = query;
     this.refusals = refusals;

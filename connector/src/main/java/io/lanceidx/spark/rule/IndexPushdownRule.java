@@ -1,6 +1,7 @@
 package io.lanceidx.spark.rule;
 
 import io.lanceidx.spark.compat.PrivateApi;
+import io.lanceidx.spark.rule.beside.LanceSparkTables;
 import io.lanceidx.spark.rule.transfer.KeyTransfer;
 import io.lanceidx.spark.rule.weighted.LanceLeaves;
 import io.lanceidx.spark.rule.weighted.OnePartition;
@@ -28,20 +29,19 @@ public final class IndexPushdownRule extends Rule<LogicalPlan> {
       return root;
     }
     return PrivateApi.PLAN_REWRITES
-        .attempt(
-            () -> {
-              if (!LanceLeaves.occurAnywhereIn(root)) {
-                return root;
-              }
-              // Spark drops the parts that are known to be empty only later, and can't look inside
-              // our nodes.
-              LogicalPlan joined =
-                  KeyTransfer.in(SubqueryScans.reopened(PropagateEmptyRelation.apply(root)));
-              LogicalPlan aggregated = withAggregates(joined);
-              return withFilters(
-                  aggregated.fastEquals(joined) ? joined : OnePartition.sortedLocally(aggregated));
-            })
+        .attempt(() -> LanceSparkTables.optimized(root, IndexPushdownRule::optimized))
         .orElse(root);
+  }
+
+  private static LogicalPlan optimized(LogicalPlan root) {
+    if (!LanceLeaves.occurAnywhereIn(root)) {
+      return root;
+    }
+    // Spark drops the parts that are known to be empty only later, and can't look inside our nodes.
+    LogicalPlan joined = KeyTransfer.in(SubqueryScans.reopened(PropagateEmptyRelation.apply(root)));
+    LogicalPlan aggregated = withAggregates(joined);
+    return withFilters(
+        aggregated.fastEquals(joined) ? joined : OnePartition.sortedLocally(aggregated));
   }
 
   /** From the bottom up, since one side of a join may be an aggregate itself. */

@@ -50,7 +50,9 @@ public final class History {
 
   public static Dataset<Row> dropTag(Upkeep upkeep, String name) {
     return reportOf(
-        upkeep, List.of(new VersionTags(upkeep.engine(), upkeep.location()).untag(name)));
+        upkeep,
+        List.of(
+            new VersionTags(upkeep.engine(), upkeep.location().requireUnmanaged()).untag(name)));
   }
 
   private static Dataset<Row> reportOf(Upkeep upkeep, List<Tag> tags) {

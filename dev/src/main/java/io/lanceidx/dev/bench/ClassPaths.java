@@ -26,6 +26,7 @@ final class ClassPaths {
       // Its own Arrow has to come before Spark's.
       case LANCE_SPARK ->
           join(harness, Peers.classPath("lance-spark"), Peers.classPath("spark-3.5"));
+      case BESIDE -> join(of(Contender.LANCE_SPARK), Peers.bundleForLanceSpark());
     };
   }
 

@@ -75,7 +75,9 @@ record Contest(
               contender.title(),
               ClassPaths.of(contender),
               jvmOptions,
-              contender == Contender.LANCE_SPARK ? ChildJvm.TWO_LANCE_THREADS : Map.of());
+              contender == Contender.LANCE_SPARK || contender == Contender.BESIDE
+                  ? ChildJvm.TWO_LANCE_THREADS
+                  : Map.of());
 
       try {
         runs.add(

@@ -46,8 +46,8 @@ record Options(
         WORKLOAD           A folder of dev/workloads (corpus). With @1g, it runs in that heap.
         ROWS               Another size for the generated tables, such as 5M or 500k.
                            For tpch and tpcds, the scale factor.
-        --only A,B         Of lance-idx, partial, off, parquet, spark-cached, comet, lance-spark, duckdb,
-                           duckdb-loaded and floor.
+        --only A,B         Of lance-idx, partial, off, parquet, spark-cached, comet, lance-spark, beside
+                           (lance-spark with our jar), duckdb, duckdb-loaded and floor.
         --queries A,B      Only the queries of these names.
         --heap SIZE        Each JVM's heap (8g, unless the workload names one).
         --warm-up SECONDS  Each query's warm-up (2). It is then timed for half as long.

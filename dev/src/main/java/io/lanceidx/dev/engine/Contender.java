@@ -19,6 +19,7 @@ public enum Contender {
   SPARK_CACHED("spark-cached", "Spark, CACHE TABLE"),
   COMET("comet", "Comet on Parquet"),
   LANCE_SPARK("lance-spark", "lance-spark"),
+  BESIDE("beside", "lance-spark with lance-idx"),
   DUCKDB("duckdb", "DuckDB on Parquet"),
   DUCKDB_LOADED("duckdb-loaded", "DuckDB, tables loaded"),
   /** The same plan shapes over a few rows, which is all that Spark itself costs. */
@@ -60,7 +61,7 @@ public enum Contender {
 
   /** Whether it runs none of this project's connector. */
   public boolean isPeer() {
-    return this != LANCE_IDX && this != PARTIAL && this != OFF;
+    return this != LANCE_IDX && this != PARTIAL && this != OFF && this != BESIDE;
   }
 
   /** The floor needs a stand-in for each table, and DuckDB has no sink that drops rows. */
@@ -81,7 +82,7 @@ public enum Contender {
       case PARQUET -> parquet(Residence.FILES, settings);
       case SPARK_CACHED -> parquet(Residence.MEMORY, settings);
       case COMET -> parquet(Residence.FILES, merge(COMET_SETTINGS, settings));
-      case LANCE_SPARK -> lance("lance", settings);
+      case LANCE_SPARK, BESIDE -> lance("lance", settings);
       case DUCKDB -> new DuckDbEngine(Residence.FILES);
       case DUCKDB_LOADED -> new DuckDbEngine(Residence.MEMORY);
       case FLOOR ->

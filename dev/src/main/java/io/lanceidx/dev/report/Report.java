@@ -25,7 +25,12 @@ public final class Report {
       for (Phase phase : Phase.values()) {
         parts.add(times(results, phase));
       }
-      results.of(Contender.LANCE_IDX).ifPresent(ours -> parts.add(losses(results, ours)));
+      results
+          .of(Contender.LANCE_IDX)
+          .ifPresent(ours -> parts.add(losses(results, ours, Contender.PARQUET, Contender.OFF)));
+      results
+          .of(Contender.BESIDE)
+          .ifPresent(ours -> parts.add(losses(results, ours, Contender.LANCE_SPARK)));
       results.of(Contender.LANCE_IDX).ifPresent(ours -> parts.add(routes(ours)));
       parts.add(processes(results));
     }
@@ -50,10 +55,11 @@ public final class Report {
     return table.toString();
   }
 
-  /** Every query on which lance-idx took longer than Spark on Parquet, or than pushdown off. */
-  private static String losses(Results results, Run ours) {
-    StringBuilder text = new StringBuilder("## Where lance-idx is slower\n\n");
-    for (Contender rival : List.of(Contender.PARQUET, Contender.OFF)) {
+  /** Every query on which one of our contenders took longer than a rival. */
+  private static String losses(Results results, Run ours, Contender... rivals) {
+    StringBuilder text =
+        new StringBuilder("## Where " + ours.contender().title() + " is slower\n\n");
+    for (Contender rival : rivals) {
       for (Phase phase : Phase.values()) {
         String queries =
             results.of(rival).map(run -> slower(ours, run, phase)).orElse(" not measured");

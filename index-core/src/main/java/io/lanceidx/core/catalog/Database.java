@@ -24,11 +24,8 @@ import java.util.stream.Stream;
 /**
  * A folder of Lance tables: a LanceDB database or, by its other name, a directory namespace. A
  * table is where the {@link CatalogEntries} say or, at the top, the folder {@code NAME.lance}.
- *
- * <p>A namespace is a list of names, and empty for the top. A table's id is its namespace and then
- * its name.
  */
-public record Database(Engine engine, TableLocation root) {
+public record Database(Engine engine, TableLocation root) implements Catalog {
   private static final String SUFFIX = ".lance";
 
   /** Lance puts this file in the folder of a table that it has taken off the catalog. */
@@ -43,7 +40,8 @@ public record Database(Engine engine, TableLocation root) {
    */
   private static final Pattern FOUND_NAME = Pattern.compile("[^/\\\\$%?#\\p{Cntrl}]+");
 
-  /** Those that have a version: a folder that a write has only begun to fill is no table yet. */
+  /** A folder that a write has only begun to fill is no table yet. */
+  @Override
   public List<String> tables(List<String> namespace) {
     CatalogEntries entries = entries();
     List<String> names =
@@ -53,33 +51,31 @@ public record Database(Engine engine, TableLocation root) {
             .distinct()
             .sorted()
             .toList();
-    return Prefetch.map(names, name -> find(entries, idOf(namespace, name)).map(any -> name))
+    return Prefetch.map(
+            names, name -> find(entries, Catalog.idOf(namespace, name)).map(any -> name))
         .stream()
         .flatMap(Optional::stream)
         .toList();
   }
 
-  /** The table's path, if there is such a table. */
-  public Optional<String> find(List<String> id) {
-    return find(entries(), id).map(TableLocation::uri);
+  @Override
+  public Optional<TableLocation> find(List<String> id) {
+    return find(entries(), id);
   }
 
   private Optional<TableLocation> find(CatalogEntries entries, List<String> id) {
     return placeOf(entries, id).filter(engine.snapshots()::exists);
   }
 
-  /**
-   * Whether the id still leads to a path that {@link #reserve} gave, whether or not a table is
-   * there yet.
-   */
+  @Override
   public boolean leadsTo(List<String> id, String path) {
     CatalogEntries entries = entries();
     return hasNamespace(entries, id.subList(0, id.size() - 1))
         && placeOf(entries, id).filter(place -> place.uri().equals(path)).isPresent();
   }
 
-  /** Where a new table is to be written. It shows once its first version is committed. */
-  public String reserve(List<String> id) {
+  @Override
+  public TableLocation reserve(List<String> id) {
     requireValid(id.get(id.size() - 1));
     if (id.size() > 1 && entries().table(id).isEmpty()) {
       try {
@@ -96,14 +92,11 @@ public record Database(Engine engine, TableLocation root) {
             () ->
                 new LanceIdxException(
                     "Can't make table %s in the Lance catalog at %s: its place holds a file, or a table that was taken off the catalog. Move or delete that."
-                        .formatted(String.join(".", id), root)))
-        .uri();
+                        .formatted(String.join(".", id), root)));
   }
 
-  /**
-   * Deletes the table with all its files. Its name goes last, so that a drop that fails can be
-   * repeated.
-   */
+  /** The name goes last, so that a drop that fails can be repeated. */
+  @Override
   public void drop(List<String> id) {
     CatalogEntries entries = entries();
     placeOf(entries, id)
@@ -123,10 +116,18 @@ public record Database(Engine engine, TableLocation root) {
         .forEach(this::removeMark);
   }
 
+  @Override
+  public void rename(List<String> id, List<String> newId) {
+    throw new UnsupportedOperationException(
+        "Lance can't rename a table in a folder. Copy it with CREATE TABLE ... AS SELECT, and drop the old one. The copy has no indexes, tags or earlier versions.");
+  }
+
+  @Override
   public List<String> namespaces(List<String> parent) {
     return entries().namesIn(parent, CatalogEntries.Entry::isNamespace).sorted().toList();
   }
 
+  @Override
   public boolean hasNamespace(List<String> namespace) {
     return namespace.isEmpty() || hasNamespace(entries(), namespace);
   }
@@ -137,12 +138,13 @@ public record Database(Engine engine, TableLocation root) {
             .anyMatch(entry -> entry.isNamespace() && entry.id().equals(namespace));
   }
 
+  @Override
   public void createNamespace(List<String> namespace) {
     namespace.forEach(Database::requireValid);
     lance().createNamespace(root, namespace);
   }
 
-  /** Deletes all tables and namespaces in it. */
+  @Override
   public void empty(List<String> namespace) {
     entries().all().stream()
         .filter(entry -> entry.isTable() && entry.isIn(namespace))
@@ -151,12 +153,12 @@ public record Database(Engine engine, TableLocation root) {
   }
 
   /**
-   * Removes a namespace, with the names that unfinished writes have reserved in it. False, with all
-   * as it was, if it holds anything else.
+   * It also removes the names that unfinished writes have reserved in the namespace.
    *
    * <p>A write commits and then looks for its name. This removes the names and then looks for
    * commits. So one of the two sees the other.
    */
+  @Override
   public boolean dropIfEmpty(List<String> namespace) {
     if (!tables(namespace).isEmpty() || !namespaces(namespace).isEmpty()) {
       return false;
@@ -188,10 +190,6 @@ public record Database(Engine engine, TableLocation root) {
       removeMark(reserved);
     }
     return true;
-  }
-
-  public static List<String> idOf(List<String> namespace, String name) {
-    return Stream.concat(namespace.stream(), Stream.of(name)).toList();
   }
 
   private CatalogEntries entries() {
@@ -234,7 +232,7 @@ public record Database(Engine engine, TableLocation root) {
         .orElseGet(() -> lance().foldersAtTop(root).stream());
   }
 
-  private static void requireValid(String name) {
+  static void requireValid(String name) {
     if (!NAME.matcher(name).matches() || name.equals(CatalogEntries.TABLE_NAME)) {
       throw new LanceIdxException(
           "'%s' can't be a name in a Lance catalog. Use letters, digits, '_', '-' and, after the first, '.'."

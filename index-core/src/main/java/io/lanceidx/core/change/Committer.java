@@ -46,7 +46,7 @@ public final class Committer {
   private Committer(Engine engine, Change change, UUID id) {
     this.engine = engine;
     this.change = change;
-    this.table = change.table();
+    this.table = change.table().requireUnmanaged();
     this.id = id;
   }
 

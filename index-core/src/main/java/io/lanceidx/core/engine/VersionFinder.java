@@ -31,7 +31,7 @@ record VersionFinder(Versions lance, TableLocation table) {
 
   private Optional<VersionId> fromFiles(Function<TableFiles, Optional<VersionId>> find) {
     try {
-      return TableFiles.of(table).flatMap(find);
+      return TableFiles.of(table).filter(any -> !table.isManaged()).flatMap(find);
     } catch (UnusableFileException leftToLance) {
       return Optional.empty();
     }

@@ -43,6 +43,10 @@ public final class Failures {
   /** The error's message without secrets and positions in Lance's source. */
   public static String describe(TableLocation location, Exception error) {
     String message = Objects.requireNonNullElse(error.getMessage(), error.toString());
-    return SOURCE_POSITION.matcher(location.redact(message)).replaceAll("");
+    return withoutPositions(location.redact(message));
+  }
+
+  public static String withoutPositions(String message) {
+    return SOURCE_POSITION.matcher(message).replaceAll("");
   }
 }

@@ -82,7 +82,7 @@ final class S3Files implements TableFiles {
 
   @Override
   public void write(String path, byte[] bytes) {
-    S3Settings settings = settings();
+    S3Settings settings = S3Settings.of(table);
     request(
         path,
         (client, target) ->
@@ -164,10 +164,6 @@ final class S3Files implements TableFiles {
     }
   }
 
-  private S3Settings settings() {
-    return S3Settings.of(table.storageOptions(), System.getenv());
-  }
-
   @Override
   public void delete(String path) {
     request(
@@ -200,7 +196,7 @@ final class S3Files implements TableFiles {
   }
 
   private <T> T request(String path, BiFunction<S3Client, Target, T> request) {
-    S3Settings settings = settings();
+    S3Settings settings = S3Settings.of(table);
     Matcher place = PLACE.matcher(table.uri());
     String bucket = place.replaceFirst("$1");
     String root = UriEscapes.decode(place.replaceFirst("$2"));

@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.UnaryOperator;
 
 /**
  * The settings for one S3 table, with the environment's merged in. Lance and our own client both
@@ -87,14 +88,39 @@ public record S3Settings(Map<String, String> values) {
   /** The options that Lance needs to reach any table from this JVM. */
   public static Map<String, String> lanceOptions(TableLocation table) {
     return table.store() == TableLocation.Store.S3
-        ? of(table.storageOptions(), System.getenv()).values()
-        : table.storageOptions();
+        ? of(table).values()
+        : overridden(table, table.vendedOptions());
+  }
+
+  static S3Settings of(TableLocation table) {
+    return of(overridden(table, table.vendedOptions()), System.getenv());
+  }
+
+  /**
+   * A table's storage options, with others that win over them. Keys and their token come from one
+   * of the two alone.
+   */
+  public static Map<String, String> overridden(TableLocation table, Map<String, String> overrides) {
+    UnaryOperator<Map<String, String>> spelled =
+        table.store() == TableLocation.Store.S3 ? S3Settings::byBareNames : HashMap::new;
+    Map<String, String> merged = spelled.apply(table.storageOptions());
+    Map<String, String> winners = spelled.apply(overrides);
+    if (winners.containsKey(ACCESS_KEY)) {
+      merged.remove(TOKEN);
+    }
+    merged.putAll(winners);
+    return merged;
+  }
+
+  private static Map<String, String> byBareNames(Map<String, String> options) {
+    Map<String, String> renamed = new HashMap<>();
+    options.forEach((name, value) -> renamed.put(bareName(name), value));
+    return renamed;
   }
 
   /** An option always wins over a variable. Keys and their token come from one of them alone. */
   public static S3Settings of(Map<String, String> options, Map<String, String> environment) {
-    Map<String, String> given = new HashMap<>();
-    options.forEach((name, value) -> given.put(bareName(name), value));
+    Map<String, String> given = byBareNames(options);
     Map<String, String> merged = new HashMap<>();
     new TreeMap<>(environment)
         .forEach(

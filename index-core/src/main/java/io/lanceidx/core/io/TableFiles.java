@@ -28,7 +28,7 @@ public interface TableFiles {
 
   /** For a change, which is refused where the files can't be reached. */
   static TableFiles toChange(TableLocation table) {
-    return of(table)
+    return of(table.requireUnmanaged())
         .orElseThrow(
             () ->
                 new RefusedChangeException(

@@ -3,7 +3,10 @@ package io.lanceidx.core.lance;
 import io.lanceidx.core.io.Failures;
 import io.lanceidx.core.io.S3Settings;
 import io.lanceidx.core.lance.runtime.LanceRuntime;
+import io.lanceidx.core.lance.runtime.ServiceConnection;
 import io.lanceidx.core.storage.Namespaces;
+import io.lanceidx.core.storage.ServiceClient;
+import io.lanceidx.core.table.CatalogService;
 import io.lanceidx.core.table.TableLocation;
 import java.util.HashMap;
 import java.util.List;
@@ -16,10 +19,15 @@ import org.lance.namespace.model.DeclareTableRequest;
 import org.lance.namespace.model.ListTablesRequest;
 import org.lance.namespace.model.RegisterTableRequest;
 
-/** Lance's directory namespace. */
+/** Lance's directory namespace, and its clients for services. */
 final class LanceNamespaces implements Namespaces {
   /** It then makes the table of entries if there is none. */
   private static final Map<String, String> WITH_ENTRIES = Map.of("manifest_enabled", "true");
+
+  @Override
+  public ServiceClient clientOf(CatalogService service) {
+    return new LanceServiceClient(ServiceConnection.to(service));
+  }
 
   @Override
   public void createNamespace(TableLocation root, List<String> id) {

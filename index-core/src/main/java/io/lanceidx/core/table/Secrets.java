@@ -19,13 +19,13 @@ public final class Secrets {
 
   private static final Pattern IN_URL = Pattern.compile(LOGIN);
   private static final Pattern NAME =
-      Pattern.compile("(?i)secret|token|password|key|credential|sas");
+      Pattern.compile("(?i)secret|token|password|key|credential|sas|authorization|cookie");
   private static final String BLANK = "***";
 
   private Secrets() {}
 
   /** The text without the secrets among the options, and without any URL's password. */
-  static String redact(String text, Map<String, String> options) {
+  public static String redact(String text, Map<String, String> options) {
     String redacted = text;
     for (Map.Entry<String, String> option : options.entrySet()) {
       String value = option.getValue();
@@ -34,7 +34,7 @@ public final class Secrets {
       int password = value.indexOf(':', value.indexOf("://") + 1) + 1;
       String secret =
           NAME.matcher(option.getKey()).find()
-              ? value
+              ? value.replaceFirst("(?i)^(Bearer|Basic) +", "")
               : value.substring(password, password > 0 ? Math.max(password, login) : 0);
       if (secret.length() > 2) {
         redacted = redacted.replace(secret, BLANK);

@@ -3,10 +3,13 @@ package io.lanceidx.core.table;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * A table version with its fragments and indexes. It stays on the driver.
  *
+ * @param plainColumns those whose stored values need no interpretation, as a dictionary's or a
+ *     blob's do
  * @param memWal present if writers may keep rows beside the table, in a write-ahead log
  * @param failedRead why {@code segments} may be incomplete: a file could not be read just now
  */
@@ -14,6 +17,7 @@ public record Snapshot(
     TableVersion table,
     List<Fragment> fragments,
     List<IndexSegment> segments,
+    Set<String> plainColumns,
     Optional<MemWal> memWal,
     Optional<String> failedRead) {
 
@@ -42,6 +46,7 @@ public record Snapshot(
         table,
         fragments,
         segments,
+        plainColumns,
         memWal.map(log -> new MemWal(log.primaryKey(), log.merged(), generations)),
         failedRead);
   }

@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Where a table lives, and how to reach it.
@@ -17,9 +18,13 @@ import java.util.regex.Pattern;
  * @param uri an absolute local path, or an object store's URI; no trailing slash
  * @param storageOptions Lance's object store options; they may hold secrets, and are never printed
  * @param hadoopSettings the same for Hadoop's file system, on a store of the kind {@code OTHER}
+ * @param registration present if a catalog service has a say in how the table is reached
  */
 public record TableLocation(
-    String uri, Map<String, String> storageOptions, Map<String, String> hadoopSettings)
+    String uri,
+    Map<String, String> storageOptions,
+    Map<String, String> hadoopSettings,
+    @Nullable Registration registration)
     implements Serializable {
   public enum Store {
     LOCAL,
@@ -33,6 +38,11 @@ public record TableLocation(
   public TableLocation {
     storageOptions = Map.copyOf(storageOptions);
     hadoopSettings = Map.copyOf(hadoopSettings);
+  }
+
+  public TableLocation(
+      String uri, Map<String, String> storageOptions, Map<String, String> hadoopSettings) {
+    this(uri, storageOptions, hadoopSettings, null);
   }
 
   /**
@@ -97,17 +107,52 @@ public record TableLocation(
 
   /** Where a branch of this table keeps its versions. It opens like a table of its own. */
   public TableLocation ofBranch(String branch) {
+    if (isManaged()) {
+      throw new LanceIdxException(
+          "Can't read branch '%s' of Lance table %s: its catalog service manages its versions, and lance-idx can ask it only for those of main."
+              .formatted(branch, this));
+    }
     return below("tree/" + branch);
+  }
+
+  public TableLocation registeredAs(Registration entry) {
+    return new TableLocation(uri, storageOptions, hadoopSettings, entry);
+  }
+
+  /** Whether a catalog service says which versions there are. That holds for no other folder. */
+  public boolean isManaged() {
+    return registration != null && registration.managesVersions() && registration.uri().equals(uri);
+  }
+
+  /** Throws if a change would have to go through a catalog service. */
+  public TableLocation requireUnmanaged() {
+    if (isManaged()) {
+      throw new RefusedChangeException(
+          this,
+          "its catalog service manages its versions, and lance-idx does not commit through one. Change it with lance-spark or another Lance tool");
+    }
+    return this;
+  }
+
+  /** They win over the storage options. */
+  public Map<String, String> vendedOptions() {
+    return registration == null ? Map.of() : registration.vendedOptions();
+  }
+
+  /** Whether a file that stays open would outlive its credentials. */
+  public boolean credentialsExpire() {
+    return vendedOptions().containsKey(Registration.EXPIRY);
   }
 
   /** Another path, reached in the same way. */
   public TableLocation at(String path) {
-    return new TableLocation(parse(path, Map.of()).uri(), storageOptions, hadoopSettings);
+    return new TableLocation(
+        parse(path, Map.of()).uri(), storageOptions, hadoopSettings, registration);
   }
 
   /** A folder under this one, reached in the same way. */
   public TableLocation below(String folder) {
-    return new TableLocation(resolve(folder), storageOptions, hadoopSettings);
+    return new TableLocation(resolve(folder), storageOptions, hadoopSettings, registration);
   }
 
   /**
@@ -115,6 +160,14 @@ public record TableLocation(
    * never serves another, which the store might refuse it.
    */
   public String identity() {
+    if (registration != null) {
+      // Vended credentials change, but who has asked for them does not.
+      return uri
+          + " "
+          + registration.id()
+          + Secrets.fingerprint(
+              List.of(storageOptions, hadoopSettings, registration.service().settings()));
+    }
     return storageOptions.isEmpty() && hadoopSettings.isEmpty()
         ? uri
         : uri + " " + Secrets.fingerprint(List.of(storageOptions, hadoopSettings));
@@ -132,7 +185,8 @@ public record TableLocation(
 
   /** The text with every secret among the settings blanked out. */
   public String redact(String text) {
-    return Secrets.redact(Secrets.redact(text, storageOptions), hadoopSettings);
+    String redacted = Secrets.redact(Secrets.redact(text, storageOptions), hadoopSettings);
+    return registration == null ? redacted : registration.redact(redacted);
   }
 
   @Override

@@ -1,5 +1,6 @@
 package io.lanceidx.spark.rule.weighted;
 
+import io.lanceidx.spark.compat.Catalyst;
 import io.lanceidx.spark.compat.PlanCopies;
 import io.lanceidx.spark.execution.LateScan;
 import io.lanceidx.spark.read.AggregatePushdown;
@@ -7,6 +8,7 @@ import io.lanceidx.spark.read.AggregateScan;
 import io.lanceidx.spark.read.LanceTable;
 import io.lanceidx.spark.read.ValueCountsTable;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.connector.catalog.Table;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
@@ -46,6 +48,24 @@ public final class LanceLeaves {
   /** Whether the plan or one of its subqueries reads one. */
   public static boolean occurAnywhereIn(LogicalPlan plan) {
     return occurIn(plan) || plan.subqueriesAll().exists(LanceLeaves::occurIn);
+  }
+
+  /** Whether a scan answers an aggregate in place of lance-spark. */
+  public static boolean answerForLanceSpark(LogicalPlan plan) {
+    return plan.exists(
+        node -> pushdownOf(node).filter(pushed -> pushed.read().options().standsIn()).isPresent());
+  }
+
+  /** The first reason for which an aggregate on one of them was left to Spark. */
+  public static Optional<String> refusalIn(LogicalPlan plan) {
+    return Catalyst.list(plan.collectLeaves()).stream()
+        .flatMap(
+            leaf ->
+                leaf instanceof DataSourceV2Relation relation
+                        && relation.table() instanceof LanceTable table
+                    ? table.refusal().stream()
+                    : Stream.empty())
+        .findFirst();
   }
 
   /**

@@ -9,6 +9,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import org.apache.arrow.vector.types.FloatingPointPrecision;
+import org.apache.arrow.vector.types.TimeUnit;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 
@@ -31,6 +33,28 @@ public final class ArrowTypes {
   /** lance-core reads blobs only where they are columns of their own. */
   public static ColumnType ofColumn(Field field, Dictionaries dictionaries) {
     return isBlob(field) ? Scalar.BLOB : of(field, dictionaries);
+  }
+
+  /**
+   * Whether Arrow's own reading of the values is Spark's, so that every connector gives the same
+   * ones.
+   */
+  public static boolean isPlain(Field field) {
+    if (field.getDictionary() != null || isBlob(field) || !extensionOf(field).isEmpty()) {
+      return false;
+    }
+    ArrowType type = field.getType();
+    return switch (type.getTypeID()) {
+      case Bool, Utf8, LargeUtf8, Binary, LargeBinary, FixedSizeBinary, Date -> true;
+      case Int -> !type.equals(new ArrowType.Int(Long.SIZE, false));
+      case FloatingPoint ->
+          ((ArrowType.FloatingPoint) type).getPrecision() != FloatingPointPrecision.HALF;
+      case Decimal -> ((ArrowType.Decimal) type).getBitWidth() == 128;
+      case Timestamp -> ((ArrowType.Timestamp) type).getUnit() == TimeUnit.MICROSECOND;
+      case List, LargeList, FixedSizeList, Struct ->
+          field.getChildren().stream().allMatch(ArrowTypes::isPlain);
+      default -> false;
+    };
   }
 
   public static boolean holdsBlob(Field field) {

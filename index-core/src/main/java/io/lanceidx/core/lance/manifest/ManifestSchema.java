@@ -10,6 +10,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.types.pojo.Field;
@@ -45,6 +47,13 @@ record ManifestSchema(ColumnType.Struct type, Map<Integer, Column> columnsById) 
     collectIds(withIds, type, List.of(), columnsById);
     return new ManifestSchema(
         CarriedMetadata.onColumns(type, schema.getCustomMetadata()), columnsById);
+  }
+
+  static Set<String> plainColumns(Dataset dataset) {
+    return dataset.getSchema().getFields().stream()
+        .filter(ArrowTypes::isPlain)
+        .map(Field::getName)
+        .collect(Collectors.toUnmodifiableSet());
   }
 
   private static void collectIds(

@@ -87,7 +87,13 @@ final class SnapshotReader {
             ? List.of()
             : new ManifestIndexes(table, schema, fragments)
                 .describe(listed, manifest == null ? List.of() : manifest.indexes());
-    return new Snapshot(table, fragments, segments, memWalOf(table), failedRead);
+    return new Snapshot(
+        table,
+        fragments,
+        segments,
+        ManifestSchema.plainColumns(dataset),
+        memWalOf(table),
+        failedRead);
   }
 
   private Optional<Snapshot.MemWal> memWalOf(TableVersion table) {

@@ -93,7 +93,9 @@ final class DatasetReader implements DataReader {
   public Optional<BatchStream> readFile(
       Fragment fragment, List<Column> columns, int batchRows, long @Nullable [] wanted) {
     Projection projection = new Projection(table, columns);
-    if (!projection.canBeTaken() || !(fragment.deletions() instanceof Deletions.InFile)) {
+    if (!projection.canBeTaken()
+        || !(fragment.deletions() instanceof Deletions.InFile)
+        || table.location().credentialsExpire()) {
       return Optional.empty();
     }
     FragmentMetadata files = call(() -> dataset().getFragment(fragment.id()).metadata());

@@ -24,6 +24,7 @@ import io.lanceidx.core.value.ColumnType;
 import io.lanceidx.core.value.ColumnValues;
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.CancellationException;
@@ -86,14 +87,22 @@ public final class OpenFile implements LanceFile {
   }
 
   private final TableLocation location;
+  private final String path;
+  private final Map<String, String> options;
   private final LanceFileReader reader;
-
   private final OptionalLong bytes;
 
-  private OpenFile(TableLocation location, LanceFileReader reader, OptionalLong bytes) {
+  private OpenFile(TableLocation location, String path, OptionalLong bytes) {
     this.location = location;
-    this.reader = reader;
+    this.path = path;
     this.bytes = bytes;
+    this.options = S3Settings.lanceOptions(location);
+    var allocator = LanceRuntime.allocator();
+    try {
+      this.reader = LanceFileReader.open(location.resolve(path), options, allocator);
+    } catch (IOException | RuntimeException error) {
+      throw problemOf(location, error);
+    }
   }
 
   /** What Lance's failure to read a file says about that file. */
@@ -109,7 +118,7 @@ public final class OpenFile implements LanceFile {
         TableFiles.of(location).stream()
             .mapToLong(files -> verifyOnce(location, files, relativePath, cache))
             .findAny();
-    return openUnchecked(location, relativePath, bytes);
+    return new OpenFile(location, relativePath, bytes);
   }
 
   /**
@@ -119,21 +128,7 @@ public final class OpenFile implements LanceFile {
   static Optional<OpenFile> openIfWhole(TableLocation location, String relativePath, long bytes) {
     return TableFiles.of(location)
         .filter(files -> files.size(relativePath) == bytes)
-        .map(files -> openUnchecked(location, relativePath, OptionalLong.of(bytes)));
-  }
-
-  private static OpenFile openUnchecked(
-      TableLocation location, String relativePath, OptionalLong bytes) {
-    var allocator = LanceRuntime.allocator();
-    try {
-      return new OpenFile(
-          location,
-          LanceFileReader.open(
-              location.resolve(relativePath), S3Settings.lanceOptions(location), allocator),
-          bytes);
-    } catch (IOException | RuntimeException error) {
-      throw problemOf(location, error);
-    }
+        .map(files -> new OpenFile(location, relativePath, OptionalLong.of(bytes)));
   }
 
   /** Returns the file's size. */
@@ -192,6 +187,22 @@ public final class OpenFile implements LanceFile {
 
   @Override
   public void read(
+      List<String> columns,
+      List<Rows> rows,
+      int batchRows,
+      ReadMetrics metrics,
+      Predicate<Page> visitor) {
+    if (location.registration() == null || options.equals(S3Settings.lanceOptions(location))) {
+      readRanges(columns, rows, batchRows, metrics, visitor);
+      return;
+    }
+    // Lance's file reader can't be given new credentials.
+    try (OpenFile renewed = new OpenFile(location, path, bytes)) {
+      renewed.readRanges(columns, rows, batchRows, metrics, visitor);
+    }
+  }
+
+  private void readRanges(
       List<String> columns,
       List<Rows> rows,
       int batchRows,

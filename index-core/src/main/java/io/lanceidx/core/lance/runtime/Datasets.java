@@ -7,6 +7,7 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.Scheduler;
 import io.lanceidx.core.io.Failures;
 import io.lanceidx.core.io.S3Settings;
+import io.lanceidx.core.table.Registration;
 import io.lanceidx.core.table.TableLocation;
 import io.lanceidx.core.table.VersionId;
 import java.nio.ByteBuffer;
@@ -72,7 +73,8 @@ public final class Datasets {
   }
 
   public static void giveBack(VersionId version, Dataset dataset) {
-    if (IDLE.asMap().putIfAbsent(version, dataset) != null) {
+    if (!ServedDatasets.lasts(version.location())
+        || IDLE.asMap().putIfAbsent(version, dataset) != null) {
       dataset.close();
     }
   }
@@ -118,13 +120,13 @@ public final class Datasets {
 
   private static Optional<Dataset> open(TableLocation location, ReadOptions.Builder options) {
     BufferAllocator allocator = LanceRuntime.allocator();
+    ReadOptions all = options.setStorageOptions(S3Settings.lanceOptions(location)).build();
+    Optional<Registration> entry = ServedDatasets.entryOf(location);
     try {
       return Optional.of(
-          Dataset.open()
-              .allocator(allocator)
-              .uri(location.uri())
-              .readOptions(options.setStorageOptions(S3Settings.lanceOptions(location)).build())
-              .build());
+          entry.isPresent()
+              ? ServedDatasets.open(location, entry.get(), all)
+              : Dataset.open().allocator(allocator).uri(location.uri()).readOptions(all).build());
     } catch (Exception error) { // Native code throws IOException without declaring it.
       if (String.valueOf(error.getMessage()).contains("was not found")) {
         return Optional.empty();

@@ -104,11 +104,10 @@ public final class FragmentWriter implements AutoCloseable {
     TableLocation table = target.location();
     ColumnDigest found = new ColumnDigest();
     for (String file : files.dataFiles()) {
+      Map<String, String> options = S3Settings.lanceOptions(table);
       try (LanceFileReader reader =
               LanceFileReader.open(
-                  table.resolve("data/" + file),
-                  S3Settings.lanceOptions(table),
-                  LanceRuntime.allocator());
+                  table.resolve("data/" + file), options, LanceRuntime.allocator());
           ArrowReader batches =
               HalfFloats.enable(
                   reader.readAll(List.of("`" + column + "`"), null, READ_BACK_ROWS))) {

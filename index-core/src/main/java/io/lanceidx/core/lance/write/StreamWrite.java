@@ -4,6 +4,7 @@ import io.lanceidx.core.LanceIdxException;
 import io.lanceidx.core.io.Failures;
 import io.lanceidx.core.io.S3Settings;
 import io.lanceidx.core.lance.runtime.LanceRuntime;
+import io.lanceidx.core.lance.runtime.ServedDatasets;
 import io.lanceidx.core.storage.StagedFragments;
 import io.lanceidx.core.storage.WriteTarget;
 import java.util.concurrent.CancellationException;
@@ -77,7 +78,7 @@ final class StreamWrite implements AutoCloseable {
     try (ArrowArrayStream stream = ArrowArrayStream.allocateNew(allocator)) {
       Data.exportArrayStream(allocator, queue, stream);
       return FragmentForms.of(
-          Fragment.write()
+          ServedDatasets.renewing(target.location(), Fragment.write())
               .datasetUri(target.location().uri())
               .storageOptions(S3Settings.lanceOptions(target.location()))
               .data(stream)
