@@ -205,6 +205,10 @@ public class LanceTable implements SupportsRead, SupportsMetadataColumns {
     return Optional.ofNullable(aggregate).flatMap(Outcome::toOptional);
   }
 
+  public LanceTable undecided() {
+    return new LanceTable(loaded, filters, null, settled, joined);
+  }
+
   /** Why an aggregate above it is left to Spark, if one is. */
   public Optional<String> refusal() {
     return Optional.ofNullable(aggregate).flatMap(Outcome::refusal);

@@ -4,9 +4,7 @@ import io.lanceidx.core.Outcome;
 import io.lanceidx.core.plan.AggregateRequest;
 import io.lanceidx.spark.compat.Catalyst;
 import io.lanceidx.spark.compat.PlanCopies;
-import io.lanceidx.spark.execution.JoinFallback;
 import io.lanceidx.spark.rule.weighted.Demand;
-import io.lanceidx.spark.rule.weighted.LanceLeaves;
 import io.lanceidx.spark.rule.weighted.OnePartition;
 import io.lanceidx.spark.rule.weighted.WeightedRelation;
 import io.lanceidx.spark.rule.weighted.WeightedRows;
@@ -100,13 +98,7 @@ final class AggregateRewrite {
         rows.needsAggregate()
             ? PlanCopies.withResults(aggregate, results, OnePartition.ifSmall(withGroups(rows)))
             : new Project(Catalyst.seq(results), withGroups(rows));
-    if (JoinFallback.isNeededBy(plan)) {
-      plan =
-          JoinFallback.above(
-              plan,
-              LanceLeaves.settled(aggregate, "the other side of its join was too large to collect"),
-              relation.largestTable().options().joinCosts().mostDimensionBytes());
-    }
+    plan = relation.withFallback(plan, aggregate);
     return rows.isFinal() && !groups.isEmpty() ? OnePartition.declared(plan) : plan;
   }
 

@@ -3,6 +3,7 @@ package io.lanceidx.spark.rule;
 import io.lanceidx.spark.compat.PrivateApi;
 import io.lanceidx.spark.rule.beside.LanceSparkTables;
 import io.lanceidx.spark.rule.transfer.KeyTransfer;
+import io.lanceidx.spark.rule.weighted.ExistenceSides;
 import io.lanceidx.spark.rule.weighted.LanceLeaves;
 import io.lanceidx.spark.rule.weighted.OnePartition;
 import java.util.Optional;
@@ -39,7 +40,7 @@ public final class IndexPushdownRule extends Rule<LogicalPlan> {
     }
     // Spark drops the parts that are known to be empty only later, and can't look inside our nodes.
     LogicalPlan joined = KeyTransfer.in(SubqueryScans.reopened(PropagateEmptyRelation.apply(root)));
-    LogicalPlan aggregated = withAggregates(joined);
+    LogicalPlan aggregated = ExistenceSides.grouped(withAggregates(joined));
     return withFilters(
         aggregated.fastEquals(joined) ? joined : OnePartition.sortedLocally(aggregated));
   }

@@ -78,7 +78,7 @@ class CatalogServiceTest {
       lake.refuses("SELECT * FROM `a$b$t`", "TABLE_OR_VIEW_NOT_FOUND");
       lake.refuses("CREATE TABLE `a$b$u` (n INT)", "can't be a name");
       lake.refuses("CREATE TABLE nowhere.t (n INT)", "SCHEMA_NOT_FOUND");
-      lake.refuses("ALTER TABLE x RENAME TO w", "does not support that");
+      lake.refuses("ALTER TABLE x RENAME TO w", "Not supported");
       lake.refuses("DROP NAMESPACE a", "SCHEMA_NOT_EMPTY");
       lake.run(
           "DROP NAMESPACE a CASCADE", "DROP NAMESPACE c", "DROP TABLE x", "DROP TABLE IF EXISTS x");

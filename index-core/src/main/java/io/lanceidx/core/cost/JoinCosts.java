@@ -66,6 +66,11 @@ public record JoinCosts(MemoryBudget driver, MemoryBudget executor) {
     return finding.warmNanos() <= values * Rates.JOIN_PER_VALUE + Rates.AGGREGATING_JOB;
   }
 
+  /** Whether so many rows are worth making fewer before a join. */
+  public static boolean areMany(long rows) {
+    return rows > FEW_ROWS;
+  }
+
   /** The heap for all dimensions of one aggregate. */
   public long mostDimensionBytes() {
     return Math.min(driver.mostCompleteBytes(), executor.mostCompleteBytes());

@@ -3,6 +3,7 @@ package io.lanceidx.spark.rule.weighted;
 import io.lanceidx.core.Outcome;
 import io.lanceidx.spark.compat.Catalyst;
 import io.lanceidx.spark.compat.PrivateApi;
+import io.lanceidx.spark.execution.JoinFallback;
 import io.lanceidx.spark.read.LanceTable;
 import io.lanceidx.spark.read.TableRead;
 import java.util.Comparator;
@@ -70,6 +71,19 @@ public sealed interface WeightedRelation
 
   /** The rows that meet the demand, or why Spark had better aggregate the plain ones. */
   Outcome<WeightedRows> rowsFor(Demand demand);
+
+  /**
+   * A plan on its weighted rows, which gives way to Spark's own if its scans' dimensions are too
+   * large.
+   */
+  default LogicalPlan withFallback(LogicalPlan weighted, LogicalPlan plain) {
+    return JoinFallback.isNeededBy(weighted)
+        ? JoinFallback.above(
+            weighted,
+            LanceLeaves.settled(plain, "the other side of its join was too large to collect"),
+            largestTable().options().joinCosts().mostDimensionBytes())
+        : weighted;
+  }
 
   /** Its children that are weighted relations. */
   Stream<WeightedRelation> inputs();
