@@ -42,7 +42,7 @@
     <!-- That of Spark 4.0. Code generated for it also runs on every later protobuf. -->
     <protobuf.version>4.29.3</protobuf.version>
 
-    <!-- The tag of tests that spend their time on sizes, damaged bytes and S3 servers. CI runs them. -->
+    <!-- The tag of tests that spend their time on sizes, histories, damaged bytes and servers. CI runs them. -->
     <excludedGroups>slow</excludedGroups>
 
     <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/target/.*</errorprone>

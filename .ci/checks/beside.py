@@ -76,8 +76,8 @@ def check_one_table():
 def check_queries():
     theirs(copy("db/t.lance")).createOrReplaceTempView("t")
     add_catalog("folder", THEIR_CATALOG, {"impl": "dir", "root": str(Path("db").resolve())})
+    check_sql("SELECT COUNT(*) FROM {}", "t", "LocalTableScan [count(1)")
     for template in [
-        "SELECT COUNT(*) FROM {}",
         "SELECT country, SUM(amount), MEDIAN(status), MAX(note) FROM {} GROUP BY ROLLUP (country)",
         "SELECT b.device, COUNT(*) FROM {} a JOIN {} b ON a.status = b.status WHERE b.id < 9 GROUP BY 1",
         "SELECT id, note FROM {} WHERE amount = (SELECT MAX(amount) FROM {} WHERE paid)",
@@ -95,7 +95,7 @@ def check_versions_and_writes():
     with setting("version", "1"):
         check(spark.sql(count + "t"), [(live + 1,)], OURS)
     check(spark.sql(f"{count} folder.t VERSION AS OF {before}"), [(live,)], OURS)
-    check(theirs(str(Path("db/t.lance").resolve()), version=before).groupBy().count(), [(live,)], OURS)
+    check(theirs(str(Path("db/t.lance").resolve()), version=before).selectExpr("COUNT(id)"), [(live,)], OURS)
     spark.sql("DELETE FROM folder.t WHERE id IN (SELECT id FROM folder.t GROUP BY id HAVING COUNT(*) > 1)")
     assert lance.dataset("db/t.lance").count_rows() == live - 1
     print("ok: lance-spark's versions are followed, and its writes stay its own")
@@ -121,6 +121,15 @@ def check_what_is_left_alone():
     print("ok: searches, blobs, other types and metadata columns are left to lance-spark")
 
 
+def rest_server(settings):
+    """That of the lance-core inside our bundle, since lance-spark's vends nothing."""
+    loader = spark._jvm.io.lanceidx.core.engine.Engine.ofJvm().storage().namespaces().getClass().getClassLoader()
+    constructors = loader.loadClass("org.lance.namespace.RestAdapter").getConstructors()
+    arguments = spark.sparkContext._gateway.new_array(spark._jvm.Object, 4)
+    arguments[:] = ["dir", spark._jvm.java.util.HashMap(settings), "127.0.0.1", 0]
+    return next(each for each in constructors if each.getParameterCount() == 4).newInstance(arguments)
+
+
 def check_service(store):
     """The catalogs have keys that the store refuses, so only the vended ones can work."""
     copy("s3/bucket/db/t.lance")
@@ -132,7 +141,7 @@ def check_service(store):
         "vend_input_storage_options": "true",
         "vend_input_storage_options_refresh_interval_millis": "5000",
     }
-    server = spark._jvm.org.lance.namespace.RestAdapter("dir", served, "127.0.0.1", 0)
+    server = rest_server(served)
     server.start()
     try:
         client["uri"] = f"http://127.0.0.1:{server.getPort()}"

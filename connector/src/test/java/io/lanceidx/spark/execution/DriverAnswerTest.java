@@ -16,6 +16,7 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.execution.SparkPlan;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -60,6 +61,7 @@ class DriverAnswerTest {
         "SELECT country, SUM(size(filter(sequence(1, 300), x -> x % 97 < user_id))) FROM t GROUP BY 1",
         "SELECT regexp_replace(repeat(country, 300), left(country, 1), device), COUNT(*) FROM t GROUP BY country, device"
       })
+  @Tag("slow")
   void threadsThatShareAQueryShareNoState(String sql) {
     SparkPlan plan =
         TABLE

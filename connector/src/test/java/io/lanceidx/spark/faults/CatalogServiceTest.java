@@ -21,6 +21,7 @@ import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** A catalog whose tables a service names, on a local disk. */
@@ -107,6 +108,7 @@ class CatalogServiceTest {
   }
 
   @Test
+  @Tag("slow")
   void aFailureIsNeverAMissingTable() throws IOException {
     try (RestService service = service()) {
       Lake lake =

@@ -13,6 +13,7 @@ import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
@@ -23,6 +24,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /**
  * A damaged index costs time; a damaged deletion file is an error. Neither gives a wrong number.
  */
+@Tag("slow")
 class DamagedFilesTest {
   static Stream<Arguments> indexFiles() {
     return Arrays.stream(Damage.values())

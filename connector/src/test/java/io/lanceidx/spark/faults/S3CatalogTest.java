@@ -9,9 +9,11 @@ import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** A catalog whose root is on S3. */
+@Tag("slow")
 class S3CatalogTest {
   @Test
   void takesItsTablesThroughTheirLife() throws Exception {

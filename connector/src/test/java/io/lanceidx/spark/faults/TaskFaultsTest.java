@@ -33,6 +33,7 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.api.java.UDF1;
 import org.apache.spark.sql.types.DataTypes;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -40,6 +41,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Tasks that fail, are killed, are cancelled or run side by side. Spark runs them in this JVM. */
 @Timeout(value = 30, unit = TimeUnit.MINUTES)
+@Tag("slow")
 class TaskFaultsTest {
   /** Raise it for a soak test: {@code -Dlanceidx.leakQueries=10000}. */
   private static final int LEAK_QUERIES = Integer.getInteger("lanceidx.leakQueries", 150);

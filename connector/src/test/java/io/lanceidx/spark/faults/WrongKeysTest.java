@@ -15,12 +15,14 @@ import java.util.List;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.FieldType;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.lance.WriteParams;
 
 /** Indexes that list a row exactly once, but under a value that it no longer has. */
+@Tag("slow")
 class WrongKeysTest {
   private static final String BY_LANGUAGE = "SELECT meta.lang, COUNT(*) FROM t GROUP BY meta.lang";
   private static final String TAGGED = "SELECT COUNT(*) FROM t WHERE array_contains(tags, 'x')";

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.types.ArrayType;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -49,6 +50,7 @@ class TypesTest {
 
   @ParameterizedTest
   @MethodSource("columns")
+  @Tag("slow")
   void comparesWithEachOfAColumnsValues(String name, String column) {
     Twin table = Twin.of(name);
     String type = table.rows().selectExpr(column).schema().fields()[0].dataType().sql();

@@ -18,6 +18,10 @@ public final class TestSpark {
           .config("spark.driver.bindAddress", "127.0.0.1")
           .config("spark.sql.shuffle.partitions", "2")
           .config("spark.sql.ansi.enabled", "true")
+          // With these, sessions share generated code. CI's spark-submit jobs run with the
+          // defaults.
+          .config("spark.sql.artifact.isolation.enabled", "false")
+          .config("spark.sql.codegen.cache.maxEntries", "5000")
           // Parquet is the reference, and its own filters differ from Spark's on NaN and -0.0.
           .config("spark.sql.parquet.filterPushdown", "false")
           // Spark 4's defaults. With its own, 3.5 refuses the twins' early dates.

@@ -34,6 +34,7 @@ import org.apache.arrow.vector.types.pojo.FieldType;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.types.MetadataBuilder;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -50,6 +51,7 @@ class CompactTest {
         "java7_deferred_remap_appended",
         "py038_updated_in_place_optimized"
       })
+  @Tag("slow")
   void keepsTheRowsOfAnyHistory(String name) {
     Lake lake = Lake.with(TestTables.lance(name));
     boolean stable = lake.latest("t").table().stableRowIds();

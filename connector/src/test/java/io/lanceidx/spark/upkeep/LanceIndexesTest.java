@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -27,6 +28,7 @@ class LanceIndexesTest {
   private final LanceIndexes indexes = new LanceIndexes(spark());
 
   @Test
+  @Tag("slow")
   void verifyFindsExactlyTheStaleTables() {
     List<String> unsound = new ArrayList<>();
     for (String name : TestTables.names()) {
@@ -135,6 +137,7 @@ class LanceIndexesTest {
         "py023_deleted_appended",
         "db12_stable_updated"
       })
+  @Tag("slow")
   void refreshLeavesEveryIndexSoundAndWhole(String name) {
     Path table = TestTables.copy(TestTables.lance(name));
     String path = table.toString();
@@ -151,6 +154,7 @@ class LanceIndexesTest {
   }
 
   @Test
+  @Tag("slow")
   void describesCoverageAndTypesThatAreNotRead() {
     Path table = TestTables.copy(TestTables.lance("py038_zonemap"));
     String path = table.toString();

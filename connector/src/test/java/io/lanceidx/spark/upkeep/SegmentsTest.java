@@ -17,6 +17,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.apache.spark.sql.RowFactory;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.lance.index.IndexOptions;
 import org.lance.index.IndexParams;
@@ -153,6 +154,7 @@ class SegmentsTest {
   }
 
   @Test
+  @Tag("slow")
   void anIndexThatLanceCannotExtendIsSkippedWithItsReason() {
     Lake theirs = Lake.with(TestTables.ofLanceDb("db12_upper_case_vector"));
     assertThat(
@@ -167,6 +169,7 @@ class SegmentsTest {
   }
 
   @Test
+  @Tag("slow")
   void anIndexOnAJsonPathDoesNotFailTheRefreshOfTheOthers() {
     Lake theirs = Lake.with(TestTables.faultyLance("py038_json"));
     IndexParams path =

@@ -14,6 +14,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Tags, and the expiry of old versions. */
@@ -112,6 +113,7 @@ class VersionsTest {
   }
 
   @Test
+  @Tag("slow")
   void noCommitRunsTheTablesOwnCleanup() {
     Lake lake =
         Lake.create().run("CREATE TABLE t AS SELECT id, array(id) l FROM range(0, 4, 1, 2)");

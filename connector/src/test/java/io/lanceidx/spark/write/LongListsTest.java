@@ -15,6 +15,7 @@ import java.util.stream.LongStream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -129,6 +130,7 @@ class LongListsTest {
 
   @ParameterizedTest
   @MethodSource("seeds")
+  @Tag("slow")
   void savesRandomNestedColumns(long seed) {
     Random random = new Random(seed * 0x9E3779B97F4A7C15L);
     RandomNesting nesting = new RandomNesting(random, 160_000);

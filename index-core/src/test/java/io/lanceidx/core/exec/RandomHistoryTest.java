@@ -42,6 +42,7 @@ import net.jqwik.api.EdgeCasesMode;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.ShrinkingMode;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.lance.WriteParams;
@@ -68,6 +69,7 @@ class RandomHistoryTest {
 
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
+  @Tag("slow")
   void answersOnLargeFragmentsWithManyKeysAndATinyCache(boolean stableRowIds) {
     Random random = new Random(7);
     var params = new WriteParams.Builder().withEnableStableRowIds(stableRowIds);

@@ -5,12 +5,14 @@ import io.lanceidx.core.Outcome;
 import io.lanceidx.spark.compat.Catalyst;
 import io.lanceidx.spark.compat.PlanCopies;
 import io.lanceidx.spark.options.Options;
+import io.lanceidx.spark.read.LanceTable;
 import io.lanceidx.spark.rule.weighted.LanceLeaves;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.AttributeSet;
 import org.apache.spark.sql.catalyst.expressions.Expression;
@@ -62,11 +64,16 @@ public final class LanceSparkTables {
     try {
       LogicalPlan tried = replace(plan, (theirs, columns) -> standIn(theirs, columns, reasons));
       LogicalPlan ours = tried.fastEquals(plan) ? plan : rule.apply(tried);
-      if (LanceLeaves.answerForLanceSpark(ours)) {
+      // A bare row count leaves no scan behind.
+      if (LanceLeaves.pushdownsIn(ours).anyMatch(pushed -> pushed.read().options().standsIn())
+          || standInsOf(ours).count() < standInsOf(tried).count()) {
         return ours;
       }
       unused =
-          LanceLeaves.refusalIn(ours).orElse("lance-idx would not answer the aggregate itself");
+          standInsOf(ours)
+              .flatMap(table -> table.refusal().stream())
+              .findFirst()
+              .orElse("lance-idx would not answer the aggregate itself");
     } catch (LanceIdxException failure) {
       unused = String.valueOf(failure.getMessage());
     }
@@ -74,6 +81,11 @@ public final class LanceSparkTables {
     return rule.apply(
         replace(
             plan, (theirs, columns) -> leftAlone(theirs, reasons.getOrDefault(theirs, reason))));
+  }
+
+  private static Stream<LanceTable> standInsOf(LogicalPlan plan) {
+    return LanceLeaves.tablesIn(plan)
+        .filter(table -> table.options().given().containsKey(Options.STANDS_IN));
   }
 
   private static LogicalPlan standIn(

@@ -50,22 +50,22 @@ public final class LanceLeaves {
     return occurIn(plan) || plan.subqueriesAll().exists(LanceLeaves::occurIn);
   }
 
-  /** Whether a scan answers an aggregate in place of lance-spark. */
-  public static boolean answerForLanceSpark(LogicalPlan plan) {
-    return plan.exists(
-        node -> pushdownOf(node).filter(pushed -> pushed.read().options().standsIn()).isPresent());
+  /** The aggregates that the plan's scans answer. */
+  public static Stream<AggregatePushdown> pushdownsIn(LogicalPlan plan) {
+    return Stream.concat(
+        pushdownOf(plan).stream(),
+        Catalyst.list(plan.children()).stream().flatMap(LanceLeaves::pushdownsIn));
   }
 
-  /** The first reason for which an aggregate on one of them was left to Spark. */
-  public static Optional<String> refusalIn(LogicalPlan plan) {
+  /** Those whose scans are yet to be built. */
+  public static Stream<LanceTable> tablesIn(LogicalPlan plan) {
     return Catalyst.list(plan.collectLeaves()).stream()
         .flatMap(
             leaf ->
                 leaf instanceof DataSourceV2Relation relation
                         && relation.table() instanceof LanceTable table
-                    ? table.refusal().stream()
-                    : Stream.empty())
-        .findFirst();
+                    ? Stream.of(table)
+                    : Stream.empty());
   }
 
   /**
