@@ -7,6 +7,7 @@ import io.lanceidx.spark.catalog.NamespaceCatalog;
 import io.lanceidx.spark.catalog.PathNames;
 import io.lanceidx.spark.catalog.PendingTable;
 import io.lanceidx.spark.catalog.TableNames;
+import io.lanceidx.spark.catalog.TablePlace;
 import io.lanceidx.spark.options.Options;
 import io.lanceidx.spark.write.NewTables;
 import java.time.Instant;
@@ -15,7 +16,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Optional;
 import org.apache.spark.sql.catalyst.analysis.NoSuchNamespaceException;
 import org.apache.spark.sql.catalyst.analysis.NoSuchTableException;
 import org.apache.spark.sql.catalyst.analysis.TableAlreadyExistsException;
@@ -82,8 +82,13 @@ public class LanceIdxCatalog extends NamespaceCatalog implements StagingTableCat
       Identifier table, StructType columns, Transform[] partitions, Map<String, String> properties)
       throws TableAlreadyExistsException, NoSuchNamespaceException {
     PendingTable created = stageCreate(table, columns, partitions, properties);
-    if (!created.commit()) {
-      throw new TableAlreadyExistsException(table);
+    try {
+      if (!created.commit()) {
+        throw new TableAlreadyExistsException(table);
+      }
+    } catch (RuntimeException failure) {
+      created.abortStagedChanges();
+      throw failure;
     }
     return new NamedTable(names().find(table).orElseThrow(created::dropped));
   }
@@ -93,14 +98,8 @@ public class LanceIdxCatalog extends NamespaceCatalog implements StagingTableCat
       Identifier table, StructType columns, Transform[] partitions, Map<String, String> properties)
       throws NoSuchNamespaceException {
     // Spark has just looked. Whether another writer has come since shows at the commit.
-    return pending(
-        table, columns, optionsOfNew(table, partitions, properties), PendingTable.IfPresent.FAIL);
-  }
-
-  private PendingTable pending(
-      Identifier table, StructType columns, Options options, PendingTable.IfPresent ifPresent) {
-    return new PendingTable(
-        options, columns, ifPresent, () -> names().leadsTo(table, options.path()));
+    Map<String, String> settings = settingsOfNew(partitions, properties);
+    return TablePlace.of(names(), table).pending(columns, settings, PendingTable.IfPresent.FAIL);
   }
 
   @Override
@@ -117,17 +116,13 @@ public class LanceIdxCatalog extends NamespaceCatalog implements StagingTableCat
   public StagedTable stageCreateOrReplace(
       Identifier table, StructType columns, Transform[] partitions, Map<String, String> properties)
       throws NoSuchNamespaceException {
-    return pending(
-        table,
-        columns,
-        optionsOfNew(table, partitions, properties),
-        PendingTable.IfPresent.REPLACE);
+    Map<String, String> settings = settingsOfNew(partitions, properties);
+    return TablePlace.of(names(), table).pending(columns, settings, PendingTable.IfPresent.REPLACE);
   }
 
   /** The statement's properties and options hold for this write. Lance keeps none of them. */
-  private Options optionsOfNew(
-      Identifier table, Transform[] partitions, Map<String, String> properties)
-      throws NoSuchNamespaceException {
+  private Map<String, String> settingsOfNew(
+      Transform[] partitions, Map<String, String> properties) {
     NewTables.requireUnpartitioned(partitions);
     if (properties.containsKey(TableCatalog.PROP_LOCATION)) {
       throw new UnsupportedOperationException(
@@ -143,9 +138,7 @@ public class LanceIdxCatalog extends NamespaceCatalog implements StagingTableCat
     }
     Map<String, String> settings = new HashMap<>();
     properties.forEach((key, value) -> settings.put(key.replaceFirst("^option\\.", ""), value));
-    Optional<Options> present = names().find(table);
-    Options place = present.isPresent() ? present.get() : names().reserve(table);
-    return place.with(settings).at(place.path());
+    return settings;
   }
 
   @Override

@@ -84,6 +84,12 @@ public record ListedNames(String catalog, Options options, Source source) implem
   }
 
   @Override
+  public void release(Identifier table, String path) {
+    Catalog names = toRead();
+    names.release(Catalog.idOf(pathIn(names, table.namespace()), table.name()), path);
+  }
+
+  @Override
   public boolean leadsTo(Identifier table, String path) {
     Catalog names = toRead();
     return names.leadsTo(Catalog.idOf(pathIn(names, table.namespace()), table.name()), path)
@@ -112,7 +118,12 @@ public record ListedNames(String catalog, Options options, Source source) implem
     List<String> id = idOf(names, table).orElseThrow(() -> new NoSuchTableException(table));
     // RENAME TO may repeat the catalog's name, or leave out the namespace.
     String[] given = newName.namespace();
-    int start = given.length > 0 && given[0].equalsIgnoreCase(catalog) ? 1 : 0;
+    int start =
+        given.length > 0
+                && given[0].equalsIgnoreCase(catalog)
+                && !names.hasNamespace(List.of(given))
+            ? 1
+            : 0;
     List<String> namespace =
         given.length == 0
             ? id.subList(0, id.size() - 1)

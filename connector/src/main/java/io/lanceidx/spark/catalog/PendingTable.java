@@ -11,7 +11,6 @@ import io.lanceidx.spark.options.Options;
 import io.lanceidx.spark.write.FragmentsWrite;
 import io.lanceidx.spark.write.NewTables;
 import java.util.Set;
-import java.util.function.BooleanSupplier;
 import org.apache.spark.sql.SaveMode;
 import org.apache.spark.sql.connector.catalog.StagedTable;
 import org.apache.spark.sql.connector.catalog.SupportsWrite;
@@ -39,17 +38,24 @@ public final class PendingTable implements StagedTable, SupportsWrite {
     REPLACE
   }
 
+  /** The name in a catalog under which it is to appear. */
+  public interface Name {
+    /** False once a DROP has taken the name or its namespace away. */
+    boolean isHeld();
+
+    /** The write has failed. */
+    default void release() {}
+  }
+
   private final Options options;
   private final StructType columns;
-  private final BooleanSupplier hasItsName;
+  private final Name name;
   private IfPresent ifPresent;
   private WriteTarget target;
   private StagedFragments rows = StagedFragments.NONE;
 
-  /** {@code hasItsName} is false once a DROP has taken the name or its namespace away. */
-  public PendingTable(
-      Options options, StructType columns, IfPresent ifPresent, BooleanSupplier hasItsName) {
-    this.hasItsName = hasItsName;
+  public PendingTable(Options options, StructType columns, IfPresent ifPresent, Name name) {
+    this.name = name;
     this.options = options;
     this.columns = columns;
     this.ifPresent = ifPresent;
@@ -106,7 +112,7 @@ public final class PendingTable implements StagedTable, SupportsWrite {
    * False, with nothing changed, if another writer has made the table and it is not to be replaced.
    */
   public boolean commit() {
-    if (!hasItsName.getAsBoolean()) {
+    if (!name.isHeld()) {
       rows.discard(target.location());
       throw dropped();
     }
@@ -119,7 +125,7 @@ public final class PendingTable implements StagedTable, SupportsWrite {
     } catch (CreateTable.TableExists lost) {
       return false;
     }
-    if (!hasItsName.getAsBoolean()) {
+    if (!name.isHeld()) {
       throw dropped();
     }
     return true;
@@ -133,5 +139,7 @@ public final class PendingTable implements StagedTable, SupportsWrite {
 
   /** A failed write has removed its own files, and a failed commit may have landed after all. */
   @Override
-  public void abortStagedChanges() {}
+  public void abortStagedChanges() {
+    name.release();
+  }
 }

@@ -73,6 +73,9 @@ public sealed interface TableNames permits PathNames, ListedNames {
   /** Where a new table is to be written. */
   Options reserve(Identifier table) throws NoSuchNamespaceException;
 
+  /** For a write that has reserved the name and then failed. */
+  default void release(Identifier table, String path) {}
+
   /** Whether the name still stands for a path that it was found or reserved at. */
   boolean leadsTo(Identifier table, String path);
 

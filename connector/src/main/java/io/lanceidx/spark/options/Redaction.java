@@ -16,9 +16,9 @@ import org.apache.spark.sql.internal.SQLConf;
  * Lance's.
  */
 public final class Redaction {
-  /** The ends of the names of the secrets that Lance's stores take. */
+  /** The ends of the names of the secrets that Lance's stores and catalog services take. */
   private static final String NAMES =
-      "(?:access|account|master|sas|customer|api)[_.-]?key(?:_id|_base64)?|secret(?:_id|_key)?|(?:sas|session|bearer|security|storage|hf|aws|auth)_token|storage\\.token|headers?\\.(?:authorization|cookie)";
+      "(?:access|account|master|sas|customer|api)[_.-]?key(?:_id|_base64)?|secret(?:_id|_key)?|(?:sas|session|bearer|security|storage|hf|aws|auth)_token|storage\\.token|(?:catalog\\.[\\w-]+|setting)\\.headers?\\.[\\w-]+";
 
   /**
    * The first two letters of each of them. Spark searches every plan of every query, and this makes

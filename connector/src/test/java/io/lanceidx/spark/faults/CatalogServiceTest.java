@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import io.lanceidx.core.LanceIdxException;
 import io.lanceidx.core.engine.Engine;
+import io.lanceidx.core.lance.runtime.LanceRuntime;
 import io.lanceidx.core.table.TableLocation;
 import io.lanceidx.core.testing.TestTables;
 import io.lanceidx.spark.testing.Lake;
@@ -23,6 +24,8 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.lance.namespace.DirectoryNamespace;
+import org.lance.namespace.model.DeclareTableRequest;
 
 /** A catalog whose tables a service names, on a local disk. */
 class CatalogServiceTest {
@@ -86,6 +89,25 @@ class CatalogServiceTest {
       assertThat(lake.rows("SHOW NAMESPACES")).containsExactly("d", "default");
       assertThat(root.toFile().list())
           .noneMatch(folder -> folder.contains("a$b") || folder.equals("x.lance"));
+    }
+  }
+
+  @Test
+  void leavesANameThatAnotherWriterHasReserved() throws IOException {
+    try (RestService service = service();
+        DirectoryNamespace other = new DirectoryNamespace()) {
+      Lake lake = service.lake("auth_token", RestService.TOKEN).run("CREATE NAMESPACE n");
+      other.initialize(Map.of("root", root.toString()), LanceRuntime.allocator());
+      other.declareTable(new DeclareTableRequest().id(List.of("n", "t")));
+
+      lake.refuses("CREATE TABLE n.t (x INT)", "ALREADY_EXISTS");
+      lake.refuses("CREATE OR REPLACE TABLE n.t AS SELECT 1 AS x", "there is no manifest");
+      lake.run("DROP TABLE n.t")
+          .refuses(
+              "CREATE TABLE n.t (x INT) TBLPROPERTIES (file_format_version = '9')",
+              "file_format_version");
+      assertThat(lake.run("CREATE TABLE n.t AS SELECT 2 AS x").rows("SELECT * FROM n.t"))
+          .containsExactly("2");
     }
   }
 
@@ -185,9 +207,11 @@ class CatalogServiceTest {
       Dataset<Row> loaded = lake.spark().table("t");
       service.fail(
           path ->
-              path.contains("/version/") ? new RestService.Fault(503, "No versions today") : null);
-      assertThatThrownBy(loaded::count).hasMessageContaining("No versions today");
-      lake.refuses("SELECT * FROM t", "No versions today");
+              path.contains("/version/")
+                  ? new RestService.Fault(404, "The URL was not found here")
+                  : null);
+      assertThatThrownBy(loaded::count).hasMessageContaining("not found here");
+      lake.refuses("SELECT * FROM t", "not found here");
     }
   }
 
@@ -198,12 +222,16 @@ class CatalogServiceTest {
             .run(
                 "CREATE NAMESPACE m",
                 "CREATE NAMESPACE n",
+                "CREATE NAMESPACE lake.lake",
+                "CREATE TABLE lake.lake.u (x INT)",
+                "ALTER TABLE lake.lake.u RENAME TO v",
                 "CREATE TABLE m.a AS SELECT 1 AS x",
                 "CREATE TABLE n.taken (x INT)",
                 "ALTER TABLE m.a RENAME TO b",
                 "ALTER TABLE lake.m.b RENAME TO lake.n.c");
     lake.refuses("ALTER TABLE n.c RENAME TO taken", "ALREADY_EXISTS");
     assertThat(lake.rows("SHOW TABLES IN m")).isEmpty();
+    assertThat(lake.rows("SHOW TABLES IN lake.lake")).containsExactly("lake v false");
     assertThat(lake.rows("SELECT * FROM n.c")).containsExactly("1");
 
     Lake.of(root, Map.of("impl", "glue")).refuses("SHOW TABLES", "'glue' can't be used");

@@ -151,7 +151,7 @@ class VendedCredentialsTest {
   @Test
   void anExpiredSignInFailsClearlyAndShowsNoSecret() {
     Lake lake =
-        lake("headers.Authorization", "Bearer " + RestService.TOKEN)
+        lake("headers.Authorization", "Bearer " + RestService.TOKEN, "headers.X-Own", "5ec7e7")
             .run("CREATE TABLE t AS SELECT 1 AS x");
     Dataset<Row> loaded = lake.spark().table("t");
     for (String statement :

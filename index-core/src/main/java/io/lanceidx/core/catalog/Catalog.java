@@ -13,6 +13,7 @@ public sealed interface Catalog permits Database, ServedCatalog {
   /** Those that have a version. */
   List<String> tables(List<String> namespace);
 
+  /** A service is taken at its word, so its table may have no version. */
   Optional<TableLocation> find(List<String> id);
 
   /** Where a new table is to be written. It shows once its first version is committed. */
@@ -23,6 +24,9 @@ public sealed interface Catalog permits Database, ServedCatalog {
    * there yet.
    */
   boolean leadsTo(List<String> id, String path);
+
+  /** Gives back what {@link #reserve} took, unless a table has come of it. */
+  void release(List<String> id, String path);
 
   /** Deletes the table with all its files. */
   void drop(List<String> id);

@@ -95,6 +95,10 @@ public record Database(Engine engine, TableLocation root) implements Catalog {
                         .formatted(String.join(".", id), root)));
   }
 
+  /** A reserved name does not show, and serves the next writer. */
+  @Override
+  public void release(List<String> id, String path) {}
+
   /** The name goes last, so that a drop that fails can be repeated. */
   @Override
   public void drop(List<String> id) {

@@ -26,35 +26,45 @@ public record ServedCatalog(
 
   @Override
   public Optional<TableLocation> find(List<String> id) {
-    return placeOf(id).filter(engine.snapshots()::exists);
+    return canBeSent(id)
+        ? client().describe(inService(id)).map(entry -> locationOf(id, entry))
+        : Optional.empty();
   }
 
-  /** A name that an unfinished write has taken is used again. */
+  /**
+   * A name that another writer has reserved is never shared: that writer's commit, or its failure,
+   * would remove our rows.
+   */
   @Override
   public TableLocation reserve(List<String> id) {
     Database.requireValid(id.get(id.size() - 1));
-    return placeOf(id)
-        .or(() -> declare(inService(id)))
-        .or(() -> placeOf(id))
-        .orElseThrow(
-            () ->
-                new LanceIdxException(
-                    "Can't make table %s: the catalog service %s says that its name is taken, but does not find it."
-                        .formatted(String.join(".", id), service)))
-        .requireUnmanaged();
+    TableLocation place =
+        client()
+            .declare(inService(id))
+            .map(entry -> locationOf(id, entry))
+            .orElseThrow(
+                () ->
+                    new LanceIdxException(
+                        "Can't make table %s: another write has taken its name at the catalog service %s. If that write has ended without a table, DROP TABLE frees the name."
+                            .formatted(String.join(".", id), service)));
+    if (place.isManaged()) {
+      client().deregister(inService(id));
+    }
+    return place.requireUnmanaged();
   }
 
-  private Optional<TableLocation> declare(List<String> id) {
-    Optional<TableLocation> place = client().declare(id).map(entry -> locationOf(id, entry));
-    if (place.filter(TableLocation::isManaged).isPresent()) {
-      client().deregister(id); // No table will come of it.
+  @Override
+  public void release(List<String> id, String path) {
+    if (find(id)
+        .filter(place -> place.uri().equals(path) && !engine.snapshots().exists(place))
+        .isPresent()) {
+      drop(id);
     }
-    return place;
   }
 
   @Override
   public boolean leadsTo(List<String> id, String path) {
-    return placeOf(id).filter(place -> place.uri().equals(path)).isPresent();
+    return find(id).filter(place -> place.uri().equals(path)).isPresent();
   }
 
   @Override
@@ -107,14 +117,8 @@ public record ServedCatalog(
         && client().dropNamespace(inService(namespace));
   }
 
-  private Optional<TableLocation> placeOf(List<String> id) {
-    return canBeSent(id)
-        ? client().describe(inService(id)).map(entry -> locationOf(inService(id), entry))
-        : Optional.empty();
-  }
-
   private TableLocation locationOf(List<String> id, ServiceClient.Entry entry) {
-    return ServedTable.register(locate.apply(entry.location()), service, id, entry);
+    return ServedTable.register(locate.apply(entry.location()), service, inService(id), entry);
   }
 
   /** The id below the catalog's {@code parent}. */

@@ -17,12 +17,16 @@ import java.util.TreeMap;
  * says that there is no such file, and {@link FailedReadException} if it says nothing useful.
  */
 public interface TableFiles {
-  /** Empty for a store that is neither local nor S3, and for which Hadoop has no file system. */
+  /**
+   * Empty for a store that is neither local nor S3, if Hadoop has no file system for it or would
+   * need vended credentials.
+   */
   static Optional<TableFiles> of(TableLocation table) {
     return switch (table.store()) {
       case LOCAL -> Optional.of(new LocalFiles(Path.of(table.uri())));
       case S3 -> Optional.of(new S3Files(table));
-      case OTHER -> HadoopFiles.ifInstalled(table);
+      case OTHER ->
+          table.vendedOptions().isEmpty() ? HadoopFiles.ifInstalled(table) : Optional.empty();
     };
   }
 
@@ -33,7 +37,7 @@ public interface TableFiles {
             () ->
                 new RefusedChangeException(
                     table,
-                    "its files can't be checked for what a change would erase. Install Hadoop's file system for this store"));
+                    "its files can't be checked for what a change would erase. Install Hadoop's file system for this store. That can't use credentials that a catalog service vends"));
   }
 
   /** The names in a folder: all of them, or else the first in the store's order. */

@@ -17,6 +17,7 @@ import java.util.TreeSet;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.lance.namespace.errors.ErrorCode;
+import org.lance.namespace.errors.NamespaceNotFoundException;
 import org.lance.namespace.model.CreateNamespaceRequest;
 import org.lance.namespace.model.DeclareTableRequest;
 import org.lance.namespace.model.DeregisterTableRequest;
@@ -116,7 +117,7 @@ record LanceServiceClient(ServiceConnection service) implements ServiceClient {
             service
                 .ask(
                     "list the namespaces of " + nameOf(parent),
-                    Set.of(ErrorCode.UNSUPPORTED),
+                    Set.of(ErrorCode.UNSUPPORTED, ErrorCode.NAMESPACE_NOT_FOUND),
                     lance ->
                         lance.listNamespaces(
                             new ListNamespacesRequest().id(parent).pageToken(token)))
@@ -125,15 +126,20 @@ record LanceServiceClient(ServiceConnection service) implements ServiceClient {
 
   @Override
   public boolean hasNamespace(List<String> namespace) {
+    int last = namespace.size() - 1;
     return service
         .ask(
             "find namespace " + nameOf(namespace),
-            Set.of(ErrorCode.NAMESPACE_NOT_FOUND, ErrorCode.UNSUPPORTED),
+            Set.of(ErrorCode.UNSUPPORTED),
             lance -> {
-              lance.namespaceExists(new NamespaceExistsRequest().id(namespace));
-              return true;
+              try {
+                lance.namespaceExists(new NamespaceExistsRequest().id(namespace));
+                return true;
+              } catch (NamespaceNotFoundException absent) {
+                return false;
+              }
             })
-        .isPresent();
+        .orElseGet(() -> namespaces(namespace.subList(0, last)).contains(namespace.get(last)));
   }
 
   @Override

@@ -19,7 +19,7 @@ public final class Secrets {
 
   private static final Pattern IN_URL = Pattern.compile(LOGIN);
   private static final Pattern NAME =
-      Pattern.compile("(?i)secret|token|password|key|credential|sas|authorization|cookie");
+      Pattern.compile("(?i)secret|token|password|key|credential|sas|^headers?\\.");
   private static final String BLANK = "***";
 
   private Secrets() {}

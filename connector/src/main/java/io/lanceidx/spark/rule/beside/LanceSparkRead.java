@@ -105,6 +105,9 @@ record LanceSparkRead(TableLocation location, VersionSelector selector) {
       return Outcome.declined(
           "its catalog manages its versions or renews its credentials, and is no REST service");
     }
+    if (Boolean.FALSE.equals(read.values().get("executorCredentialRefresh"))) {
+      return Outcome.declined("executors may not ask its catalog for credentials");
+    }
     CatalogService service =
         new CatalogService(CatalogService.REST, table.settings("namespaceProperties"));
     List<?> id = read.require("tableId", List.class);

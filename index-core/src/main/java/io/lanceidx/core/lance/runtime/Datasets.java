@@ -128,7 +128,11 @@ public final class Datasets {
               ? ServedDatasets.open(location, entry.get(), all)
               : Dataset.open().allocator(allocator).uri(location.uri()).readOptions(all).build());
     } catch (Exception error) { // Native code throws IOException without declaring it.
-      if (String.valueOf(error.getMessage()).contains("was not found")) {
+      String message = String.valueOf(error.getMessage());
+      // Where Lance has asked a service, those words may be a gateway's.
+      if (message.contains("was not found")
+          && !location.isManaged()
+          && (entry.isEmpty() || message.contains("_versions"))) {
         return Optional.empty();
       }
       throw Failures.failure("Can't open Lance table " + location, location, error);
