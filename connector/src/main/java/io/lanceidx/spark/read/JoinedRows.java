@@ -13,12 +13,12 @@ import org.jspecify.annotations.Nullable;
  *     here, so it applies the pushed filter again
  */
 public record JoinedRows(@Nullable Census census, CensusTaker taker, boolean filterStays) {
-  /** A count, if the budget allows one, and otherwise a bound. */
-  long mostRows() {
+  /** A count, if it is worth its time and the budget allows one, and otherwise a bound. */
+  long mostRows(double nanosAtStake) {
     if (census == null) {
       return Long.MAX_VALUE;
     }
-    taker.take(census);
+    taker.takeIfCheaperThan(nanosAtStake, census);
     return census.mostRows();
   }
 }

@@ -64,7 +64,13 @@ public record TableRead(
    * A bound on the rows that its scan selects. Below a join it counts them, if that costs little.
    */
   public long mostRows() {
-    return Math.min(snapshot.liveRows(), joined == null ? Long.MAX_VALUE : joined.mostRows());
+    return mostRows(Double.POSITIVE_INFINITY);
+  }
+
+  /** The same for a choice that can save no more than this, and so is worth no longer count. */
+  public long mostRows(double nanosAtStake) {
+    return Math.min(
+        snapshot.liveRows(), joined == null ? Long.MAX_VALUE : joined.mostRows(nanosAtStake));
   }
 
   /**

@@ -97,6 +97,9 @@ public record CostModel(MemoryBudget memory, int parallelism, Site site) {
   /** Planning reads no more keys than this to see how many a filter matches. */
   public static final int MOST_KEYS_COSTED = 1 << 20;
 
+  /** A list of more values than this is costed by its length, and not looked up in the keys. */
+  public static final int LONG_LIST = 100;
+
   public static boolean isNarrow(long keys) {
     return keys <= MOST_NARROW_KEYS;
   }

@@ -2,7 +2,7 @@ package io.lanceidx.core.cost;
 
 import io.lanceidx.core.query.KeyBits;
 import java.time.Duration;
-import java.util.function.LongSupplier;
+import java.util.function.DoubleToLongFunction;
 
 /**
  * Chooses whether the other side of a join is small enough to be collected, and handed to the
@@ -71,6 +71,11 @@ public record JoinCosts(MemoryBudget driver, MemoryBudget executor) {
     return rows > FEW_ROWS;
   }
 
+  /** Whether to count which of so many rows pass a filter, though the scan will test them again. */
+  public static boolean paysToCount(long rows, double nanosAtStake) {
+    return (double) rows * Rates.CENSUS_PER_ROW <= nanosAtStake;
+  }
+
   /** The heap for all dimensions of one aggregate. */
   public long mostDimensionBytes() {
     return Math.min(driver.mostCompleteBytes(), executor.mostCompleteBytes());
@@ -81,11 +86,19 @@ public record JoinCosts(MemoryBudget driver, MemoryBudget executor) {
    *
    * @param mostRows a bound on the other side's rows
    * @param likelyRows a guess at them
+   * @param tableRows a bound on the table's rows, given the nanoseconds that counting them could
+   *     save
    */
-  public boolean collects(long mostRows, long likelyRows, long rowBytes, LongSupplier tableRows) {
+  public boolean collects(
+      long mostRows, long likelyRows, long rowBytes, DoubleToLongFunction tableRows) {
     return (double) mostRows * (double) (rowBytes + MemoryBudget.GROUP_OVERHEAD_BYTES)
             <= (double) mostDimensionBytes()
         && (likelyRows <= FEW_ROWS
-            || likelyRows <= Math.min(MOST_KEYS, tableRows.getAsLong() / TABLE_ROWS_PER_ROW));
+            || likelyRows
+                <= Math.min(
+                    MOST_KEYS,
+                    tableRows.applyAsLong(
+                            (double) likelyRows * TABLE_ROWS_PER_ROW * Rates.JOIN_PER_VALUE)
+                        / TABLE_ROWS_PER_ROW));
   }
 }

@@ -87,6 +87,9 @@ final class Rates {
   /** Chosen: planning and starting one pass over a table on the driver. */
   static final double CENSUS = 0.5e6;
 
+  /** Testing 12 million rows against three or four lists of keys took 55 ms. */
+  static final double CENSUS_PER_ROW = 5;
+
   /** A LIKE with two wildcards took 1.2 s for 1.5 million strings. Most tests are simpler. */
   static final double CUSTOM_TEST = 400;
 
@@ -107,6 +110,9 @@ final class Rates {
 
   /** Chosen: it interprets one column of a projection. */
   static final double DRIVER_STEP_PER_VALUE = 15;
+
+  /** Chosen: finding a group, making its row and merging that. */
+  static final double GROUP = 300;
 
   /**
    * TPC-DS's small queries took about this much longer for each join, aggregate or sort that Spark

@@ -109,6 +109,14 @@ public record TaskCosts(CostModel model, double nanosPerRow, double leastTaskNan
     return !CostModel.isNarrow(likelyGroups);
   }
 
+  /**
+   * The most that is gained by learning that so many groups are really few: a job, and the handling
+   * of each.
+   */
+  public static double nanosAtStake(long likelyGroups) {
+    return Rates.AGGREGATING_JOB + (double) likelyGroups * Rates.GROUP;
+  }
+
   /** Whether the work of one task is small enough to do without a job. */
   public static boolean fitsDriver(Estimate work, MemoryBudget driver) {
     return work.coldNanos() <= MOST_EXPECTED_DRIVER_NANOS

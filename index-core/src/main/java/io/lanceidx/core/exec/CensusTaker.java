@@ -37,6 +37,13 @@ public final class CensusTaker {
             .isPresent();
   }
 
+  /** The same, only if that takes less time than a better plan could save. */
+  public void takeIfCheaperThan(double nanosAtStake, Census rows) {
+    if (JoinCosts.paysToCount(rows.mostRows(), nanosAtStake)) {
+      take(rows);
+    }
+  }
+
   /**
    * The keys of all the columns, whose censuses are taken. They have one type, or are all whole
    * numbers.

@@ -12,6 +12,7 @@ import io.lanceidx.core.format.PostingCursor;
 import io.lanceidx.core.io.FileIdentity;
 import io.lanceidx.core.io.UnsupportedFileException;
 import io.lanceidx.core.query.Probe;
+import io.lanceidx.core.query.ValueTest;
 import io.lanceidx.core.storage.LanceFile;
 import io.lanceidx.core.storage.Reads;
 import io.lanceidx.core.table.IndexBinding;
@@ -122,7 +123,13 @@ public final class BitmapIndex implements Index {
     if (keyCount > CostModel.MOST_KEYS_COSTED) {
       return probe.namesItsValues() ? 0 : 1;
     }
-    double share = keys().stream().filter(probe::accepts).count() / Math.max(1.0, keyCount);
+    // A long list is mostly a join's keys, which the index is likely to hold.
+    long listed = probe.filter() instanceof ValueTest test ? test.listedValues() : 0;
+    long accepted =
+        listed > CostModel.LONG_LIST
+            ? Math.min(listed, keyCount)
+            : keys().stream().filter(probe::accepts).count();
+    double share = accepted / Math.max(1.0, keyCount);
     return Math.min(share, 1 - share);
   }
 

@@ -30,7 +30,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;
-import java.util.function.LongSupplier;
+import java.util.function.DoubleToLongFunction;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -46,17 +46,18 @@ public final class Planner {
   private final Snapshot snapshot;
   private final PlanOptions options;
   private final List<Fragment> fragments;
-  private final LongSupplier selectedRows;
+  private final DoubleToLongFunction selectedRows;
 
   public Planner(Engine engine, Snapshot snapshot, PlanOptions options) {
-    this(engine, snapshot, options, snapshot::liveRows);
+    this(engine, snapshot, options, any -> snapshot.liveRows());
   }
 
   /**
    * {@code selectedRows} bounds the rows of the query's filter. It may count them, so it is asked
-   * only where that can change the plan.
+   * only where that can change the plan, and is told how many nanoseconds that could save.
    */
-  public Planner(Engine engine, Snapshot snapshot, PlanOptions options, LongSupplier selectedRows) {
+  public Planner(
+      Engine engine, Snapshot snapshot, PlanOptions options, DoubleToLongFunction selectedRows) {
     this.selectedRows = selectedRows;
     this.engine = engine;
     this.snapshot = snapshot;
@@ -84,7 +85,11 @@ public final class Planner {
     long selected = (long) Math.ceil((double) snapshot.liveRows() * selectivity.share());
     long likely = groups.likely(selected);
     if (TaskCosts.isWorthCounting(likely) || request.use() == AggregateRequest.Use.INPUT) {
-      long counted = selectedRows.getAsLong();
+      long counted =
+          selectedRows.applyAsLong(
+              request.use() == AggregateRequest.Use.INPUT
+                  ? Double.POSITIVE_INFINITY
+                  : TaskCosts.nanosAtStake(likely));
       selected = counted < snapshot.liveRows() ? counted : selected;
       most = groups.hasBound() ? Math.min(most, Math.max(1, counted) * groups.heldSets()) : most;
       likely = groups.likely(selected);

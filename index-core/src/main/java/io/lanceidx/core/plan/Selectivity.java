@@ -55,11 +55,8 @@ record Selectivity(@Nullable Filter filter, Map<Column, ColumnPlan> columns) {
   }
 
   private static long namedValues(Filter test) {
-    if (test instanceof ValueTest.In in) {
-      return in.literals().present().size();
-    }
-    if (test instanceof ValueTest.AmongKeys among) {
-      return among.keys().size();
+    if (test instanceof ValueTest.In || test instanceof ValueTest.AmongKeys) {
+      return ((ValueTest) test).listedValues();
     }
     return test instanceof ValueTest.Compare compare && compare.operator() == Operator.EQUAL
         ? 1

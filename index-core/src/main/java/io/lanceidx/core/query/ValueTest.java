@@ -22,6 +22,11 @@ public sealed interface ValueTest extends Filter {
     return Set.of(column());
   }
 
+  /** The length of its list of values, if it is such a list, and otherwise 0. */
+  default long listedValues() {
+    return 0;
+  }
+
   record IsNull(Column column) implements ValueTest {
     @Override
     public Truth test(Value value) {
@@ -53,6 +58,11 @@ public sealed interface ValueTest extends Filter {
 
   record In(Column column, Literals literals) implements ValueTest {
     @Override
+    public long listedValues() {
+      return literals.present().size();
+    }
+
+    @Override
     public Truth test(Value value) {
       if (value.isNull()) {
         return Truth.UNKNOWN;
@@ -71,6 +81,11 @@ public sealed interface ValueTest extends Filter {
 
   /** Keeps the rows that may have a match among the many keys of a join's other side. */
   record AmongKeys(Column column, KeyBits keys) implements ValueTest {
+    @Override
+    public long listedValues() {
+      return keys.size();
+    }
+
     @Override
     public Truth test(Value value) {
       return value.isNull() ? Truth.UNKNOWN : Truth.of(keys.mayHold(ValueIndex.codeOf(value)));
