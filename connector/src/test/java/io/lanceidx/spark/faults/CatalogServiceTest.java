@@ -101,7 +101,9 @@ class CatalogServiceTest {
       other.declareTable(new DeclareTableRequest().id(List.of("n", "t")));
 
       lake.refuses("CREATE TABLE n.t (x INT)", "ALREADY_EXISTS");
-      lake.refuses("CREATE OR REPLACE TABLE n.t AS SELECT 1 AS x", "there is no manifest");
+      // Some versions of Spark load the table first.
+      assertThatThrownBy(() -> lake.run("CREATE OR REPLACE TABLE n.t AS SELECT 1 AS x"))
+          .hasMessageFindingMatch("there is no manifest|another write has taken its name");
       lake.run("DROP TABLE n.t")
           .refuses(
               "CREATE TABLE n.t (x INT) TBLPROPERTIES (file_format_version = '9')",
