@@ -56,15 +56,16 @@ final class BitmapColumn extends IndexColumn {
         accepted.set(key, probe.accepts(keys.get(key)));
       }
     } catch (Exception maybeOnAKeyThatNoCandidateHolds) { // Scala throws checked ones undeclared.
-      return byOrdinals(probe);
+      return byOrdinals(probe, 1);
     }
+    double share = (double) accepted.cardinality() / Math.max(1, keys.size());
     // Each row is in one posting. So if most keys pass, read those that fail and invert the result.
     boolean most = 2 * accepted.cardinality() > keys.size();
     if (most) {
       accepted.flip(0, keys.size());
     }
-    if (!CostModel.unitesPostings(accepted.cardinality(), keys.size())) {
-      return byOrdinals(probe);
+    if (!CostModel.unitesPostings(accepted.cardinality(), keys.size(), kernel)) {
+      return byOrdinals(probe, share);
     }
     int[] listed = accepted.stream().toArray();
     Optional<List<Posting>> postings = segment.holdPostings(index, listed);

@@ -37,7 +37,7 @@ final class BtreeColumn extends IndexColumn {
   @Override
   public RowSelection rowsWhere(Probe probe) {
     if (probe.filter().mayThrow()) {
-      return byOrdinals(probe);
+      return byOrdinals(probe, 1);
     }
     BtreeIndex.Search search = index.search(probe);
     long[][] words = segment.emptyWords();

@@ -118,9 +118,9 @@ public abstract sealed class IndexColumn implements ColumnSource permits BitmapC
   }
 
   /** Answers a probe from the decoded index. */
-  final RowSelection byOrdinals(Probe probe) {
+  final RowSelection byOrdinals(Probe probe, double likelyShare) {
     segment.hold(sound().keys().size());
-    return new OrdinalSelection(probe, this);
+    return new OrdinalSelection(probe, this, likelyShare);
   }
 
   private DecodedIndex sound() {

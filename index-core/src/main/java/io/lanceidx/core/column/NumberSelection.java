@@ -3,8 +3,8 @@ package io.lanceidx.core.column;
 import io.lanceidx.core.decoded.NumberBatches;
 import io.lanceidx.core.decoded.NumberReader;
 import io.lanceidx.core.decoded.NumberSource;
-import io.lanceidx.core.mask.BitWords;
 import io.lanceidx.core.mask.FragmentMasks;
+import io.lanceidx.core.mask.MaskBuilder;
 import io.lanceidx.core.mask.RowSelection;
 import io.lanceidx.core.query.Probe;
 import io.lanceidx.core.query.ValueTest;
@@ -52,14 +52,14 @@ abstract class NumberSelection implements RowSelection {
     if (keepsAllNumbers() && column.numbersOf(slot, candidates).isNeverNull()) {
       return candidates;
     }
-    long[] words = new long[(candidates.last() >>> 6) + 1];
+    MaskBuilder mask = new MaskBuilder();
     for (ImmutableRoaringBitmap left = candidates; !left.isEmpty(); ) {
       NumberReader numbers = column.numbersOf(slot, left);
       for (NumberBatches batch = new NumberBatches(numbers, left); batch.next(); ) {
-        BitWords.setAll(words, batch.offsets, keep(batch));
+        mask.add(batch.offsets, keep(batch));
       }
       left = FragmentMasks.from(numbers.end(), left);
     }
-    return BitWords.toBitmap(words);
+    return mask.build();
   }
 }

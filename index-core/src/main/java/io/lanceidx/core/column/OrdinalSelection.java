@@ -2,8 +2,8 @@ package io.lanceidx.core.column;
 
 import io.lanceidx.core.decoded.FragmentOrdinals;
 import io.lanceidx.core.decoded.OrdinalSource;
-import io.lanceidx.core.mask.BitWords;
 import io.lanceidx.core.mask.FragmentMasks;
+import io.lanceidx.core.mask.MaskBuilder;
 import io.lanceidx.core.mask.RowSelection;
 import io.lanceidx.core.query.Probe;
 import org.roaringbitmap.BatchIterator;
@@ -19,18 +19,25 @@ final class OrdinalSelection implements RowSelection {
 
   private final Probe probe;
   private final OrdinalSource column;
+  private final double likelyShare;
 
   /** The verdicts on a dictionary that all fragments share. */
   private byte[] shared = {};
 
-  OrdinalSelection(Probe probe, OrdinalSource column) {
+  OrdinalSelection(Probe probe, OrdinalSource column, double likelyShare) {
     this.probe = probe;
     this.column = column;
+    this.likelyShare = likelyShare;
+  }
+
+  @Override
+  public double likelyShare() {
+    return likelyShare;
   }
 
   @Override
   public ImmutableRoaringBitmap among(int slot, ImmutableRoaringBitmap candidates) {
-    long[] words = new long[(candidates.last() >>> 6) + 1];
+    MaskBuilder mask = new MaskBuilder();
     int[] offsets = new int[OrdinalSource.BATCH_ROWS];
     int[] ordinals = new int[OrdinalSource.BATCH_ROWS];
     for (ImmutableRoaringBitmap left = candidates; !left.isEmpty(); ) {
@@ -49,11 +56,11 @@ final class OrdinalSelection implements RowSelection {
           offsets[kept] = offsets[i];
           kept += verdicts[key] & ACCEPTED;
         }
-        BitWords.setAll(words, offsets, kept);
+        mask.add(offsets, kept);
       }
       left = FragmentMasks.from(fragment.end(), left);
     }
-    return BitWords.toBitmap(words);
+    return mask.build();
   }
 
   private byte[] verdictsFor(FragmentOrdinals fragment) {

@@ -5,8 +5,8 @@ import io.lanceidx.core.decoded.NumberSource;
 import io.lanceidx.core.decoded.OffsetBatches;
 import io.lanceidx.core.decoded.OrdinalSource;
 import io.lanceidx.core.group.OperandBatch;
-import io.lanceidx.core.mask.BitWords;
 import io.lanceidx.core.mask.FragmentMasks;
+import io.lanceidx.core.mask.MaskBuilder;
 import io.lanceidx.core.mask.RowSelection;
 import io.lanceidx.core.query.Operand;
 import io.lanceidx.core.query.RowTest;
@@ -30,15 +30,15 @@ public final class RowTestSelection implements RowSelection {
 
   @Override
   public ImmutableRoaringBitmap among(int slot, ImmutableRoaringBitmap candidates) {
-    long[] words = new long[(candidates.last() >>> 6) + 1];
+    MaskBuilder mask = new MaskBuilder();
     for (ImmutableRoaringBitmap left = candidates; !left.isEmpty(); ) {
-      left = FragmentMasks.from(mark(slot, left, words), left);
+      left = FragmentMasks.from(mark(slot, left, mask), left);
     }
-    return BitWords.toBitmap(words);
+    return mask.build();
   }
 
   /** Returns the offset below which all columns had values. */
-  private int mark(int slot, ImmutableRoaringBitmap rows, long[] words) {
+  private int mark(int slot, ImmutableRoaringBitmap rows, MaskBuilder mask) {
     Map<Operand, NumberReader> readers = new HashMap<>();
     inputs.forEach((input, source) -> readers.put(input, source.numbersOf(slot, rows)));
     int end = readers.values().stream().mapToInt(NumberReader::end).min().orElseThrow();
@@ -51,7 +51,7 @@ public final class RowTestSelection implements RowSelection {
         offsets[kept] = offsets[i];
         kept += results.nulls[i] ? 0 : (int) (1 ^ results.bits[i] ^ wanted);
       }
-      BitWords.setAll(words, offsets, kept);
+      mask.add(offsets, kept);
     }
     return end;
   }

@@ -58,7 +58,7 @@ public final class StoredColumn implements ColumnSource {
       return new NullSelection(probe.wanted(), nullsAlone());
     }
     return column.type().isOrdered()
-        ? NumberSelection.of(probe, this).orElseGet(() -> new OrdinalSelection(probe, this))
+        ? NumberSelection.of(probe, this).orElseGet(() -> new OrdinalSelection(probe, this, 1))
         : rowByRow(probe);
   }
 

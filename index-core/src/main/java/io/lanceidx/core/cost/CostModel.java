@@ -152,9 +152,15 @@ public record CostModel(MemoryBudget memory, int parallelism, Site site) {
     return rows > 2L * wanted + FEW_ROWS_TAKEN;
   }
 
-  /** Whether to unite this many postings of a bitmap, rather than decode it. */
-  public static boolean unitesPostings(int matchingKeys, int keys) {
-    return isNarrow(matchingKeys) || matchingKeys <= keys / SHARE_OF_KEYS_UNITED;
+  /**
+   * Whether to unite this many postings of a bitmap, rather than test its ordinals. Those cost less
+   * if they are decoded anyway.
+   */
+  public static boolean unitesPostings(int matchingKeys, int keys, Kernel kernel) {
+    return matchingKeys
+        <= Math.max(
+            kernel == Kernel.ORDINALS ? MOST_DENSE_KEYS : MOST_NARROW_KEYS,
+            keys / SHARE_OF_KEYS_UNITED);
   }
 
   /**

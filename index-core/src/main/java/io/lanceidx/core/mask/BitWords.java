@@ -65,19 +65,6 @@ public final class BitWords {
     words[offset >>> 6] |= 1L << offset;
   }
 
-  /** Sets the first {@code count} offsets, which ascend and lie past all that are set. */
-  public static void setAll(long[] words, int[] offsets, int count) {
-    int at = count == 0 ? 0 : offsets[0] >>> 6;
-    long word = count == 0 ? 0 : words[at];
-    for (int i = 0; i < count; i++) {
-      // The word stays in a register: reading it back from the array would wait for the last write.
-      int next = offsets[i] >>> 6;
-      word = (word & (((long) (next - at) - 1) >> 63)) | 1L << offsets[i];
-      at = next;
-      words[at] = word;
-    }
-  }
-
   public static boolean get(long[] words, int offset) {
     return (words[offset >>> 6] & (1L << offset)) != 0;
   }

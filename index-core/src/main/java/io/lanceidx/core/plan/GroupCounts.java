@@ -81,8 +81,8 @@ record GroupCounts(
   }
 
   /**
-   * Columns often go together, as a city and its country do. A sample shows that, and is taken if
-   * the query reads columns anyway.
+   * Columns often go together, as a city and its country do. A sample shows that, and also how few
+   * values a small table's column has. It is taken if the query reads columns anyway.
    */
   private double likely(List<GroupKey> keys, long rows) {
     double apart = Math.min((double) rows, ifUnrelated(keys));
@@ -90,7 +90,7 @@ record GroupCounts(
     boolean samples =
         (TaskCosts.isWorthSampling((long) apart) || apart == rows)
             && rows > GroupGuesses.BUCKETS
-            && own.size() > 1
+            && !own.isEmpty()
             && own.stream().allMatch(column -> column.type().isOrdered())
             && columns.values().stream().anyMatch(column -> !column.stored().isEmpty());
     return samples ? Math.min(apart, sample.apply(own).among(rows)) : apart;

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Rewrites that keep a filter's meaning and let it read less. */
@@ -17,13 +18,20 @@ public final class FilterSimplifier {
 
   /**
    * The filter that selects the rows on which all conjuncts are true, if there are any. An IS NOT
-   * NULL that another conjunct implies is dropped: Spark adds one for nearly every comparison.
+   * NULL that another conjunct implies is dropped: Spark adds one for nearly every comparison. So
+   * is a list of keys that holds all values of a later list, as when a join has sent its keys
+   * twice.
    */
   public static Optional<Filter> where(List<Filter> conjuncts) {
     if (conjuncts.isEmpty()) {
       return Optional.empty();
     }
-    List<Filter> flat = Filter.and(conjuncts).conjuncts();
+    List<Filter> all = Filter.and(conjuncts).conjuncts();
+    List<Filter> flat =
+        IntStream.range(0, all.size())
+            .filter(at -> !isImplied(all.get(at), all.subList(at + 1, all.size())))
+            .mapToObj(all::get)
+            .toList();
     Set<Column> neverNull = new HashSet<>();
     for (Filter conjunct : flat) {
       if (!isNotNullTest(conjunct) && rejectsNull(conjunct)) {
@@ -61,6 +69,21 @@ public final class FilterSimplifier {
 
   public static boolean isNotNullTest(Filter filter) {
     return filter instanceof Filter.Not not && not.operand() instanceof ValueTest.IsNull;
+  }
+
+  private static boolean isImplied(Filter conjunct, List<Filter> later) {
+    return conjunct instanceof ValueTest list
+        && list.listedValues() > 0
+        && later.stream()
+            .anyMatch(
+                other ->
+                    other instanceof ValueTest.In in
+                        && in.column().equals(list.column())
+                        && in.listedValues() <= list.listedValues()
+                        && IntStream.rangeClosed(1, in.literals().present().size())
+                            .allMatch(
+                                number ->
+                                    list.test(in.literals().present().get(number)) == Truth.TRUE));
   }
 
   private static boolean rejectsNull(Filter filter) {
