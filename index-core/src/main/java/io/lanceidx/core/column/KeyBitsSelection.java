@@ -8,17 +8,17 @@ import io.lanceidx.core.query.Truth;
 /** Answers a test against a join's {@link KeyBits}, on a column of whole numbers. */
 final class KeyBitsSelection extends NumberSelection {
   private final KeyBits keys;
-  private final boolean wanted;
+  private final int flip;
 
   KeyBitsSelection(KeyBits keys, Truth wanted, NumberSource column) {
     super(column);
     this.keys = keys;
-    this.wanted = wanted == Truth.TRUE;
+    this.flip = wanted == Truth.TRUE ? 0 : 1;
   }
 
   @Override
   public double likelyShare() {
-    return wanted ? keys.density() : 1;
+    return flip == 0 ? keys.density() : 1;
   }
 
   @Override
@@ -26,7 +26,7 @@ final class KeyBitsSelection extends NumberSelection {
     int kept = 0;
     for (int i = 0; i < batch.count; i++) {
       batch.offsets[kept] = batch.offsets[i];
-      kept += keys.mayHold(batch.bits[i]) == wanted && !batch.nulls[i] ? 1 : 0;
+      kept += batch.nulls[i] ? 0 : keys.matchOf(batch.bits[i]) ^ flip;
     }
     return kept;
   }

@@ -73,8 +73,19 @@ public final class KeyBits implements Serializable {
   }
 
   public boolean mayHold(long code) {
-    long bits = bitsOf(code);
-    return code >= least && code <= greatest && (words[wordOf(code)] & bits) == bits;
+    return matchOf(code) == 1;
+  }
+
+  /**
+   * 1 if it may hold the code, and else 0. No branch depends on a code within its range, as none
+   * could be predicted.
+   */
+  public int matchOf(long code) {
+    if (code < least || code > greatest) {
+      return 0;
+    }
+    long missing = bitsOf(code) & ~words[wordOf(code)];
+    return (int) (~(missing | -missing) >>> 63);
   }
 
   /** Whether it may hold a whole number between the two, both included. */
