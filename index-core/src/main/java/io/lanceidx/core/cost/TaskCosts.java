@@ -46,6 +46,15 @@ public record TaskCosts(CostModel model, double nanosPerRow, double leastTaskNan
   }
 
   /**
+   * The same work, if it finds so many groups among the rows that making them takes much of the
+   * time.
+   */
+  public TaskCosts finding(long groups, long rows) {
+    return new TaskCosts(
+        model, nanosPerRow + (double) groups * Rates.GROUP / (double) rows, leastTaskNanos);
+  }
+
+  /**
    * The warm time for one fragment. Never 0.
    *
    * @param columns how many columns the filter and the groupings need

@@ -65,13 +65,17 @@ public final class DimensionClasses implements OrdinalSource {
       keys = column.keys();
       known = new int[keys.size()];
     }
+    int[] classOfKey = known;
     return (offsets, count, into) -> {
       column.ordinals().gather(offsets, count, into);
       for (int i = 0; i < count; i++) {
-        if (known[into[i]] == 0) {
-          known[into[i]] = 1 + dimension.classOf(keys.get(into[i]));
+        int key = into[i];
+        int found = classOfKey[key];
+        if (found == 0) {
+          found = 1 + dimension.classOf(column.keys().get(key));
+          classOfKey[key] = found;
         }
-        into[i] = known[into[i]] - 1;
+        into[i] = found - 1;
       }
     };
   }

@@ -80,20 +80,31 @@ public final class Planner {
             columns,
             selectivity,
             keys -> ColumnSample.repeatsOf(engine, snapshot, keys));
-    long most =
-        Math.min(GroupCounts.UNBOUNDED, tasks.partitions().stream().mapToLong(groups::most).sum());
+    long counted = snapshot.liveRows();
     long selected = (long) Math.ceil((double) snapshot.liveRows() * selectivity.share());
     long likely = groups.likely(selected);
     if (TaskCosts.isWorthCounting(likely) || request.use() == AggregateRequest.Use.INPUT) {
-      long counted =
+      counted =
           selectedRows.applyAsLong(
               request.use() == AggregateRequest.Use.INPUT
                   ? Double.POSITIVE_INFINITY
                   : TaskCosts.nanosAtStake(likely));
       selected = counted < snapshot.liveRows() ? counted : selected;
-      most = groups.hasBound() ? Math.min(most, Math.max(1, counted) * groups.heldSets()) : most;
       likely = groups.likely(selected);
     }
+    if (!costs.mergesInOneTask(likely)) {
+      tasks =
+          pack(
+              fragments,
+              query.filter(),
+              columns.values(),
+              columns.keySet(),
+              costs.finding(likely, snapshot.liveRows()));
+    }
+    long most =
+        Math.min(
+            groups.hasBound() ? Math.max(1, counted) * groups.heldSets() : GroupCounts.UNBOUNDED,
+            tasks.partitions().stream().mapToLong(groups::most).sum());
     boolean byCost = options.pushdown() == PushdownMode.AUTO;
     if (byCost
         && options.indexUse() != PlanOptions.IndexUse.ALWAYS
