@@ -1,21 +1,25 @@
 package io.lanceidx.spark;
 
+import io.lanceidx.core.LanceIdxException;
 import io.lanceidx.spark.catalog.AlterTable;
 import io.lanceidx.spark.catalog.ListedNames;
 import io.lanceidx.spark.catalog.NamedTable;
 import io.lanceidx.spark.catalog.NamespaceCatalog;
 import io.lanceidx.spark.catalog.PathNames;
 import io.lanceidx.spark.catalog.PendingTable;
+import io.lanceidx.spark.catalog.StreamSink;
 import io.lanceidx.spark.catalog.TableNames;
 import io.lanceidx.spark.catalog.TablePlace;
+import io.lanceidx.spark.compat.StreamStart;
 import io.lanceidx.spark.options.Options;
+import io.lanceidx.spark.options.TableProperties;
 import io.lanceidx.spark.write.NewTables;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import org.apache.spark.sql.catalyst.analysis.NoSuchNamespaceException;
 import org.apache.spark.sql.catalyst.analysis.NoSuchTableException;
 import org.apache.spark.sql.catalyst.analysis.TableAlreadyExistsException;
@@ -38,6 +42,9 @@ import org.apache.spark.sql.types.StructType;
  */
 @SuppressWarnings("deprecation") // Spark 3.5 requires the forms that take a StructType.
 public class LanceIdxCatalog extends NamespaceCatalog implements StagingTableCatalog, Procedures {
+  /** The tables that streams are about to load, having just asked for them to be made. */
+  private final Map<Identifier, StreamSink> awaited = new ConcurrentHashMap<>();
+
   @Override
   public Identifier[] listTables(String[] namespace) throws NoSuchNamespaceException {
     List<String> tables =
@@ -52,7 +59,9 @@ public class LanceIdxCatalog extends NamespaceCatalog implements StagingTableCat
 
   @Override
   public Table loadTable(Identifier table) throws NoSuchTableException {
-    return new NamedTable(optionsOf(table));
+    Table sink =
+        awaited.containsKey(table) && StreamStart.isCaller() ? awaited.remove(table) : null;
+    return sink == null ? new NamedTable(optionsOf(table)) : sink;
   }
 
   /** {@code VERSION AS OF}: a number, or the name of a tag. */
@@ -81,6 +90,12 @@ public class LanceIdxCatalog extends NamespaceCatalog implements StagingTableCat
   public Table createTable(
       Identifier table, StructType columns, Transform[] partitions, Map<String, String> properties)
       throws TableAlreadyExistsException, NoSuchNamespaceException {
+    if (StreamStart.isCaller()) {
+      requirePossible(partitions, properties);
+      StreamSink sink = sinkOf(table, columns);
+      awaited.put(table, sink);
+      return sink;
+    }
     PendingTable created = stageCreate(table, columns, partitions, properties);
     try {
       if (!created.commit()) {
@@ -93,13 +108,28 @@ public class LanceIdxCatalog extends NamespaceCatalog implements StagingTableCat
     return new NamedTable(names().find(table).orElseThrow(created::dropped));
   }
 
+  private StreamSink sinkOf(Identifier table, StructType columns) {
+    return new StreamSink(
+        name() + "." + table,
+        columns,
+        () -> TablePlace.present(names(), table),
+        options -> {
+          try {
+            return TablePlace.of(names(), table)
+                .pending(columns, TableProperties.asOptions(options), PendingTable.IfPresent.FAIL);
+          } catch (NoSuchNamespaceException missing) {
+            throw new LanceIdxException(missing.getMessage(), missing);
+          }
+        });
+  }
+
   @Override
   public PendingTable stageCreate(
       Identifier table, StructType columns, Transform[] partitions, Map<String, String> properties)
       throws NoSuchNamespaceException {
     // Spark has just looked. Whether another writer has come since shows at the commit.
-    Map<String, String> settings = settingsOfNew(partitions, properties);
-    return TablePlace.of(names(), table).pending(columns, settings, PendingTable.IfPresent.FAIL);
+    requirePossible(partitions, properties);
+    return TablePlace.of(names(), table).pending(columns, properties, PendingTable.IfPresent.FAIL);
   }
 
   @Override
@@ -116,13 +146,12 @@ public class LanceIdxCatalog extends NamespaceCatalog implements StagingTableCat
   public StagedTable stageCreateOrReplace(
       Identifier table, StructType columns, Transform[] partitions, Map<String, String> properties)
       throws NoSuchNamespaceException {
-    Map<String, String> settings = settingsOfNew(partitions, properties);
-    return TablePlace.of(names(), table).pending(columns, settings, PendingTable.IfPresent.REPLACE);
+    requirePossible(partitions, properties);
+    return TablePlace.of(names(), table)
+        .pending(columns, properties, PendingTable.IfPresent.REPLACE);
   }
 
-  /** The statement's properties and options hold for this write. Lance keeps none of them. */
-  private Map<String, String> settingsOfNew(
-      Transform[] partitions, Map<String, String> properties) {
+  private void requirePossible(Transform[] partitions, Map<String, String> properties) {
     NewTables.requireUnpartitioned(partitions);
     if (properties.containsKey(TableCatalog.PROP_LOCATION)) {
       throw new UnsupportedOperationException(
@@ -136,9 +165,6 @@ public class LanceIdxCatalog extends NamespaceCatalog implements StagingTableCat
       throw new UnsupportedOperationException(
           "Catalog %s holds only Lance tables. Leave out USING %s.".formatted(name(), source));
     }
-    Map<String, String> settings = new HashMap<>();
-    properties.forEach((key, value) -> settings.put(key.replaceFirst("^option\\.", ""), value));
-    return settings;
   }
 
   @Override

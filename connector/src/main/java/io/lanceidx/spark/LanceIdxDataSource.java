@@ -1,6 +1,8 @@
 package io.lanceidx.spark;
 
+import io.lanceidx.spark.analysis.StreamRule;
 import io.lanceidx.spark.catalog.SparkCatalogTables;
+import io.lanceidx.spark.catalog.StreamSink;
 import io.lanceidx.spark.catalog.WritableTable;
 import io.lanceidx.spark.options.Options;
 import io.lanceidx.spark.read.LanceTable;
@@ -15,16 +17,20 @@ import org.apache.spark.sql.SaveMode;
 import org.apache.spark.sql.connector.catalog.Table;
 import org.apache.spark.sql.connector.catalog.TableProvider;
 import org.apache.spark.sql.connector.expressions.Transform;
+import org.apache.spark.sql.execution.streaming.Source;
 import org.apache.spark.sql.sources.BaseRelation;
 import org.apache.spark.sql.sources.CreatableRelationProvider;
 import org.apache.spark.sql.sources.DataSourceRegister;
+import org.apache.spark.sql.sources.StreamSourceProvider;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
+import scala.Option;
+import scala.Tuple2;
 
 /** {@code format("lance-idx")}. */
 public final class LanceIdxDataSource
-    implements TableProvider, CreatableRelationProvider, DataSourceRegister {
+    implements TableProvider, CreatableRelationProvider, StreamSourceProvider, DataSourceRegister {
   /**
    * Spark makes a source for each use, and asks it for the columns unless the user or a save has
    * given them.
@@ -57,7 +63,7 @@ public final class LanceIdxDataSource
     // modes.
     return SparkCatalogTables.of(schema, all)
         .orElseGet(
-            () -> inferredSchema ? new WritableTable(all) : LanceTable.withSchema(schema, all));
+            () -> inferredSchema ? new WritableTable(all) : new StreamSink.AtPath(schema, all));
   }
 
   /** Spark's V2 writers know only two of the four save modes, so every {@code save} comes here. */
@@ -81,6 +87,26 @@ public final class LanceIdxDataSource
         return data.schema();
       }
     };
+  }
+
+  /** Spark asks this of a source that has no other way to stream. */
+  @Override
+  public Tuple2<String, StructType> sourceSchema(
+      SQLContext context,
+      Option<StructType> schema,
+      String source,
+      scala.collection.immutable.Map<String, String> options) {
+    throw StreamRule.noSource();
+  }
+
+  @Override
+  public Source createSource(
+      SQLContext context,
+      String checkpoint,
+      Option<StructType> schema,
+      String source,
+      scala.collection.immutable.Map<String, String> options) {
+    throw StreamRule.noSource();
   }
 
   /** The write itself refuses what Lance can't hold, and says what to do. */

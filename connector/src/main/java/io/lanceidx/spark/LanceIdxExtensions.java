@@ -1,15 +1,17 @@
 package io.lanceidx.spark;
 
 import io.lanceidx.core.engine.Engine;
-import io.lanceidx.spark.analysis.NamedRelationRule;
+import io.lanceidx.spark.analysis.EarlyRules;
 import io.lanceidx.spark.analysis.SparkCatalogCheck;
 import io.lanceidx.spark.analysis.StatementRule;
+import io.lanceidx.spark.analysis.StreamRule;
 import io.lanceidx.spark.compat.PrivateApi;
 import io.lanceidx.spark.execution.DriverAnswerRule;
 import io.lanceidx.spark.execution.NodePlanner;
 import io.lanceidx.spark.execution.OneStageRule;
 import io.lanceidx.spark.options.Options;
 import io.lanceidx.spark.options.Redaction;
+import io.lanceidx.spark.rule.ChangeRule;
 import io.lanceidx.spark.rule.IndexPushdownRule;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.spark.sql.SparkSession;
@@ -21,7 +23,7 @@ import org.slf4j.LoggerFactory;
 import scala.runtime.BoxedUnit;
 
 /**
- * Adds the optimizer rule and the {@code lance-idx} catalog to a session. Spark finds it on the
+ * Adds the optimizer rules and the {@code lance-idx} catalog to a session. Spark finds it on the
  * class path; only PySpark 3.5 needs it named in {@code spark.sql.extensions}. Loading it twice
  * does no harm.
  */
@@ -36,12 +38,14 @@ public final class LanceIdxExtensions implements SparkSessionExtensionsProvider 
     }
     Redaction.coverSecrets();
     if (PrivateApi.PLAN_REWRITES.isUsable()) {
+      extensions.injectPreCBORule(session -> new ChangeRule());
       extensions.injectPreCBORule(session -> new IndexPushdownRule());
     }
     extensions.injectPlannerStrategy(session -> new NodePlanner());
     extensions.injectQueryStagePrepRule(session -> new OneStageRule());
     extensions.injectColumnar(session -> new DriverAnswerRule());
-    NamedRelationRule.addTo(extensions);
+    EarlyRules.addTo(extensions);
+    extensions.injectResolutionRule(session -> new StreamRule());
     extensions.injectCheckRule(session -> new SparkCatalogCheck());
     extensions.injectResolutionRule(LanceIdxExtensions::registerCatalog);
     return BoxedUnit.UNIT;

@@ -2,8 +2,12 @@ package io.lanceidx.spark;
 
 import static java.util.Objects.requireNonNull;
 
+import io.lanceidx.core.table.VersionSelector;
+import io.lanceidx.spark.analysis.Statements;
 import io.lanceidx.spark.analysis.TableLookup;
+import io.lanceidx.spark.catalog.AlterTable;
 import io.lanceidx.spark.catalog.TableNames;
+import io.lanceidx.spark.catalog.WritableTable;
 import io.lanceidx.spark.options.Options;
 import io.lanceidx.spark.read.LanceTable;
 import io.lanceidx.spark.upkeep.Compact;
@@ -16,19 +20,22 @@ import io.lanceidx.spark.upkeep.RefreshIndexes;
 import io.lanceidx.spark.upkeep.Upkeep;
 import io.lanceidx.spark.upkeep.VerifyIndexes;
 import java.time.Instant;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.connector.catalog.TableChange;
 import org.jspecify.annotations.Nullable;
 import scala.Option;
 
 /**
- * Looks after Lance tables: their indexes, fragments and versions. A table is given by its path, or
- * by a name that Spark knows it by. Each call works on its latest version, is done when it returns,
- * and reports in a small DataFrame.
+ * Looks after Lance tables: their rows, indexes, fragments and versions. A table is given by its
+ * path, or by a name that Spark knows it by. Each call works on its latest version, is done when it
+ * returns, and reports in a small DataFrame.
  *
  * <pre>{@code
  * new LanceIndexes(spark).createIndex("/data/t.lance", "country").show();
@@ -88,7 +95,70 @@ public final class LanceIndexes {
     return at(table, Compact::run);
   }
 
-  /** One row a version, oldest first: {@code version}, {@code timestamp} and {@code rows}. */
+  /**
+   * The same. With {@code purge}, it also rewrites every fragment and index segment that holds a
+   * deleted value, so that none is left once the old versions have expired. The result names
+   * whatever still may.
+   */
+  public Dataset<Row> compact(String table, boolean purge) {
+    return at(table, purge ? Compact::purging : Compact::run);
+  }
+
+  /**
+   * As SQL's {@code UPDATE}. Returns the table's latest version, as {@link #history} lists it.
+   *
+   * @param values by column, a SQL expression of the row
+   * @param condition a SQL expression; {@code "true"} for every row
+   */
+  public Dataset<Row> update(String table, Map<String, String> values, String condition) {
+    return changing(table, options -> new Statements(spark, options).update(values, condition));
+  }
+
+  /**
+   * As a {@code MERGE} that replaces each row whose keys one of these rows has, and inserts the
+   * others. Returns the same.
+   */
+  public Dataset<Row> upsert(String table, Dataset<?> rows, List<String> keys) {
+    return changing(table, options -> new Statements(spark, options).upsert(rows, keys));
+  }
+
+  /**
+   * As {@code SET TBLPROPERTIES}. The table's comment is the property {@code comment}. Returns the
+   * same.
+   */
+  public Dataset<Row> setProperty(String table, String name, String value) {
+    return changing(
+        table,
+        options ->
+            AlterTable.run(
+                new WritableTable(options), List.of(TableChange.setProperty(name, value))));
+  }
+
+  public Dataset<Row> unsetProperty(String table, String name) {
+    return changing(
+        table,
+        options ->
+            AlterTable.run(new WritableTable(options), List.of(TableChange.removeProperty(name))));
+  }
+
+  /** One row a property: {@code name} and {@code value}. */
+  public Dataset<Row> properties(String table) {
+    return at(table, History::properties);
+  }
+
+  /** Makes a new version with the rows, columns, indexes and properties of an earlier one. */
+  public Dataset<Row> restore(String table, long version) {
+    return at(table, upkeep -> History.restore(upkeep, new VersionSelector.Numbered(version)));
+  }
+
+  public Dataset<Row> restore(String table, String tag) {
+    return at(table, upkeep -> History.restore(upkeep, new VersionSelector.Tagged(tag)));
+  }
+
+  /**
+   * One row a version, oldest first: {@code version}, {@code timestamp}, {@code rows} and {@code
+   * operation}.
+   */
   public Dataset<Row> history(String table) {
     return at(table, History::versions);
   }
@@ -122,6 +192,15 @@ public final class LanceIndexes {
 
   public Dataset<Row> dropTag(String table, String name) {
     return at(table, upkeep -> History.dropTag(upkeep, name));
+  }
+
+  private Dataset<Row> changing(String table, Consumer<Options> change) {
+    return at(
+        table,
+        upkeep -> {
+          change.accept(upkeep.options());
+          return History.latest(upkeep);
+        });
   }
 
   /** Settings are read from the thread's active session, which need not be ours. */

@@ -2,12 +2,17 @@ package io.lanceidx.spark.analysis;
 
 import io.lanceidx.spark.catalog.PendingTable;
 import io.lanceidx.spark.catalog.WritableTable;
+import io.lanceidx.spark.compat.Catalyst;
 import io.lanceidx.spark.compat.PlanCopies;
+import java.util.ArrayList;
+import java.util.List;
 import org.apache.spark.sql.catalyst.plans.logical.CreateTableAsSelect;
 import org.apache.spark.sql.catalyst.plans.logical.DeleteFromTable;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.MergeIntoTable;
 import org.apache.spark.sql.catalyst.plans.logical.OverwritePartitionsDynamic;
 import org.apache.spark.sql.catalyst.plans.logical.SubqueryAlias;
+import org.apache.spark.sql.catalyst.plans.logical.UpdateTable;
 import org.apache.spark.sql.catalyst.plans.logical.View;
 import org.apache.spark.sql.catalyst.plans.logical.WithCTE;
 import org.apache.spark.sql.catalyst.rules.Rule;
@@ -29,10 +34,14 @@ public final class StatementRule extends Rule<LogicalPlan> {
         && relation.table() instanceof WritableTable table) {
       throw WritableTable.noPartitions(table.name());
     }
-    if (plan instanceof DeleteFromTable delete
-        && delete.table() instanceof SubqueryAlias
-        && TableLookup.relationOf(delete.table()).isPresent()) {
-      return plan.mapChildren(StatementRule::withoutViews);
+    if ((plan instanceof DeleteFromTable
+            || plan instanceof UpdateTable
+            || plan instanceof MergeIntoTable)
+        && plan.children().head() instanceof SubqueryAlias target
+        && TableLookup.relationOf(target).isPresent()) {
+      List<LogicalPlan> inputs = new ArrayList<>(Catalyst.list(plan.children()));
+      inputs.set(0, withoutViews(target));
+      return plan.withNewChildren(Catalyst.seq(inputs));
     }
     return NewTableSpec.of(plan).map(StatementRule::ofNewTable).orElse(plan);
   }
@@ -47,7 +56,10 @@ public final class StatementRule extends Rule<LogicalPlan> {
         : plan;
   }
 
-  /** Spark looks for the table of a DELETE under aliases, but not under a temporary view. */
+  /**
+   * Spark looks for the table whose rows a statement changes under aliases, but not under a
+   * temporary view.
+   */
   private static LogicalPlan withoutViews(LogicalPlan table) {
     return table instanceof View view
         ? withoutViews(view.child())

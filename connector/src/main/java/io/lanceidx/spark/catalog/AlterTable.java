@@ -1,7 +1,9 @@
 package io.lanceidx.spark.catalog;
 
 import io.lanceidx.core.LanceIdxException;
+import io.lanceidx.core.change.Change;
 import io.lanceidx.core.change.Committer;
+import io.lanceidx.core.change.DescribeTable;
 import io.lanceidx.core.change.EditSchema;
 import io.lanceidx.core.change.Head;
 import io.lanceidx.core.engine.Engine;
@@ -9,8 +11,13 @@ import io.lanceidx.core.storage.FileFormat;
 import io.lanceidx.core.storage.SchemaEdit;
 import io.lanceidx.core.table.Column;
 import io.lanceidx.core.table.TableVersion;
+import io.lanceidx.spark.options.TableProperties;
 import io.lanceidx.spark.write.NewTables;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.spark.sql.connector.catalog.TableCatalog;
 import org.apache.spark.sql.connector.catalog.TableChange;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructField;
@@ -25,7 +32,37 @@ public final class AlterTable {
     TableVersion base = table.latestToChange(table.options());
     Committer.commit(
         engine,
-        new EditSchema(base, editOf(changes, base, Head.at(engine, base).requireChangeable())));
+        descriptionOf(changes, base)
+            .orElseGet(
+                () ->
+                    new EditSchema(
+                        base, editOf(changes, base, Head.at(engine, base).requireChangeable()))));
+  }
+
+  /** Empty unless they only set properties and comments. */
+  private static Optional<Change> descriptionOf(List<TableChange> changes, TableVersion base) {
+    Map<String, Optional<String>> properties = new HashMap<>();
+    Map<List<String>, Optional<String>> comments = new HashMap<>();
+    for (TableChange change : changes) {
+      if (change instanceof TableChange.SetProperty set) {
+        TableProperties.requireKept(set.property(), set.value());
+        // Spark gives COMMENT ON TABLE ... IS NULL as an empty comment.
+        properties.put(
+            set.property(),
+            Optional.of(set.value())
+                .filter(
+                    text -> !(text.isEmpty() && set.property().equals(TableCatalog.PROP_COMMENT))));
+      } else if (change instanceof TableChange.RemoveProperty unset) {
+        properties.put(unset.property(), Optional.empty());
+      } else if (change instanceof TableChange.UpdateColumnComment comment) {
+        comments.put(
+            List.of(comment.fieldNames()),
+            Optional.ofNullable(comment.newComment()).filter(text -> !text.isEmpty()));
+      } else {
+        return Optional.empty();
+      }
+    }
+    return Optional.of(new DescribeTable(base.location(), properties, comments));
   }
 
   private static SchemaEdit editOf(
@@ -48,7 +85,7 @@ public final class AlterTable {
       return new SchemaEdit.Rename(columnOf(base, rename), rename.newName());
     }
     throw new UnsupportedOperationException(
-        "ALTER TABLE adds, drops and renames the columns of a Lance table. For any other change, use CREATE OR REPLACE TABLE ... AS SELECT, or a Lance tool.");
+        "ALTER TABLE adds, drops and renames the columns of a Lance table, and sets its comments and properties. For any other change, use CREATE OR REPLACE TABLE ... AS SELECT, or a Lance tool.");
   }
 
   private static StructField fieldOf(TableChange.AddColumn column, FileFormat format) {
@@ -65,7 +102,9 @@ public final class AlterTable {
           "Can't add column '%s': file format %s can't store a NULL struct, which the rows that are there would hold. Use CREATE OR REPLACE TABLE ... AS SELECT."
               .formatted(column.fieldNames()[0], format));
     }
-    return DataTypes.createStructField(column.fieldNames()[0], column.dataType(), true);
+    StructField field =
+        DataTypes.createStructField(column.fieldNames()[0], column.dataType(), true);
+    return column.comment() == null ? field : field.withComment(column.comment());
   }
 
   private static Column columnOf(TableVersion table, TableChange.ColumnChange change) {

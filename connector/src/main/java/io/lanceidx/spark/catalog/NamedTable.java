@@ -1,6 +1,7 @@
 package io.lanceidx.spark.catalog;
 
 import io.lanceidx.spark.options.Options;
+import io.lanceidx.spark.options.TableProperties;
 import java.util.Map;
 import org.apache.spark.sql.connector.catalog.TableCatalog;
 import org.jspecify.annotations.Nullable;
@@ -11,13 +12,36 @@ import org.jspecify.annotations.Nullable;
  * names and other writers, so Spark can't know when its cache is stale.
  */
 public final class NamedTable extends WritableTable {
+  private final boolean isPlacedByName;
+
+  /** For a catalog in which a table's name says where it lies. */
   public NamedTable(Options options) {
-    super(options);
+    this(options, true);
   }
 
+  private NamedTable(Options options, boolean isPlacedByName) {
+    super(options);
+    this.isPlacedByName = isPlacedByName;
+  }
+
+  /** For a catalog that was told the table's {@code LOCATION}. */
+  static NamedTable located(Options options) {
+    return new NamedTable(options, false);
+  }
+
+  /**
+   * {@code SHOW CREATE TABLE} prints the provider as it is, and the location unless that is
+   * managed.
+   */
   @Override
   public Map<String, String> properties() {
-    return Map.of(TableCatalog.PROP_PROVIDER, Options.SOURCE, TableCatalog.PROP_LOCATION, name());
+    Map<String, String> all = TableProperties.shownOf(storedProperties());
+    all.put(TableCatalog.PROP_PROVIDER, "`" + Options.SOURCE + "`");
+    all.put(TableCatalog.PROP_LOCATION, name());
+    if (isPlacedByName) {
+      all.put(TableCatalog.PROP_IS_MANAGED_LOCATION, "true");
+    }
+    return all;
   }
 
   @Override

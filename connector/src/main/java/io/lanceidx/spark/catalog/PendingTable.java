@@ -1,15 +1,18 @@
 package io.lanceidx.spark.catalog;
 
 import io.lanceidx.core.LanceIdxException;
-import io.lanceidx.core.change.Committer;
 import io.lanceidx.core.change.CreateTable;
 import io.lanceidx.core.change.ReplaceTable;
+import io.lanceidx.core.change.WriterBatch;
 import io.lanceidx.core.engine.Engine;
 import io.lanceidx.core.storage.StagedFragments;
 import io.lanceidx.core.storage.WriteTarget;
 import io.lanceidx.spark.options.Options;
 import io.lanceidx.spark.write.FragmentsWrite;
 import io.lanceidx.spark.write.NewTables;
+import io.lanceidx.spark.write.RowWrites;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.apache.spark.sql.SaveMode;
 import org.apache.spark.sql.connector.catalog.StagedTable;
@@ -49,12 +52,26 @@ public final class PendingTable implements StagedTable, SupportsWrite {
 
   private final Options options;
   private final StructType columns;
+  private final Map<String, String> properties;
   private final Name name;
   private IfPresent ifPresent;
   private WriteTarget target;
   private StagedFragments rows = StagedFragments.NONE;
+  private Optional<WriterBatch> batch = Optional.empty();
 
-  public PendingTable(Options options, StructType columns, IfPresent ifPresent, Name name) {
+  /**
+   * Whether its write has replaced only a part of the table that was there, and committed that
+   * itself.
+   */
+  private boolean isLeftInPlace;
+
+  public PendingTable(
+      Options options,
+      StructType columns,
+      Map<String, String> properties,
+      IfPresent ifPresent,
+      Name name) {
+    this.properties = properties;
     this.name = name;
     this.options = options;
     this.columns = columns;
@@ -83,10 +100,11 @@ public final class PendingTable implements StagedTable, SupportsWrite {
     Options all = options.withThoseOfChange(info.options());
     if (ifPresent == IfPresent.REPLACE) {
       all.requiringSaveMode(SaveMode.Overwrite);
+      isLeftInPlace =
+          all.replacedPart().isPresent() && Engine.ofJvm().snapshots().exists(target.location());
     } else if (info.options().containsKey(IF_NOT_EXISTS)) {
       ifPresent = IfPresent.KEEP;
     }
-    target = NewTables.targetOf(all, columns);
     return new SupportsTruncate() {
       @Override
       public WriteBuilder truncate() {
@@ -95,14 +113,35 @@ public final class PendingTable implements StagedTable, SupportsWrite {
 
       @Override
       public Write build() {
-        return new FragmentsWrite(target, info.schema(), all, staged -> rows = staged);
+        if (isLeftInPlace) {
+          return RowWrites.to(all).overwriting(info.schema());
+        }
+        target = NewTables.targetOf(all, columns);
+        return new FragmentsWrite(target, info.schema(), all, PendingTable.this::hold);
       }
     };
   }
 
+  /** The write of a stream's first batch, which commits the table as no statement does. */
+  FragmentsWrite firstBatch(StructType given) {
+    return new FragmentsWrite(
+        target,
+        given,
+        options,
+        (staged, number) -> {
+          hold(staged, number);
+          commitStagedChanges();
+        });
+  }
+
+  private void hold(StagedFragments staged, Optional<WriterBatch> number) {
+    rows = staged;
+    batch = number;
+  }
+
   @Override
   public void commitStagedChanges() {
-    if (!commit() && ifPresent == IfPresent.FAIL) {
+    if (!isLeftInPlace && !commit() && ifPresent == IfPresent.FAIL) {
       throw new LanceIdxException(
           "Lance table %s already exists: another writer has just made it.".formatted(name()));
     }
@@ -117,11 +156,12 @@ public final class PendingTable implements StagedTable, SupportsWrite {
       throw dropped();
     }
     try {
-      Committer.commit(
+      WriterBatch.commit(
           Engine.ofJvm(),
           ifPresent == IfPresent.REPLACE
-              ? new ReplaceTable(target, rows)
-              : new CreateTable(target, rows));
+              ? new ReplaceTable(target, rows, properties)
+              : new CreateTable(target, rows, properties),
+          batch);
     } catch (CreateTable.TableExists lost) {
       return false;
     }

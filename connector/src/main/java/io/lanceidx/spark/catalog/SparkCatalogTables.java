@@ -10,6 +10,7 @@ import io.lanceidx.spark.read.LanceTable;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.apache.spark.sql.types.StructType;
 
@@ -35,7 +36,7 @@ public final class SparkCatalogTables {
   private static LanceTable load(StructType declared, Options options) {
     NamedTable table;
     try {
-      table = new NamedTable(options);
+      table = NamedTable.located(options);
     } catch (LanceIdxException unreachable) {
       // Spark loads a table to drop it, too. A query meets the error again.
       return LanceTable.withSchema(declared, options);
@@ -53,7 +54,7 @@ public final class SparkCatalogTables {
   private static LanceTable create(StructType declared, Options options) {
     Snapshots snapshots = Engine.ofJvm().snapshots();
     if (!snapshots.exists(options.location())) {
-      new PendingTable(options, declared, PendingTable.IfPresent.KEEP, () -> true)
+      new PendingTable(options, declared, Map.of(), PendingTable.IfPresent.KEEP, () -> true)
           .commitStagedChanges();
     }
     TableColumns stored =

@@ -19,6 +19,7 @@ import org.apache.spark.sql.connector.catalog.Identifier;
 public sealed interface TableNames permits PathNames, ListedNames {
   static TableNames of(String catalog, Map<String, String> given) {
     Map<String, String> settings = new HashMap<>(Options.of(given).given());
+    Options.requireNoneOfOneWrite(settings, "a catalog");
     String impl = settings.remove("impl");
     if (impl != null && !impl.equalsIgnoreCase("dir")) {
       return served(catalog, impl, settings);

@@ -3,6 +3,7 @@ package io.lanceidx.spark.catalog;
 import io.lanceidx.core.LanceIdxException;
 import io.lanceidx.core.engine.Engine;
 import io.lanceidx.spark.options.Options;
+import io.lanceidx.spark.options.TableProperties;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.spark.sql.catalyst.analysis.NoSuchNamespaceException;
@@ -19,8 +20,7 @@ import org.slf4j.LoggerFactory;
 public record TablePlace(TableNames names, Identifier table, Options options, boolean isReserved)
     implements PendingTable.Name {
   public static TablePlace of(TableNames names, Identifier table) throws NoSuchNamespaceException {
-    Optional<Options> present =
-        names.find(table).filter(found -> Engine.ofJvm().snapshots().exists(found.location()));
+    Optional<Options> present = present(names, table);
     return new TablePlace(
         names,
         table,
@@ -28,11 +28,21 @@ public record TablePlace(TableNames names, Identifier table, Options options, bo
         present.isEmpty());
   }
 
-  /** The settings hold for this write alone. */
+  /** Empty for a name that is free, or only reserved. */
+  public static Optional<Options> present(TableNames names, Identifier table) {
+    return names.find(table).filter(found -> Engine.ofJvm().snapshots().exists(found.location()));
+  }
+
+  /** Takes the properties of the statement, its options among them. */
   public PendingTable pending(
-      StructType columns, Map<String, String> settings, PendingTable.IfPresent ifPresent) {
+      StructType columns, Map<String, String> properties, PendingTable.IfPresent ifPresent) {
     try {
-      return new PendingTable(options.with(settings).at(options.path()), columns, ifPresent, this);
+      return new PendingTable(
+          options.with(TableProperties.optionsOf(properties)).at(options.path()),
+          columns,
+          TableProperties.keptOf(properties),
+          ifPresent,
+          this);
     } catch (RuntimeException refused) {
       release();
       throw refused;

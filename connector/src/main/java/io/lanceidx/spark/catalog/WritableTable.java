@@ -1,21 +1,23 @@
 package io.lanceidx.spark.catalog;
 
-import io.lanceidx.core.change.AppendRows;
-import io.lanceidx.core.change.Change;
 import io.lanceidx.core.change.Committer;
 import io.lanceidx.core.change.ReplaceRows;
+import io.lanceidx.core.change.Rivals;
 import io.lanceidx.core.engine.Engine;
 import io.lanceidx.core.storage.StagedFragments;
 import io.lanceidx.core.table.IndexSegment;
 import io.lanceidx.core.table.TableLocation;
 import io.lanceidx.core.table.TableVersion;
+import io.lanceidx.spark.compat.QuerySnapshots;
 import io.lanceidx.spark.options.Options;
 import io.lanceidx.spark.read.LanceTable;
 import io.lanceidx.spark.upkeep.CreateIndex;
 import io.lanceidx.spark.upkeep.DropIndex;
 import io.lanceidx.spark.upkeep.Upkeep;
 import io.lanceidx.spark.write.FragmentsWrite;
-import io.lanceidx.spark.write.RowDeletion;
+import io.lanceidx.spark.write.RowChange;
+import io.lanceidx.spark.write.RowWrites;
+import io.lanceidx.spark.write.StreamBatchWrite;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -25,7 +27,6 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.BiFunction;
 import java.util.stream.Collectors;
-import org.apache.spark.sql.SaveMode;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.analysis.IndexAlreadyExistsException;
 import org.apache.spark.sql.catalyst.analysis.NoSuchIndexException;
@@ -36,65 +37,83 @@ import org.apache.spark.sql.connector.catalog.TruncatableTable;
 import org.apache.spark.sql.connector.catalog.index.SupportsIndex;
 import org.apache.spark.sql.connector.expressions.Expressions;
 import org.apache.spark.sql.connector.expressions.NamedReference;
+import org.apache.spark.sql.connector.expressions.filter.Predicate;
 import org.apache.spark.sql.connector.write.LogicalWriteInfo;
-import org.apache.spark.sql.connector.write.RowLevelOperation;
 import org.apache.spark.sql.connector.write.RowLevelOperationBuilder;
 import org.apache.spark.sql.connector.write.RowLevelOperationInfo;
 import org.apache.spark.sql.connector.write.SupportsDynamicOverwrite;
-import org.apache.spark.sql.connector.write.SupportsTruncate;
+import org.apache.spark.sql.connector.write.SupportsOverwriteV2;
 import org.apache.spark.sql.connector.write.Write;
 import org.apache.spark.sql.connector.write.WriteBuilder;
 import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.StructType;
 import scala.Option;
 
-/**
- * A Lance table as a statement names it: one that can also be written, deleted from and indexed.
- */
+/** A Lance table as a statement names it: one that can also be changed and indexed. */
 public class WritableTable extends LanceTable
     implements SupportsWrite, TruncatableTable, SupportsRowLevelOperations, SupportsIndex {
+  /**
+   * The last is that of {@code MERGE WITH SCHEMA EVOLUTION}, which Spark has from version 4.1 on.
+   */
+  private static final Set<TableCapability> CAPABILITIES =
+      Arrays.stream(TableCapability.values())
+          .filter(
+              known ->
+                  known
+                      .name()
+                      .matches(
+                          "BATCH_READ|BATCH_WRITE|STREAMING_WRITE|TRUNCATE|OVERWRITE_BY_FILTER|OVERWRITE_DYNAMIC|AUTOMATIC_SCHEMA_EVOLUTION"))
+          .collect(Collectors.toUnmodifiableSet());
+
   public WritableTable(Options options) {
     super(LanceTable.open(options));
   }
 
   @Override
   public Set<TableCapability> capabilities() {
-    return Set.of(
-        TableCapability.BATCH_READ,
-        TableCapability.BATCH_WRITE,
-        TableCapability.TRUNCATE,
-        TableCapability.OVERWRITE_DYNAMIC);
+    return CAPABILITIES;
   }
 
   @Override
   public WriteBuilder newWriteBuilder(LogicalWriteInfo info) {
-    return new Insertion(
-        options().withThoseOfChange(info.options()),
-        info.schema(),
-        SaveMode.Append,
-        AppendRows::new);
+    return new Insertion(info, WritableTable::appending);
   }
 
-  private final class Insertion implements SupportsTruncate, SupportsDynamicOverwrite {
-    private final Options options;
-    private final StructType given;
-    private final SaveMode mode;
-    private final BiFunction<TableVersion, StagedFragments, Change> change;
+  /**
+   * Only the optimizer rule can tell a MERGE that just inserts from another query of the table.
+   * Without it, none may land beside other writers' rows.
+   */
+  private static FragmentsWrite appending(RowWrites writes, StructType given) {
+    return QuerySnapshots.readWithoutRules(writes.base().location())
+        .map(read -> new RowWrites(writes.options(), read.table()).addingMissing(given, Rivals.ALL))
+        .orElseGet(() -> writes.appending(given));
+  }
 
-    Insertion(
-        Options options,
-        StructType given,
-        SaveMode mode,
-        BiFunction<TableVersion, StagedFragments, Change> change) {
-      this.options = options;
-      this.given = given;
-      this.mode = mode;
-      this.change = change;
+  /** For a statement with these options, on the latest version. */
+  public final RowWrites writes(Map<String, String> ofStatement) {
+    Options all = options().withThoseOfChange(ofStatement);
+    return new RowWrites(all, latestToChange(all));
+  }
+
+  private final class Insertion implements SupportsOverwriteV2, SupportsDynamicOverwrite {
+    private final LogicalWriteInfo info;
+    private final BiFunction<RowWrites, StructType, FragmentsWrite> write;
+
+    Insertion(LogicalWriteInfo info, BiFunction<RowWrites, StructType, FragmentsWrite> write) {
+      this.info = info;
+      this.write = write;
     }
 
     @Override
     public WriteBuilder truncate() {
-      return new Insertion(options, given, SaveMode.Overwrite, ReplaceRows::new);
+      return new Insertion(info, RowWrites::overwriting);
+    }
+
+    /** The optimizer rule takes each condition before Spark would offer it here. */
+    @Override
+    public WriteBuilder overwrite(Predicate[] condition) {
+      throw new UnsupportedOperationException(
+          "To replace a part of a Lance table, set spark.sql.extensions=io.lanceidx.spark.LanceIdxExtensions, or use the option 'replaceWhere'.");
     }
 
     /**
@@ -108,30 +127,20 @@ public class WritableTable extends LanceTable
           .equalsIgnoreCase("dynamic")) {
         throw noPartitions(name());
       }
-      return new Insertion(
-          options,
-          given,
-          SaveMode.Overwrite,
-          (base, rows) ->
-              rows.size() > 0 ? new ReplaceRows(base, rows) : new AppendRows(base, rows));
+      return new Insertion(info, RowWrites::overwritingUnlessEmpty);
     }
 
     @Override
     public Write build() {
-      TableVersion base = latestToChange(options.requiringSaveMode(mode));
-      Engine engine = Engine.ofJvm();
-      return new FragmentsWrite(
-          AppendRows.targetIn(engine, base),
-          given,
-          options,
-          rows -> Committer.commit(engine, change.apply(base, rows)));
+      return new StreamBatchWrite(
+          write.apply(writes(info.options()), info.schema()), info.queryId(), () -> {});
     }
   }
 
   /** The refusal of {@code overwritePartitions()}. */
   public static UnsupportedOperationException noPartitions(String table) {
     return new UnsupportedOperationException(
-        "Lance table %s has no partitions, so overwritePartitions() would replace all of its rows. To replace some, DELETE them and append the new ones. To replace all, use INSERT OVERWRITE."
+        "Lance table %s has no partitions, so overwritePartitions() would replace all of its rows. To replace some, give overwrite(...) their condition. To replace all, use INSERT OVERWRITE."
             .formatted(table));
   }
 
@@ -144,13 +153,8 @@ public class WritableTable extends LanceTable
 
   @Override
   public RowLevelOperationBuilder newRowLevelOperationBuilder(RowLevelOperationInfo info) {
-    if (info.command() != RowLevelOperation.Command.DELETE) {
-      throw new UnsupportedOperationException(
-          "lance-idx does not run %s. Change the rows of %s with a Lance tool, such as pylance or LanceDB. Or rewrite all rows in one step, with INSERT OVERWRITE and a SELECT from the table itself."
-              .formatted(info.command(), name()));
-    }
-    latestToChange(options().withThoseOfChange(info.options()));
-    return () -> new RowDeletion(read(info.options()));
+    Options all = writes(info.options()).options();
+    return () -> RowChange.of(info.command(), all, read(info.options()));
   }
 
   @Override

@@ -7,10 +7,13 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import org.apache.spark.sql.catalyst.expressions.Ascending$;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
+import org.apache.spark.sql.catalyst.expressions.SortOrder$;
 import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
 import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
 import org.apache.spark.sql.catalyst.plans.logical.CreateTableAsSelect;
@@ -18,9 +21,15 @@ import org.apache.spark.sql.catalyst.plans.logical.Expand;
 import org.apache.spark.sql.catalyst.plans.logical.Generate;
 import org.apache.spark.sql.catalyst.plans.logical.Join;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.RepartitionByExpression;
 import org.apache.spark.sql.catalyst.plans.logical.Sort;
 import org.apache.spark.sql.catalyst.plans.logical.TableSpec;
+import org.apache.spark.sql.catalyst.plans.logical.V2WriteCommand;
+import org.apache.spark.sql.catalyst.plans.logical.WriteDelta;
 import org.apache.spark.sql.connector.catalog.Table;
+import org.apache.spark.sql.connector.write.RowLevelOperation;
+import org.apache.spark.sql.connector.write.RowLevelOperationTable;
+import org.apache.spark.sql.connector.write.Write;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
 import org.apache.spark.sql.execution.joins.BroadcastHashJoinExec;
@@ -104,6 +113,51 @@ public final class PlanCopies {
 
   public static LogicalPlan withWriteOption(CreateTableAsSelect create, String flag) {
     return copy(create, Map.of("writeOptions", Catalyst.with(create.writeOptions(), flag, "true")));
+  }
+
+  /** An append or an overwrite whose write is built, so that Spark builds none. */
+  public static LogicalPlan withWrite(V2WriteCommand command, LogicalPlan query, Write write) {
+    return copy((LogicalPlan) command, Map.of("query", query, "write", Option.apply(write)));
+  }
+
+  public static LogicalPlan withOperation(
+      WriteDelta command, RowLevelOperation operation, LogicalPlan query) {
+    DataSourceV2Relation relation = (DataSourceV2Relation) command.table();
+    Table table =
+        construct(
+            RowLevelOperationTable.class,
+            argumentsOf((RowLevelOperationTable) relation.table(), Map.of("operation", operation)));
+    return copy(command, Map.of("table", withTable(relation, table), "query", query));
+  }
+
+  /** A node's argument of this name, if it has one. */
+  public static Optional<Object> argumentOf(LogicalPlan node, String name) {
+    return Optional.of(PARAMETERS.get(node.getClass()).indexOf(name))
+        .filter(at -> at >= 0)
+        .map(node::productElement);
+  }
+
+  /** The rows in partitions by a key, and in each in the order of a column. */
+  public static LogicalPlan clustered(LogicalPlan rows, Expression key, Attribute order) {
+    LogicalPlan spread =
+        new RepartitionByExpression(
+            Catalyst.seq(List.of(key)), rows, Option.empty(), Option.empty());
+    Map<String, Object> arguments =
+        Map.of(
+            "order",
+            Catalyst.seq(
+                List.of(
+                    SortOrder$.MODULE$.apply(
+                        order, Ascending$.MODULE$, Catalyst.seq(List.<Expression>of())))),
+            "global",
+            false,
+            "child",
+            spread);
+    return construct(
+        Sort.class,
+        PARAMETERS.get(Sort.class).stream()
+            .map(name -> arguments.getOrDefault(name, Option.empty()))
+            .toArray());
   }
 
   /** For a {@code CREATE} or a {@code REPLACE}. */

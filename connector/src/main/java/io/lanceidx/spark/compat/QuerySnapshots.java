@@ -5,9 +5,12 @@ import io.lanceidx.core.table.Snapshot;
 import io.lanceidx.core.table.TableLocation;
 import io.lanceidx.core.table.VersionSelector;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.WeakHashMap;
 import java.util.concurrent.ConcurrentHashMap;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.QueryPlanningTracker;
 import org.apache.spark.sql.catalyst.QueryPlanningTracker.PhaseSummary;
 import org.jspecify.annotations.Nullable;
@@ -33,22 +36,44 @@ public final class QuerySnapshots {
     this.previousOptimization = previousOptimization;
   }
 
+  /**
+   * The latest version as the query that is being optimized has read it, if it has, in a session
+   * without our optimizer rules.
+   */
+  public static Optional<Snapshot> readWithoutRules(TableLocation table) {
+    boolean hasRules =
+        SparkSession.active()
+            .sessionState()
+            .optimizer()
+            .preCBORules()
+            .exists(rule -> rule.ruleName().startsWith("io.lanceidx."));
+    return hasRules
+        ? Optional.empty()
+        : current().map(query -> query.loaded.get(Map.entry(table, VersionSelector.LATEST)));
+  }
+
   /** The version that the selector meant when the query that is being optimized first asked. */
-  @SuppressWarnings("ReferenceEquality")
   public static Snapshot of(Snapshots snapshots, TableLocation table, VersionSelector selector) {
+    return current()
+        .map(query -> query.loaded)
+        .orElseGet(HashMap::new)
+        .computeIfAbsent(Map.entry(table, selector), any -> snapshots.load(table, selector));
+  }
+
+  @SuppressWarnings("ReferenceEquality")
+  private static Optional<QuerySnapshots> current() {
     if (QueryPlanningTracker.get().isEmpty()) {
-      return snapshots.load(table, selector);
+      return Optional.empty();
     }
     QueryPlanningTracker tracker = QueryPlanningTracker.get().get();
     var ended = tracker.phases().get(QueryPlanningTracker.OPTIMIZATION());
     PhaseSummary previous = ended.isEmpty() ? null : ended.get();
-    return OPEN.compute(
+    return Optional.of(
+        OPEN.compute(
             tracker,
             (same, open) ->
                 open != null && open.previousOptimization == previous
                     ? open
-                    : new QuerySnapshots(previous))
-        .loaded
-        .computeIfAbsent(Map.entry(table, selector), any -> snapshots.load(table, selector));
+                    : new QuerySnapshots(previous)));
   }
 }

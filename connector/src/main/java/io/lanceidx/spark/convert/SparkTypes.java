@@ -1,5 +1,6 @@
 package io.lanceidx.spark.convert;
 
+import io.lanceidx.core.value.CarriedMetadata;
 import io.lanceidx.core.value.ColumnType;
 import io.lanceidx.core.value.StorageHints;
 import java.util.Arrays;
@@ -26,6 +27,7 @@ public final class SparkTypes {
   public static Map<String, String> hintsOf(StructField field) {
     Map<String, String> hints = new HashMap<>();
     field.metadata().map().foreach(entry -> hints.put(entry._1(), String.valueOf(entry._2())));
+    field.getComment().foreach(comment -> hints.put(CarriedMetadata.COMMENT_HINT, comment));
     return hints;
   }
 
@@ -41,6 +43,8 @@ public final class SparkTypes {
                 metadata.putString(key, value);
               }
             });
+    Optional.ofNullable(stored.hints().get(CarriedMetadata.COMMENT_HINT))
+        .ifPresent(comment -> metadata.putString(CarriedMetadata.COMMENT, comment));
     StructField field =
         DataTypes.createStructField(stored.name(), of(stored.type()), true, metadata.build());
     return stored.type() instanceof ColumnType.Unreadable unreadable

@@ -13,7 +13,6 @@ import java.util.function.IntToLongFunction;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
-import org.apache.spark.sql.execution.SparkPlan;
 import org.jspecify.annotations.Nullable;
 
 /** Spark's {@code collect}, for which neither a task nor the driver holds more than a limit. */
@@ -24,8 +23,7 @@ final class BoundedCollect {
   private BoundedCollect() {}
 
   /** Empty if the rows would take more heap than that, as a dimension. */
-  static Optional<List<InternalRow>> of(SparkPlan plan, long mostBytes) {
-    JavaRDD<InternalRow> rows = plan.execute().toJavaRDD();
+  static Optional<List<InternalRow>> of(JavaRDD<InternalRow> rows, long mostBytes) {
     long share = mostBytes / Math.max(1, rows.getNumPartitions());
     List<Part> parts = run(rows, partition -> share, mostBytes);
     if (parts.stream().anyMatch(part -> part.rows() == null) && sizeOf(parts) <= mostBytes) {

@@ -46,7 +46,8 @@ public final class DimensionBudget implements Serializable {
     Optional<List<InternalRow>> rows =
         isSpent()
             ? Optional.empty()
-            : DriverRun.of(dimension).or(() -> BoundedCollect.of(dimension, bytesLeft.get()));
+            : DriverRun.of(dimension)
+                .or(() -> BoundedCollect.of(dimension.execute().toJavaRDD(), bytesLeft.get()));
     UnsafeProjection unsafe = RowSteps.toUnsafeRows(Catalyst.list(dimension.output()));
     long bytes =
         rows.map(

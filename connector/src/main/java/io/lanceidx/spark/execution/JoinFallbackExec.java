@@ -29,13 +29,17 @@ public final class JoinFallbackExec extends CustomExec {
     if (rows != null && !budget.isSpent()) {
       return rows;
     }
-    LogicalPlan fallback =
-        isOnePartition() ? new Repartition(1, true, budget.fallback()) : budget.fallback();
-    fallback.setAnalyzed();
-    SparkSession session = session();
+    return run(
+        isOnePartition() ? new Repartition(1, true, budget.fallback()) : budget.fallback(),
+        session());
+  }
+
+  /** Plans a part of a query that is already running. */
+  static RDD<InternalRow> run(LogicalPlan optimized, SparkSession session) {
+    optimized.setAnalyzed();
     return session
         .sessionState()
-        .executePlan(fallback, session.sessionState().executePlan$default$2())
+        .executePlan(optimized, session.sessionState().executePlan$default$2())
         .toRdd();
   }
 

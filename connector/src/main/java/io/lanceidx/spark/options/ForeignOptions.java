@@ -18,9 +18,10 @@ import org.slf4j.LoggerFactory;
  */
 final class ForeignOptions {
   private static final String TIME_TRAVEL = "Use 'version' or 'tag', or TIMESTAMP AS OF in SQL";
-  private static final String CHANGES = "It reads whole versions, not the changes between them";
+  private static final String CHANGES =
+      "It reads whole versions. For the changes between them, use a Lance tool";
   private static final String PARTIAL_OVERWRITE =
-      "An overwrite replaces the whole table. Save the rows to keep together with the new ones";
+      "To replace some of a table's rows, give their condition as 'replaceWhere'";
 
   /**
    * Options of Delta, Iceberg, Hudi and lance-spark, without case and punctuation, by their cure.
@@ -35,13 +36,13 @@ final class ForeignOptions {
           "replace(where|on|using)|(partition)?overwritemode",
           PARTIAL_OVERWRITE,
           "txn(appid|version)",
-          "It does not remember writes, so a repeated append adds its rows again",
+          "Use 'txnAppId' and 'txnVersion'",
           "isolationlevel|validatefromsnapshotid",
           "An overwrite replaces whatever other writers have added",
           "(rewritten)?(file)?scantasksetid|pathglobfilter|modified(before|after)",
           "It reads all of a table's files",
           "nearest|fulltextquery",
-          "It does no vector or full-text search",
+          "It does no vector or full-text search. Use a Lance tool",
           "writemode|savemode",
           "Choose the mode with mode(...)");
 
@@ -53,7 +54,7 @@ final class ForeignOptions {
   /** What Spark adds by itself. */
   private static final Pattern EXPECTED =
       Pattern.compile(
-          "paths|provider|location|owner|comment|external|is_managed_location|__.*|option\\..*");
+          "paths|checkpointlocation|queryname|provider|location|owner|comment|external|is_managed_location|__.*|option\\..*");
 
   private static final Pattern OF_OTHER_STORES =
       Pattern.compile(

@@ -5,11 +5,13 @@ import io.lanceidx.core.table.Registration;
 import io.lanceidx.core.table.TableLocation;
 import io.lanceidx.core.table.VersionSelector;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 import org.apache.spark.sql.SaveMode;
@@ -40,6 +42,12 @@ public final class Options {
   static final String FILE_FORMAT_VERSION = "file_format_version";
   static final String ACCELERATE_LANCE_SPARK = "accelerate_lance_spark";
   private static final String WRITE_MODE = "write_mode";
+  static final String REPLACE_WHERE = "replacewhere";
+  static final String WRITER = "txnappid";
+  static final String BATCH = "txnversion";
+
+  /** As a session's setting, one of these would also change what every later write does. */
+  private static final Set<String> OF_ONE_WRITE = Set.of(REPLACE_WHERE, WRITER, BATCH);
 
   /** Internal: marks a table that the optimizer rule has put in place of one of lance-spark's. */
   public static final String STANDS_IN = "__stands_in";
@@ -62,7 +70,10 @@ public final class Options {
           MAX_ROWS_PER_SEGMENT,
           FILE_FORMAT_VERSION,
           ACCELERATE_LANCE_SPARK,
-          WRITE_MODE);
+          WRITE_MODE,
+          REPLACE_WHERE,
+          WRITER,
+          BATCH);
 
   /** SQL's SET takes no hyphen without backticks, but the hyphen is what people guess. */
   private static final Pattern SETTING = Pattern.compile("(?i)spark\\.lance[_-]idx\\.(.+)");
@@ -120,7 +131,7 @@ public final class Options {
 
   /** Whether lance-idx itself reads an option of this name, which is in lower case. */
   public static boolean isOwn(String name) {
-    return OWN.contains(name);
+    return OWN.contains(ALIASES.getOrDefault(name, name));
   }
 
   /** Whether one of Lance's object stores does. */
@@ -155,7 +166,22 @@ public final class Options {
                 defaults.put(setting.group(1).toLowerCase(Locale.ROOT), value);
               }
             });
+    requireNoneOfOneWrite(defaults, "a session");
     return defaults;
+  }
+
+  /** For the settings of a session or a catalog, whose names are in lower case. */
+  public static void requireNoneOfOneWrite(Map<String, String> settings, String owner) {
+    if (!Collections.disjoint(settings.keySet(), OF_ONE_WRITE)) {
+      throw new IllegalArgumentException(
+          "replaceWhere, txnAppId and txnVersion are options of one write, and can't be settings of %s."
+              .formatted(owner));
+    }
+  }
+
+  /** The SQL condition of the rows that an overwrite is to replace, if not all. */
+  public Optional<String> replacedPart() {
+    return Optional.ofNullable(given.get(REPLACE_WHERE));
   }
 
   /** As it was given. */
@@ -278,9 +304,14 @@ public final class Options {
   }
 
   /**
-   * Throws if lance-spark's {@code write_mode} is given, and does not just repeat the save mode.
+   * Throws if an option contradicts the save mode. lance-spark's {@code write_mode} may only repeat
+   * it.
    */
   public Options requiringSaveMode(SaveMode mode) {
+    if (mode != SaveMode.Overwrite && replacedPart().isPresent()) {
+      throw new IllegalArgumentException(
+          "The option 'replaceWhere' needs the save mode \"overwrite\".");
+    }
     String repeated = mode == SaveMode.ErrorIfExists ? "create" : mode.name();
     if (!effective().getOrDefault(WRITE_MODE, repeated).trim().equalsIgnoreCase(repeated)) {
       throw new IllegalArgumentException(

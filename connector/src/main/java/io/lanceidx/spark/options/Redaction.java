@@ -45,18 +45,23 @@ public final class Redaction {
 
   private Redaction() {}
 
+  /**
+   * Whether Spark would hide this setting's value, by the names of the secrets that are known here.
+   */
+  static boolean hides(String name, String value) {
+    return Pattern.compile(OF_SETTINGS).matcher(name + " " + value).find();
+  }
+
   /** What to add to a new table's options, if they hold a secret that Spark would print. */
   public static Optional<String> patternFor(Map<String, String> options) {
-    Pattern secret = Pattern.compile(OF_SETTINGS);
+
     return Optional.of(
             joined(package$.MODULE$.SECRET_REDACTION_PATTERN().defaultValueString(), OF_SETTINGS))
         .filter(
             any ->
                 !options.containsKey(SETTING)
                     && options.entrySet().stream()
-                        .anyMatch(
-                            option ->
-                                secret.matcher(option.getKey() + " " + option.getValue()).find()));
+                        .anyMatch(option -> hides(option.getKey(), option.getValue())));
   }
 
   /**

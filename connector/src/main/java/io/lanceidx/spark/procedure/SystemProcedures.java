@@ -1,11 +1,14 @@
 package io.lanceidx.spark.procedure;
 
+import io.lanceidx.spark.LanceIndexes;
 import io.lanceidx.spark.catalog.TableNames;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
 import org.apache.spark.sql.connector.catalog.Identifier;
 import org.apache.spark.sql.connector.catalog.procedures.ProcedureParameter;
 import org.apache.spark.sql.connector.catalog.procedures.UnboundProcedure;
@@ -50,7 +53,16 @@ public final class SystemProcedures {
     define(
         "compact",
         "Merges small fragments, clears out deleted rows, and refreshes the indexes.",
-        (indexes, table, given) -> indexes.compact(table));
+        (indexes, table, given) ->
+            indexes.compact(table, Boolean.TRUE.equals(given.optional("purge"))),
+        TableProcedure.optional(
+            "purge", DataTypes.BooleanType, "whether to rewrite all that holds a deleted value"));
+    define(
+        "restore",
+        "Makes a new version with the rows, columns and indexes of an earlier one.",
+        SystemProcedures::restore,
+        TableProcedure.optional("version", DataTypes.StringType, "its number, or a tag"),
+        TableProcedure.optional("tag", DataTypes.StringType, "in place of the version"));
     define(
         "history",
         "Lists the versions, oldest first.",
@@ -80,6 +92,17 @@ public final class SystemProcedures {
         "Removes a tag.",
         (indexes, table, given) -> indexes.dropTag(table, given.text("name")),
         TableProcedure.text("name", "the name of the tag"));
+  }
+
+  private static Dataset<Row> restore(
+      LanceIndexes indexes, String table, TableProcedure.Arguments given) {
+    if ((given.optional("version") == null) == (given.optional("tag") == null)) {
+      throw new IllegalArgumentException("Give restore either a version or a tag.");
+    }
+    String wanted = given.text(given.optional("tag") == null ? "version" : "tag");
+    return given.optional("tag") == null && wanted.matches("-?\\d{1,18}")
+        ? indexes.restore(table, Long.parseLong(wanted))
+        : indexes.restore(table, wanted);
   }
 
   private void define(

@@ -61,7 +61,8 @@ public class LanceTable implements SupportsRead, SupportsMetadataColumns {
       TableLocation location,
       VersionSelector selector,
       @Nullable TableVersion pinned,
-      String commit) {
+      String commit,
+      Map<String, String> properties) {
     Loaded {
       ReadOptions.of(options); // A bad value is reported at load().
     }
@@ -113,7 +114,8 @@ public class LanceTable implements SupportsRead, SupportsMetadataColumns {
             location,
             selector,
             VersionSelector.follows(selector) ? null : table,
-            table.version() + " " + table.committedAt() + unmerged));
+            table.version() + " " + table.committedAt() + unmerged,
+            snapshot.properties()));
   }
 
   /** Opens nothing unless a version is asked for, so the table need not exist yet. */
@@ -125,7 +127,8 @@ public class LanceTable implements SupportsRead, SupportsMetadataColumns {
             ? null
             : Engine.ofJvm().snapshots().load(location, selector).table();
     // Whatever schema a user or a catalog gives, a Lance column may hold NULL.
-    return new LanceTable(new Loaded(schema.asNullable(), options, location, selector, pinned, ""));
+    return new LanceTable(
+        new Loaded(schema.asNullable(), options, location, selector, pinned, "", Map.of()));
   }
 
   /**
@@ -135,12 +138,18 @@ public class LanceTable implements SupportsRead, SupportsMetadataColumns {
   public static LanceTable standingIn(
       StructType schema, TableLocation location, VersionSelector selector) {
     Options options = Options.of(Map.of(Options.PATH, location.uri(), Options.STANDS_IN, "true"));
-    return new LanceTable(new Loaded(schema.asNullable(), options, location, selector, null, ""));
+    return new LanceTable(
+        new Loaded(schema.asNullable(), options, location, selector, null, "", Map.of()));
   }
 
   /** Those that it was loaded with, its path among them. */
   public final Options options() {
     return loaded.options();
+  }
+
+  /** As the table had them when it was loaded. */
+  protected final Map<String, String> storedProperties() {
+    return loaded.properties();
   }
 
   protected final boolean followsLatest() {
@@ -155,6 +164,11 @@ public class LanceTable implements SupportsRead, SupportsMetadataColumns {
   /** The rows of this table on which the filter is true. */
   public LanceTable where(Filter filter) {
     return new LanceTable(loaded, List.of(filter), aggregate, settled, joined);
+  }
+
+  /** This table as one version has it, whatever happens until the query is planned. */
+  public LanceTable keepingTo(Snapshot version) {
+    return new LanceTable(loaded, filters, aggregate, version, joined);
   }
 
   /** This table as a scan that Spark has built reads it, for the rule to look at again. */

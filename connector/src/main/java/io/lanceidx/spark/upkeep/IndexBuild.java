@@ -13,13 +13,11 @@ import io.lanceidx.core.table.IndexSegment;
 import io.lanceidx.core.table.Snapshot;
 import io.lanceidx.core.table.TableVersion;
 import io.lanceidx.core.verify.SegmentReceipt;
-import io.lanceidx.core.verify.Verdict;
 import io.lanceidx.spark.options.WriteOptions;
 import io.lanceidx.spark.task.Jobs;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Collectors;
 
 /**
  * What is to become of one index. New segments cover all fragments that the kept ones don't.
@@ -45,9 +43,7 @@ record IndexBuild(IndexBuilder builder, List<IndexSegment> kept, List<IndexSegme
       if (builder.olderWriter()) {
         receipt.addOlderWriter();
       }
-      receipt.note(
-          fragments.stream()
-              .collect(Collectors.toMap(fragment -> fragment, any -> Verdict.ofBuild())));
+      receipt.noteBuild(fragments);
       return segment.asVersion(Math.min(segment.version(), newestVersion));
     }
   }

@@ -94,7 +94,7 @@ record KindChoice(IndexKind kind, String reason) {
         .orElseThrow(
             () ->
                 new IllegalArgumentException(
-                    "The type of an index on column %s must be one of %s, not '%s'."
+                    "The type of an index on column %s must be one of %s, not '%s'. Vector and full-text indexes are built with a Lance tool."
                         .formatted(column, possible, type)));
   }
 }

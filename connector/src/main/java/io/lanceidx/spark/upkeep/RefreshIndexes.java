@@ -6,6 +6,7 @@ import io.lanceidx.core.indexing.IndexBuilder;
 import io.lanceidx.core.indexing.IndexExtender;
 import io.lanceidx.core.table.IndexSegment;
 import io.lanceidx.core.table.Snapshot;
+import io.lanceidx.core.verify.Proofs;
 import io.lanceidx.spark.options.WriteOptions;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -13,6 +14,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Predicate;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.jspecify.annotations.Nullable;
@@ -26,6 +29,7 @@ public final class RefreshIndexes {
   private final Upkeep upkeep;
   private final Snapshot snapshot;
   private final boolean olderWriter;
+  private final Predicate<IndexSegment> listsDeletedRows;
   private final List<IndexBuild> builds = new ArrayList<>();
   private final List<TableIndex> toExtend = new ArrayList<>();
 
@@ -34,14 +38,28 @@ public final class RefreshIndexes {
 
   private record Action(String taken, @Nullable String reason) {}
 
-  private RefreshIndexes(Upkeep upkeep, Snapshot snapshot) {
+  private RefreshIndexes(
+      Upkeep upkeep, Snapshot snapshot, Predicate<IndexSegment> listsDeletedRows) {
+    this.listsDeletedRows = listsDeletedRows;
     this.upkeep = upkeep;
     this.snapshot = snapshot;
     this.olderWriter = upkeep.hasOlderWriter(snapshot);
   }
 
   public static Dataset<Row> run(Upkeep upkeep) {
-    return upkeep.building(snapshot -> new RefreshIndexes(upkeep, snapshot).run());
+    return upkeep.building(
+        snapshot -> new RefreshIndexes(upkeep, snapshot, segment -> false).run());
+  }
+
+  /** It also builds each segment again that may list a deleted row. */
+  static Dataset<Row> purging(Upkeep upkeep) {
+    return upkeep.building(
+        snapshot ->
+            new RefreshIndexes(
+                    upkeep,
+                    snapshot,
+                    segment -> !Proofs.listsOnlyLiveRows(upkeep.engine(), snapshot, segment))
+                .run());
   }
 
   private Dataset<Row> run() {
@@ -105,9 +123,17 @@ public final class RefreshIndexes {
   }
 
   private void plan(TableIndex index, IndexBuilder builder, SegmentFlaws flaws) {
+    Function<IndexSegment, Optional<String>> flawOf =
+        segment ->
+            flaws
+                .of(segment)
+                .or(
+                    () ->
+                        Optional.of("it may have listed deleted rows")
+                            .filter(why -> listsDeletedRows.test(segment)));
     Optional<String> flaw =
         index.segments().stream()
-            .flatMap(segment -> flaws.of(segment).stream())
+            .flatMap(segment -> flawOf.apply(segment).stream())
             .findFirst()
             .or(
                 () ->
@@ -122,7 +148,8 @@ public final class RefreshIndexes {
     List<IndexSegment> sound =
         index.segments().stream()
             .filter(
-                segment -> inParts && flaws.of(segment).isEmpty() && flaws.canBeExtended(segment))
+                segment ->
+                    inParts && flawOf.apply(segment).isEmpty() && flaws.canBeExtended(segment))
             .toList();
     List<IndexSegment> kept =
         SegmentMerges.keptOf(

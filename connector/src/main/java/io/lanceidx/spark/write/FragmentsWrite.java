@@ -1,14 +1,19 @@
 package io.lanceidx.spark.write;
 
 import io.lanceidx.core.LanceIdxException;
+import io.lanceidx.core.change.Change;
+import io.lanceidx.core.change.WriterBatch;
+import io.lanceidx.core.engine.Engine;
 import io.lanceidx.core.storage.StagedFragments;
 import io.lanceidx.core.storage.WriteTarget;
 import io.lanceidx.core.table.TableLocation;
 import io.lanceidx.spark.options.Options;
 import io.lanceidx.spark.options.WriteOptions;
 import io.lanceidx.spark.task.Parcel;
+import java.util.Optional;
 import java.util.Set;
-import java.util.function.Consumer;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.connector.write.BatchWrite;
@@ -21,7 +26,7 @@ import org.apache.spark.sql.types.StructType;
 import scala.Option;
 
 /**
- * Every write of rows. Its tasks write fragments, and the driver then hands all of them to one
+ * Every write of new rows. Its tasks write fragments, and the driver then hands all of them to one
  * commit.
  */
 public final class FragmentsWrite implements Write, BatchWrite {
@@ -40,7 +45,8 @@ public final class FragmentsWrite implements Write, BatchWrite {
   }
 
   private final PartitionWrite tasks;
-  private final Consumer<StagedFragments> commit;
+  private final Options options;
+  private final BiConsumer<StagedFragments, Optional<WriterBatch>> commit;
   private boolean isHandedOver;
 
   /**
@@ -48,12 +54,42 @@ public final class FragmentsWrite implements Write, BatchWrite {
    * that it is given.
    */
   public FragmentsWrite(
-      WriteTarget target, StructType given, Options options, Consumer<StagedFragments> commit) {
+      WriteTarget target,
+      StructType given,
+      Options options,
+      BiConsumer<StagedFragments, Optional<WriterBatch>> commit) {
+    this.options = options;
     this.tasks =
         new PartitionWrite(
             target, NewTables.given(given), WriteOptions.of(options).mostRowsPerFile());
     this.commit = commit;
     tasks.createWriter(0, 0).close();
+  }
+
+  /** One that commits its rows by this change. */
+  static FragmentsWrite landing(
+      WriteTarget target,
+      StructType given,
+      Options options,
+      Function<StagedFragments, Change> change) {
+    return new FragmentsWrite(
+        target,
+        given,
+        options,
+        (rows, batch) -> {
+          Change whole;
+          try {
+            whole = change.apply(rows);
+          } catch (Exception failure) { // Scala throws checked ones undeclared.
+            rows.discard(target.location());
+            throw failure;
+          }
+          WriterBatch.commit(Engine.ofJvm(), whole, batch);
+        });
+  }
+
+  Options options() {
+    return options;
   }
 
   /** Does what Spark does with a V2 write, for a {@code save}. */
@@ -96,12 +132,16 @@ public final class FragmentsWrite implements Write, BatchWrite {
 
   @Override
   public void commit(WriterCommitMessage[] messages) {
+    commit(messages, WriteOptions.of(options).batch());
+  }
+
+  void commit(WriterCommitMessage[] messages, Optional<WriterBatch> batch) {
     StagedFragments staged = stagedBy(messages);
     if (!staged.spoiledColumns().isEmpty()) {
       throw new SpoiledColumns(tasks.target().location(), staged.spoiledColumns());
     }
     isHandedOver = true;
-    commit.accept(staged);
+    commit.accept(staged, batch);
   }
 
   /** Spark calls this after a failed commit too. */
@@ -110,6 +150,11 @@ public final class FragmentsWrite implements Write, BatchWrite {
     if (!isHandedOver) {
       stagedBy(messages).discard(tasks.target().location());
     }
+  }
+
+  @Override
+  public String toString() {
+    return "Write to " + tasks.target().location();
   }
 
   private static StagedFragments stagedBy(WriterCommitMessage[] messages) {

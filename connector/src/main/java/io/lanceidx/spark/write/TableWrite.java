@@ -3,7 +3,6 @@ package io.lanceidx.spark.write;
 import io.lanceidx.core.LanceIdxException;
 import io.lanceidx.core.change.AppendRows;
 import io.lanceidx.core.change.Change;
-import io.lanceidx.core.change.Committer;
 import io.lanceidx.core.change.CreateTable;
 import io.lanceidx.core.change.ReplaceTable;
 import io.lanceidx.core.engine.Engine;
@@ -13,6 +12,7 @@ import io.lanceidx.core.table.TableLocation;
 import io.lanceidx.core.table.TableVersion;
 import io.lanceidx.spark.options.Options;
 import io.lanceidx.spark.options.WriteOptions;
+import java.util.Map;
 import java.util.function.BiFunction;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -37,8 +37,8 @@ public final class TableWrite {
   }
 
   public void save(SaveMode mode) {
-    if (mode == SaveMode.Overwrite) {
-      write(newTarget(), ReplaceTable::new);
+    if (mode == SaveMode.Overwrite && options.replacedPart().isEmpty()) {
+      write(newTarget(), (target, rows) -> new ReplaceTable(target, rows, Map.of()));
     } else if (engine.snapshots().exists(location) || !create()) {
       saveToExisting(mode);
     }
@@ -47,7 +47,7 @@ public final class TableWrite {
   /** False if another writer was first. Its columns may differ, so the files are of no use. */
   private boolean create() {
     try {
-      write(newTarget(), CreateTable::new);
+      write(newTarget(), (target, rows) -> new CreateTable(target, rows, Map.of()));
       return true;
     } catch (CreateTable.TableExists lost) {
       return false;
@@ -64,6 +64,9 @@ public final class TableWrite {
       TableVersion base = engine.snapshots().latest(location).table();
       write(AppendRows.targetIn(engine, base), (target, rows) -> new AppendRows(base, rows));
     }
+    if (mode == SaveMode.Overwrite) {
+      RowWrites.to(options).overwriting(data.schema()).run(data);
+    }
   }
 
   private WriteTarget newTarget() {
@@ -73,11 +76,7 @@ public final class TableWrite {
   /** Computes the DataFrame again if Lance has spoiled a column that another layout may keep. */
   private void write(WriteTarget target, BiFunction<WriteTarget, StagedFragments, Change> change) {
     try {
-      new FragmentsWrite(
-              target,
-              data.schema(),
-              options,
-              rows -> Committer.commit(engine, change.apply(target, rows)))
+      FragmentsWrite.landing(target, data.schema(), options, rows -> change.apply(target, rows))
           .run(data);
     } catch (FragmentsWrite.SpoiledColumns spoiled) {
       WriteTarget next = target.withNextLayouts(spoiled.columns);

@@ -7,7 +7,6 @@ import io.lanceidx.spark.compat.PlanCopies;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.SparkSessionExtensions;
 import org.apache.spark.sql.catalyst.analysis.AnalysisContext;
 import org.apache.spark.sql.catalyst.analysis.NoSuchTableException;
 import org.apache.spark.sql.catalyst.analysis.UnresolvedRelation;
@@ -31,16 +30,11 @@ import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
  *       rows and credentials that it had then.
  * </ul>
  */
-public final class NamedRelationRule extends Rule<LogicalPlan> {
+final class NamedRelationRule extends Rule<LogicalPlan> {
   private final SparkSession session;
 
-  private NamedRelationRule(SparkSession session) {
+  NamedRelationRule(SparkSession session) {
     this.session = session;
-  }
-
-  /** This is the only hook that comes before Spark's own look-up. */
-  public static void addTo(SparkSessionExtensions extensions) {
-    extensions.injectHintResolutionRule(NamedRelationRule::new);
   }
 
   /** What an earlier DataFrame has analyzed stays as it is, and so keeps its own cache. */

@@ -74,10 +74,6 @@ class ChangesTest {
     long version = lake.version("t");
     lake.run("DELETE FROM t WHERE x = 5", "EXPLAIN DELETE FROM t WHERE x = 1");
     lake.refuses("DELETE FROM t WHERE int(1 / (x - 1)) < 5", "DIVIDE_BY_ZERO");
-    lake.refuses("UPDATE t SET x = 2", "with a Lance tool");
-    lake.refuses(
-        "MERGE INTO t USING (SELECT 1 AS id) r ON x = id WHEN MATCHED THEN DELETE",
-        "with a Lance tool");
     assertThat(lake.version("t")).isEqualTo(version);
   }
 
@@ -119,7 +115,7 @@ class ChangesTest {
         .containsExactly("c ok");
     lake.refuses("ALTER TABLE t ADD COLUMN n INT FIRST", "comes last");
     lake.refuses("ALTER TABLE t RENAME COLUMN c TO _rowid", "reserves");
-    lake.refuses("ALTER TABLE t ALTER COLUMN c COMMENT 'x'", "adds, drops and renames");
+    lake.refuses("ALTER TABLE t ALTER COLUMN c FIRST", "adds, drops and renames");
   }
 
   @Test
@@ -255,6 +251,8 @@ class ChangesTest {
             "DELETE FROM t WHERE id = 1",
             "DELETE FROM t",
             "INSERT OVERWRITE t SELECT * FROM t",
+            "UPDATE t SET id = 1",
+            "COMMENT ON TABLE t IS 'x'",
             "ALTER TABLE t ADD COLUMN n INT",
             "CREATE INDEX i ON t (id)")) {
       lake.refuses(statement, "would erase index 'text_idx'");

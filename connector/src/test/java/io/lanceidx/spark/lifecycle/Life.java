@@ -39,7 +39,7 @@ final class Life {
    */
   private static final Pattern REFUSALS =
       Pattern.compile(
-          "which is not written|is a packed struct|store no other column|pointing at the rows' old places|can't store a NULL struct|needs file format 2\\.2|would erase index|writer flags|on Spark 3\\.5, float16");
+          "which is not written|holds a NULL struct|is a packed struct|store no other column|pointing at the rows' old places|can't store a NULL struct|needs file format 2\\.2|would erase index|writer flags|on Spark 3\\.5, float16");
 
   private static final List<String> ODD_NAMES = List.of("t", "a_b", "x-1.y", "T2");
 
@@ -56,6 +56,9 @@ final class Life {
 
   /** By column, the kind of the tool's index, as long as the tool itself has not spoiled it. */
   private final Map<String, String> searched = new HashMap<>();
+
+  /** The same for each version that a step has ended with. */
+  private final Map<Long, Map<String, String>> soundSearches = new HashMap<>();
 
   private final Map<String, Integer> landed;
   private Model model;
@@ -79,8 +82,21 @@ final class Life {
         () -> ours("insert", this::insert),
         () -> ours("insert", this::insert),
         () -> ours("delete", this::delete),
+        () -> ours("update", this::update),
+        () -> ours("merge", this::merge),
+        () -> ours("backfill", this::backfill),
+        () -> ours("replace where", this::replaceWhere),
+        () -> ours("batch", this::batchTwice),
+        () -> ours("restore", this::restore),
+        () ->
+            ours(
+                "describe",
+                () ->
+                    lake.run(
+                        "ALTER TABLE %s ALTER COLUMN c COMMENT 'c'".formatted(table),
+                        "COMMENT ON TABLE %s IS 'id'".formatted(table))),
         () -> ours("compact", () -> lake.upkeep().compact(table)),
-        () -> ours("compact", () -> lake.upkeep().compact(table)),
+        () -> ours("purge", () -> lake.upkeep().compact(table, true)),
         () -> ours("refresh", () -> lake.upkeep().refreshIndexes(table)),
         () -> ours("verify", () -> lake.upkeep().verifyIndexes(table)),
         () ->
@@ -199,6 +215,7 @@ final class Life {
         .forEach(
             kind ->
                 assertThat(checks.searchFault(model, kind)).as("the search of " + kind).isEmpty());
+    soundSearches.put(versions.lastKey(), Map.copyOf(searched));
   }
 
   /**
@@ -216,6 +233,7 @@ final class Life {
     }
     checkAll();
     searched.values().removeIf(kind -> checks.searchFault(model, kind).isPresent());
+    soundSearches.put(versions.lastKey(), Map.copyOf(searched));
   }
 
   /** They are in force for our changes alone, since the other tool does what they say. */
@@ -267,11 +285,90 @@ final class Life {
     return keeps.get();
   }
 
+  private Dataset<Row> frameOf(List<Map<String, Object>> rows) {
+    StructType schema = lake.spark().table(table).schema();
+    return lake.spark().createDataFrame(Model.toSpark(rows, schema), schema);
+  }
+
   private void insert() {
     List<Map<String, Object>> rows = newRows(1 + random.nextInt(120), keepsNullStructs());
-    StructType schema = lake.spark().table(table).schema();
-    lake.spark().createDataFrame(Model.toSpark(rows, schema), schema).write().insertInto(table);
+    frameOf(rows).write().insertInto(table);
     model = model.with(rows);
+  }
+
+  private void batchTwice() {
+    List<Map<String, Object>> rows = newRows(10, keepsNullStructs());
+    for (int attempt = 0; attempt < 2; attempt++) {
+      frameOf(rows)
+          .write()
+          .option("txnAppId", "life")
+          .option("txnVersion", steps.size())
+          .insertInto(table);
+    }
+    model = model.with(rows);
+  }
+
+  /** New values for some ids, which the table may have. */
+  private List<Map<String, Object>> rowsAnew() {
+    boolean nullStructs = keepsNullStructs();
+    return random
+        .longs(20, 0, nextId)
+        .distinct()
+        .mapToObj(id -> Shape.row(random, model.columns(), id, 0, nullStructs))
+        .toList();
+  }
+
+  private void update() {
+    lake.run("UPDATE %s SET c = 1, text = 'wordb anew' WHERE id %% 7 = 3".formatted(table));
+    model =
+        model
+            .setting("c", row -> (Long) row.get("id") % 7 == 3 ? (Object) 1L : row.get("c"))
+            .setting("text", row -> (Long) row.get("id") % 7 == 3 ? "wordb anew" : row.get("text"));
+  }
+
+  private void merge() {
+    List<Map<String, Object>> rows = rowsAnew();
+    lake.upkeep().upsert(table, frameOf(rows), List.of("id"));
+    model = model.with(rows);
+  }
+
+  /** Any column but the key gets, in every row, the value of a new row. */
+  private void backfill() {
+    String column = pick(random, model.columns().subList(1, model.columns().size())).getName();
+    steps.add(steps.remove(steps.size() - 1) + " " + column);
+    boolean nullStructs = keepsNullStructs();
+    Map<Long, Map<String, Object>> values = new HashMap<>();
+    model
+        .rows()
+        .keySet()
+        .forEach(id -> values.put(id, Shape.row(random, model.columns(), id, 0, nullStructs)));
+    frameOf(List.copyOf(values.values())).createOrReplaceTempView("anew");
+    lake.run(
+        "UPDATE %s t SET `%s` = (SELECT first(`%2$s`) FROM anew WHERE anew.id = t.id)"
+            .formatted(table, column));
+    model = model.setting(column, row -> values.get((Long) row.get("id")).get(column));
+  }
+
+  private void replaceWhere() {
+    List<Map<String, Object>> rows = newRows(20, keepsNullStructs());
+    frameOf(rows)
+        .write()
+        .mode("overwrite")
+        .option("replaceWhere", "id % 4 = 1 OR id >= " + (nextId - 20))
+        .insertInto(table);
+    model = model.where(id -> id % 4 != 1).with(rows);
+  }
+
+  /** The tool's searches are held to the model only where it had not spoiled them by then. */
+  private void restore() {
+    long version = pick(random, List.copyOf(versions.keySet()));
+    steps.add(steps.remove(steps.size() - 1) + " " + version);
+    lake.upkeep().restore(table, version);
+    model = versions.get(version);
+    searched.clear();
+    searched.putAll(soundSearches.getOrDefault(version, Map.of()));
+    hasSettings =
+        lake.latest(checks.name()).properties().containsKey("lance.auto_cleanup.interval");
   }
 
   private void delete() {
@@ -380,13 +477,7 @@ final class Life {
 
   private void upsert() {
     if (rewritesSoundly()) {
-      boolean nullStructs = keepsNullStructs();
-      List<Map<String, Object>> rows =
-          random
-              .longs(20, 0, nextId)
-              .distinct()
-              .mapToObj(id -> Shape.row(random, model.columns(), id, 0, nullStructs))
-              .toList();
+      List<Map<String, Object>> rows = rowsAnew();
       tool.ask("upsert", checks.path(), "file", ArrowRows.file(new Schema(model.columns()), rows));
       model = model.with(rows);
     }

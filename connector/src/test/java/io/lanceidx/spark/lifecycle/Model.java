@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.function.LongPredicate;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
@@ -61,6 +62,14 @@ record Model(List<Field> columns, NavigableMap<Long, Map<String, Object>> rows) 
         (id, row) ->
             all.computeIfAbsent(id, any -> new HashMap<>(row)).put(column.getName(), null));
     return new Model(Stream.concat(columns.stream(), Stream.of(column)).toList(), all);
+  }
+
+  Model setting(String column, Function<Map<String, Object>, Object> value) {
+    NavigableMap<Long, Map<String, Object>> all = new TreeMap<>();
+    rows.forEach(
+        (id, row) ->
+            all.computeIfAbsent(id, any -> new HashMap<>(row)).put(column, value.apply(row)));
+    return new Model(columns, all);
   }
 
   /** A null name drops the column or field. */

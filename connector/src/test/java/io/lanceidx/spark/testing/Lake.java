@@ -11,9 +11,17 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicLong;
+import org.apache.spark.scheduler.SparkListener;
+import org.apache.spark.scheduler.SparkListenerTaskEnd;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.parser.ParseException;
+import org.apache.spark.sql.execution.CommandExecutionMode;
+import org.apache.spark.sql.execution.SparkPlan;
 
 /** A session with the catalog {@code lake} as its current one, on a folder of its own. */
 public record Lake(SparkSession spark, Path root) {
@@ -67,6 +75,56 @@ public record Lake(SparkSession spark, Path root) {
 
   public long version(String table) {
     return latest(table).table().version();
+  }
+
+  /**
+   * Plans a statement now, and so has it read the table's present version. It runs when the result
+   * does.
+   */
+  public Runnable planned(String statement) throws ParseException {
+    SparkSession.setActiveSession(spark);
+    try {
+      SparkPlan plan =
+          spark
+              .sessionState()
+              .executePlan(
+                  spark.sessionState().sqlParser().parsePlan(statement),
+                  CommandExecutionMode.SKIP())
+              .executedPlan();
+      return plan::executeCollect;
+    } finally {
+      TestSpark.restoreActiveSession();
+    }
+  }
+
+  /** What made each version, oldest first. */
+  public List<String> operations(String table) {
+    return upkeep().history(table).collectAsList().stream()
+        .map(version -> version.getString(3))
+        .toList();
+  }
+
+  /** The names of the files in a folder of a table. */
+  public Set<String> files(String table, String folder) {
+    return Set.of(path(table).resolve(folder).toFile().list());
+  }
+
+  /** How many rows the scans of the work's jobs have given to Spark. */
+  public long rowsReadBy(Runnable work) throws TimeoutException {
+    AtomicLong rows = new AtomicLong();
+    SparkListener counter =
+        new SparkListener() {
+          @Override
+          public void onTaskEnd(SparkListenerTaskEnd task) {
+            rows.addAndGet(task.taskMetrics().inputMetrics().recordsRead());
+          }
+        };
+    spark.sparkContext().listenerBus().waitUntilEmpty();
+    spark.sparkContext().addSparkListener(counter);
+    work.run();
+    spark.sparkContext().listenerBus().waitUntilEmpty();
+    spark.sparkContext().removeSparkListener(counter);
+    return rows.get();
   }
 
   public void refuses(String statement, String why) {

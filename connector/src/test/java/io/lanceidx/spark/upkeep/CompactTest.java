@@ -215,7 +215,8 @@ class CompactTest {
                             List.of(TableBuilder.column("a", TableBuilder.INT))))));
     Snapshot base = lake.latest("t");
 
-    Rewrites.Result result = rewrite(base, FragmentMerge.plan(base, 100).get(0));
+    Rewrites.Result result =
+        rewrite(base, FragmentMerge.plan(base, 100, FragmentMerge::hasManyDeleted).get(0));
     assertThat(result.merged()).isEmpty();
     assertThat(result.leftAlone())
         .singleElement()
@@ -278,7 +279,7 @@ class CompactTest {
     Lake lake = Lake.create().run("CREATE TABLE t AS SELECT * FROM range(0, 8, 1, 8)");
     Snapshot base = lake.latest("t");
     List<Rewrites.Merged> written =
-        FragmentMerge.plan(base, 4).stream()
+        FragmentMerge.plan(base, 4, FragmentMerge::hasManyDeleted).stream()
             .flatMap(merge -> rewrite(base, merge).merged().stream())
             .toList();
     lake.run("DELETE FROM t WHERE id = 1");

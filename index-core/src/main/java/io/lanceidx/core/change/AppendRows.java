@@ -9,6 +9,7 @@ import io.lanceidx.core.storage.StagedFragments;
 import io.lanceidx.core.storage.WriteTarget;
 import io.lanceidx.core.table.TableLocation;
 import io.lanceidx.core.table.TableVersion;
+import java.util.List;
 import java.util.Optional;
 
 /**
@@ -21,11 +22,16 @@ public record AppendRows(TableVersion base, StagedFragments rows) implements Cha
    * can't be written.
    */
   public static WriteTarget targetIn(Engine engine, TableVersion base) {
+    return targetIn(engine, base, base.schema().names());
+  }
+
+  /** The same for new values of some columns. */
+  public static WriteTarget targetIn(Engine engine, TableVersion base, List<String> columns) {
     Head head = Head.at(engine, base);
     return engine
         .storage()
         .writes()
-        .extending(new CheckedVersion(base, head.manifest(), head.requireChangeable()));
+        .extending(new CheckedVersion(base, head.manifest(), head.requireChangeable()), columns);
   }
 
   @Override
@@ -38,10 +44,8 @@ public record AppendRows(TableVersion base, StagedFragments rows) implements Cha
     if (rows.size() == 0) {
       return new Operation.None();
     }
-    ManifestFile written = latest.earlier(base).manifest();
-    latest.requireChangeable();
-    if (!latest.manifest().hasFieldsOf(written)) {
-      throw schemaChanged("Nothing was appended");
+    if (!latest.takesFilesFor(base)) {
+      throw schemaChanged("Nothing was written");
     }
     rows.requireWhole(table());
     return new Operation.Append(base.id(), rows);
@@ -67,7 +71,7 @@ public record AppendRows(TableVersion base, StagedFragments rows) implements Cha
 
   private LanceIdxException schemaChanged(String outcome) {
     return new LanceIdxException(
-        "Can't append to Lance table %s: its schema was changed while the rows were written. %s. Run the append again."
+        "Can't add rows to Lance table %s: its schema was changed while they were written. %s. Run the statement again."
             .formatted(table(), outcome));
   }
 }

@@ -2,8 +2,10 @@ package io.lanceidx.core.change;
 
 import io.lanceidx.core.LanceIdxException;
 import io.lanceidx.core.format.ManifestFile;
+import io.lanceidx.core.history.CommitNotes;
 import io.lanceidx.core.storage.Operation;
 import io.lanceidx.core.table.TableLocation;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.LongFunction;
 
@@ -39,6 +41,11 @@ public interface Change {
    */
   default Optional<Correction> correctionOf(ManifestFile planned, ManifestFile landed) {
     return Optional.empty();
+  }
+
+  /** What its version records besides the operation, in the form of {@link CommitNotes}. */
+  default Map<String, String> notes() {
+    return Map.of();
   }
 
   /** Deletes its files. It is called only when it is certain that no version names them. */

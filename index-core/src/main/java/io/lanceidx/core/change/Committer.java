@@ -5,7 +5,6 @@ import io.lanceidx.core.engine.Engine;
 import io.lanceidx.core.format.ManifestFile;
 import io.lanceidx.core.history.ManifestHistory;
 import io.lanceidx.core.io.FailedReadException;
-import io.lanceidx.core.io.Failures;
 import io.lanceidx.core.io.TableFiles;
 import io.lanceidx.core.storage.Commits;
 import io.lanceidx.core.storage.Operation;
@@ -14,7 +13,6 @@ import io.lanceidx.core.table.VersionSelector;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.UUID;
-import java.util.function.BiFunction;
 import java.util.stream.LongStream;
 import org.slf4j.LoggerFactory;
 
@@ -38,31 +36,22 @@ public final class Committer {
   private final Engine engine;
   private final Change change;
   private final TableLocation table;
-  private final UUID id;
+  private final UUID id = UUID.randomUUID();
 
   /** Whether a version may name the change's files. */
   private boolean mayHaveLanded;
 
-  private Committer(Engine engine, Change change, UUID id) {
+  private Committer(Engine engine, Change change) {
     this.engine = engine;
     this.change = change;
     this.table = change.table().requireUnmanaged();
-    this.id = id;
   }
 
   /** Returns the version that it made, or the latest if there was nothing to do. */
   public static long commit(Engine engine, Change change) {
-    return commit(engine, change, UUID.randomUUID(), Long.MAX_VALUE);
-  }
-
-  /**
-   * The same, under an id of the caller's. If a version after {@code since} has that id, this is a
-   * replay: nothing is committed, and that version is returned.
-   */
-  public static long commit(Engine engine, Change change, UUID id, long since) {
-    Committer committer = new Committer(engine, change, id);
+    Committer committer = new Committer(engine, change);
     try {
-      return Retries.on(LostRace.class, MOST_ATTEMPTS, () -> committer.attempt(since));
+      return Retries.on(LostRace.class, MOST_ATTEMPTS, committer::attempt);
     } finally {
       if (!committer.mayHaveLanded) {
         change.discard();
@@ -70,20 +59,12 @@ public final class Committer {
     }
   }
 
-  private long attempt(long since) {
+  private long attempt() {
     Optional<Head> latest = Head.latest(engine, table);
-    OptionalLong replayed =
-        Failures.call(
-            "Can't read the history of Lance table " + table,
-            table,
-            () -> madeAfter(since, latest, ManifestHistory::at));
-    Operation operation =
-        replayed.isPresent()
-            ? new Operation.None()
-            : latest.map(change::planOn).orElseGet(change::planOnNothing);
+    Operation operation = latest.map(change::planOn).orElseGet(change::planOnNothing);
     long planned = numberOf(latest);
     if (operation instanceof Operation.None) {
-      return replayed.orElse(planned);
+      return planned;
     }
     Optional<ManifestFile> before =
         latest.filter(any -> TableFiles.of(table).isPresent()).map(Head::manifest);
@@ -109,16 +90,13 @@ public final class Committer {
     mayHaveLanded = true;
     try {
       return latest.isPresent()
-          ? commits.commit(latest.get().id(), operation, id)
-          : commits.commitFirst(table, operation, id);
+          ? commits.commit(latest.get().id(), operation, id, change.notes())
+          : commits.commitFirst(table, operation, id, change.notes());
     } catch (Commits.Rejected | Commits.StoreFailed failure) {
       Optional<Head> now;
       try {
         now = Head.latest(engine, table);
-        // A manifest that can't be found could be ours.
-        OptionalLong landed =
-            madeAfter(
-                numberOf(latest), now, (history, number) -> Optional.of(history.existing(number)));
+        OptionalLong landed = madeAfter(numberOf(latest), now);
         if (landed.isPresent()) {
           return landed.getAsLong();
         }
@@ -134,21 +112,16 @@ public final class Committer {
   }
 
   /**
-   * The version after the given one that has this change's id. It looks back until a manifest is
-   * gone.
+   * The version after the given one that has this change's id. It throws if a manifest can't be
+   * found, as that could be ours.
    */
-  private OptionalLong madeAfter(
-      long version,
-      Optional<Head> latest,
-      BiFunction<ManifestHistory, Long, Optional<ManifestFile>> manifestOf) {
+  private OptionalLong madeAfter(long version, Optional<Head> latest) {
     if (numberOf(latest) <= version || TableFiles.of(table).isEmpty()) {
       return OptionalLong.empty();
     }
     ManifestHistory history = latest.orElseThrow().history();
     return LongStream.iterate(numberOf(latest), later -> later > version, later -> later - 1)
-        .mapToObj(number -> manifestOf.apply(history, number))
-        .takeWhile(Optional::isPresent)
-        .map(Optional::orElseThrow)
+        .mapToObj(history::existing)
         .filter(manifest -> manifest.wasMadeBy(id.toString()))
         .mapToLong(ManifestFile::version)
         .findFirst();

@@ -5,9 +5,11 @@ import io.lanceidx.core.storage.Operation;
 import io.lanceidx.core.storage.StagedFragments;
 import io.lanceidx.core.storage.WriteTarget;
 import io.lanceidx.core.table.TableLocation;
+import java.util.Map;
 
 /** Makes a table, unless another writer has made it first. */
-public record CreateTable(WriteTarget target, StagedFragments rows) implements Change {
+public record CreateTable(WriteTarget target, StagedFragments rows, Map<String, String> properties)
+    implements Change {
   /** There is a table already, and it is as it was. */
   public static final class TableExists extends LanceIdxException {
     private static final long serialVersionUID = 1L;
@@ -29,7 +31,7 @@ public record CreateTable(WriteTarget target, StagedFragments rows) implements C
 
   @Override
   public Operation planOnNothing() {
-    return new ReplaceTable(target, rows).planOnNothing();
+    return new ReplaceTable(target, rows, properties).planOnNothing();
   }
 
   @Override

@@ -36,7 +36,7 @@ public final class DeletedRows implements Serializable {
         .toList();
   }
 
-  Set<Integer> fragments() {
+  public Set<Integer> fragments() {
     return offsets.keySet();
   }
 

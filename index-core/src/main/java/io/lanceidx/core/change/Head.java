@@ -135,6 +135,17 @@ public record Head(Engine engine, VersionId id) {
     return requireRewritable();
   }
 
+  /**
+   * Whether data files that were written for an earlier version fit this one. Throws unless its
+   * rows can be changed.
+   */
+  boolean takesFilesFor(TableVersion base) {
+    Head written = earlier(base);
+    FileFormat format = requireChangeable();
+    return written.id.equals(id)
+        || (manifest().hasFieldsOf(written.manifest()) && format == written.requireRewritable());
+  }
+
   /** A MemWAL's writers go by the table's columns, and by its record of what has been merged. */
   void requireNoMemWal() {
     if (MemWalShards.detailsIn(manifest()).isPresent()) {

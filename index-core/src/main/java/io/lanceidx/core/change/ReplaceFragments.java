@@ -42,9 +42,10 @@ public final class ReplaceFragments implements Change {
   public static List<Rewrites.Merged> commit(
       Engine engine, TableVersion base, List<Rewrites.Merged> merges) {
     // Lance moves an index's coverage to the new fragments before it gives them ids.
+    int count = merges.stream().mapToInt(merged -> merged.result().size()).sum();
     ReplaceFragments change =
         new ReplaceFragments(
-            base, merges, base.stableRowIds() ? reserveIds(engine, base.location(), merges) : 0);
+            base, merges, base.stableRowIds() ? reserveIds(engine, base.location(), count) : 0);
     Committer.commit(engine, change);
     merges.stream()
         .filter(merged -> !change.fitting.contains(merged))
@@ -53,8 +54,7 @@ public final class ReplaceFragments implements Change {
   }
 
   /** Takes a version of its own, and returns the first of the ids. */
-  private static int reserveIds(Engine engine, TableLocation table, List<Rewrites.Merged> merges) {
-    int count = merges.stream().mapToInt(merged -> merged.result().size()).sum();
+  public static int reserveIds(Engine engine, TableLocation table, int count) {
     long version = Committer.commit(engine, new ReserveIds(table, count));
     return Committer.landedManifest(engine, table, version)
             .orElseThrow(

@@ -1,11 +1,13 @@
 package io.lanceidx.core.change;
 
 import io.lanceidx.core.format.ManifestFile;
+import io.lanceidx.core.history.CommitNotes;
 import io.lanceidx.core.storage.Operation;
 import io.lanceidx.core.storage.StagedDeletion;
 import io.lanceidx.core.storage.StagedFragments;
 import io.lanceidx.core.table.TableLocation;
 import io.lanceidx.core.table.TableVersion;
+import java.util.Map;
 import java.util.Optional;
 
 /**
@@ -20,9 +22,7 @@ public record ReplaceRows(TableVersion base, StagedFragments rows) implements Ch
 
   @Override
   public Operation planOn(Head latest) {
-    Head written = latest.earlier(base);
-    if (latest.requireChangeable() != written.requireRewritable()
-        || !latest.manifest().hasFieldsOf(written.manifest())) {
+    if (!latest.takesFilesFor(base)) {
       throw latest.refusal(
           "its schema was changed while the rows were written. Nothing was replaced. Run the statement again");
     }
@@ -38,6 +38,11 @@ public record ReplaceRows(TableVersion base, StagedFragments rows) implements Ch
     return Optional.of(StrayRows.beside(table(), landed, rows))
         .filter(StrayRows::exist)
         .map(stray -> new Correction(stray, version -> Optional.empty()));
+  }
+
+  @Override
+  public Map<String, String> notes() {
+    return rows.size() == 0 ? Map.of() : CommitNotes.ofOperation("overwrite");
   }
 
   @Override

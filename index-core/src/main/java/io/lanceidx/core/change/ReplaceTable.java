@@ -11,10 +11,12 @@ import io.lanceidx.core.storage.StagedFragments;
 import io.lanceidx.core.storage.WriteTarget;
 import io.lanceidx.core.table.TableLocation;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
-/** Replaces a table's rows, columns and indexes, or makes the table. */
-public record ReplaceTable(WriteTarget target, StagedFragments rows) implements Change {
+/** Replaces a table's rows, columns and indexes, or makes the table. Its other properties stay. */
+public record ReplaceTable(WriteTarget target, StagedFragments rows, Map<String, String> properties)
+    implements Change {
   /**
    * What the rows are to be written for. Throws if the commit would be refused. A table that is
    * there keeps its primary key, if it keeps those columns.
@@ -58,7 +60,7 @@ public record ReplaceTable(WriteTarget target, StagedFragments rows) implements 
   @Override
   public Operation planOnNothing() {
     rows.requireWhole(table());
-    return new Operation.Overwrite(target, rows);
+    return new Operation.Overwrite(target, rows, properties);
   }
 
   @Override

@@ -9,6 +9,7 @@ import io.lanceidx.core.storage.StagedDeletion;
 import io.lanceidx.core.storage.StagedFragments;
 import io.lanceidx.core.table.TableLocation;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -19,11 +20,15 @@ import java.util.stream.LongStream;
  * writer's in the last instant. They are known by their data files, since an overwrite gives out
  * ids anew.
  */
-record StrayRows(TableLocation table, ManifestFile landed, Predicate<String> isStrayFile)
+record StrayRows(
+    TableLocation table,
+    ManifestFile landed,
+    Predicate<String> isStrayFile,
+    Map<String, String> notes)
     implements Change {
   /** The staged fragments themselves. */
   static StrayRows among(TableLocation table, ManifestFile landed, StagedFragments staged) {
-    return new StrayRows(table, landed, Set.copyOf(staged.dataFiles())::contains);
+    return new StrayRows(table, landed, Set.copyOf(staged.dataFiles())::contains, Map.of());
   }
 
   /** All but the staged fragments. */
@@ -34,7 +39,11 @@ record StrayRows(TableLocation table, ManifestFile landed, Predicate<String> isS
             .flatMap(id -> landed.filesOf(id).stream())
             .filter(file -> !ours.contains(file))
             .collect(Collectors.toSet());
-    return new StrayRows(table, landed, others::contains);
+    return new StrayRows(table, landed, others::contains, Map.of());
+  }
+
+  StrayRows noting(Map<String, String> others) {
+    return new StrayRows(table, landed, isStrayFile, others);
   }
 
   boolean exist() {
@@ -64,6 +73,6 @@ record StrayRows(TableLocation table, ManifestFile landed, Predicate<String> isS
     return LongStream.rangeClosed(landed.version() + 1, latest.id().number())
         .mapToObj(history::existing)
         .flatMap(version -> history.transactionOf(version).stream())
-        .anyMatch(Proto.TransactionRecord::hasCompaction);
+        .anyMatch(Proto.TransactionRecord::hasCompact);
   }
 }

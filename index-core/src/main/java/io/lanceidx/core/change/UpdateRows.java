@@ -2,10 +2,12 @@ package io.lanceidx.core.change;
 
 import io.lanceidx.core.format.ManifestFile;
 import io.lanceidx.core.format.Proto;
+import io.lanceidx.core.history.CommitNotes;
 import io.lanceidx.core.io.TableFiles;
 import io.lanceidx.core.storage.Operation;
 import io.lanceidx.core.storage.StagedDeletion;
 import io.lanceidx.core.storage.StagedFragments;
+import io.lanceidx.core.table.Fragment;
 import io.lanceidx.core.table.TableLocation;
 import io.lanceidx.core.table.TableVersion;
 import java.util.Collections;
@@ -24,12 +26,18 @@ import java.util.stream.Collectors;
  *
  * @param written the deletion files that tasks have written for {@code base}. The others, and those
  *     of fragments that have lost more rows since, are written here.
+ * @param statement its name in the table's history
  */
 public record UpdateRows(
-    TableVersion base, DeletedRows deleted, List<StagedDeletion> written, StagedFragments added)
+    TableVersion base,
+    DeletedRows deleted,
+    List<StagedDeletion> written,
+    StagedFragments added,
+    Rivals rivals,
+    String statement)
     implements Change {
   public static UpdateRows deleting(TableVersion base, DeletedRows deleted) {
-    return new UpdateRows(base, deleted, List.of(), StagedFragments.NONE);
+    return new UpdateRows(base, deleted, List.of(), StagedFragments.NONE, Rivals.NONE, "delete");
   }
 
   @Override
@@ -39,15 +47,23 @@ public record UpdateRows(
 
   @Override
   public Operation planOn(Head latest) {
-    if (deleted.fragments().isEmpty()) {
-      return new AppendRows(base, added).planOn(latest);
+    if (deleted.fragments().isEmpty() && added.size() == 0) {
+      return new Operation.None();
     }
     ManifestFile read = latest.earlier(base).manifest();
-    latest.requireChangeable();
     ManifestFile now = latest.manifest();
-    if (!deleted.fragments().stream().allMatch(id -> keepsValues(read, now, id))
-        || (added.size() > 0 && !now.hasFieldsOf(read))) {
+    if (!(latest.takesFilesFor(base) || added.size() == 0)
+        || !deleted.fragments().stream().allMatch(id -> keepsValues(read, now, id))) {
       throw conflict(table());
+    }
+    List<Fragment> arrived =
+        latest.snapshot().fragments().stream()
+            .filter(fragment -> !keepsValues(read, now, fragment.id()))
+            .toList();
+    if (added.size() > 0 && !arrived.isEmpty() && rivals.mayBeIn(latest.snapshot(), arrived)) {
+      throw new OvertakenException(
+          table(),
+          "another writer has added rows that may match this statement's keys or condition. Nothing was changed. Run the statement again");
     }
     added.requireWhole(table());
     Map<Integer, StagedDeletion> fitting =
@@ -93,6 +109,11 @@ public record UpdateRows(
   }
 
   @Override
+  public Map<String, String> notes() {
+    return CommitNotes.ofOperation(statement);
+  }
+
+  @Override
   public void discard() {
     added.discard(table());
     written.forEach(file -> file.path().ifPresent(TableFiles.toChange(table())::delete));
@@ -101,6 +122,6 @@ public record UpdateRows(
   static OvertakenException conflict(TableLocation table) {
     return new OvertakenException(
         table,
-        "another writer has changed some of the rows that were to be deleted. Nothing was deleted. Run the statement again");
+        "another writer has changed some of the same rows, or the table's columns. Nothing was changed. Run the statement again");
   }
 }

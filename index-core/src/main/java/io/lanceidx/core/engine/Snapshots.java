@@ -64,7 +64,7 @@ public record Snapshots(Engine engine) {
 
   /** Every version that has not been cleaned up, oldest first. */
   public List<HistoryEntry> history(TableLocation location) {
-    return versions().history(find(location, VersionSelector.LATEST));
+    return versions().history(versions().list(find(location, VersionSelector.LATEST)));
   }
 
   /** It does not look at the table's MemWAL. */

@@ -22,6 +22,7 @@ import io.lanceidx.core.value.Value;
 import io.lanceidx.core.value.ValueIndex;
 import java.util.Arrays;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
 
@@ -35,6 +36,13 @@ import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
  */
 public record JoinKeys(@Nullable Literals listed, @Nullable KeyBits bits, long rows) {
   private static final int MOST_DENSE_KEYS_LISTED = 4096;
+
+  /** Of up to {@link KeyBits#MOST_KEYS} values of a type, none of them NULL. */
+  public static JoinKeys of(ColumnType type, Stream<Value> values) {
+    Builder keys = new Builder(type);
+    values.forEach(key -> keys.add(key, 1));
+    return keys.build();
+  }
 
   /** The rows of the other side that may have a match. */
   public Filter testOf(Column column) {

@@ -1,5 +1,6 @@
 package io.lanceidx.core.format;
 
+
 import static io.lanceidx.core.io.DamagedFileException.check;
 
 import com.google.protobuf.CodedInputStream;
@@ -251,6 +252,14 @@ public final class ManifestFile {
       }
     }
     return ids;
+  }
+
+  /** The same for these columns. */
+  public Set<Integer> idsWithin(List<String> columns) {
+    return childrenOf(-1).stream()
+        .filter(column -> columns.contains(column.getName()))
+        .flatMap(column -> idsWithin(column.getId()).stream())
+        .collect(Collectors.toSet());
   }
 
   /** By id, in the table's order. */

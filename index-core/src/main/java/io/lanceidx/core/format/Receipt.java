@@ -1,18 +1,21 @@
 package io.lanceidx.core.format;
 
 import com.google.protobuf.InvalidProtocolBufferException;
+import com.google.protobuf.Parser;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.zip.CRC32C;
 
 /**
- * A file in an index segment's folder that says which data files the segment has agreed with. It is
- * a protobuf and then its CRC-32C. It needs no commit, outlives old manifests, and goes with the
- * segment.
+ * The small files that lance-idx keeps in a table. Each is a protobuf and then its CRC-32C. They
+ * need no commit, and outlive old manifests.
  */
 public final class Receipt {
+  /** In an index segment's folder. It says which data files the segment has agreed with. */
   public static final String FILE = "lance_idx.receipt";
+
   private static final int FORMAT_VERSION = 1;
 
   private Receipt() {}
@@ -21,30 +24,49 @@ public final class Receipt {
    * An empty one if it is damaged, of another format version, or was copied from another segment.
    */
   public static ReceiptProto.Receipt parse(byte[] bytes, UUID segment) {
-    ReceiptProto.Receipt none = ReceiptProto.Receipt.getDefaultInstance();
-    int length = bytes.length - Integer.BYTES;
-    if (length < 0 || checksum(bytes, length) != LittleEndian.i32(bytes, length)) {
-      return none;
-    }
-    try {
-      ReceiptProto.Receipt receipt =
-          ReceiptProto.Receipt.parseFrom(ByteBuffer.wrap(bytes, 0, length));
-      return receipt.getFormatVersion() == FORMAT_VERSION
-              && receipt.getSegment().equals(segment.toString())
-          ? receipt
-          : none;
-    } catch (InvalidProtocolBufferException malformed) {
-      return none;
-    }
+    return unsealed(bytes, ReceiptProto.Receipt.parser())
+        .filter(
+            receipt ->
+                receipt.getFormatVersion() == FORMAT_VERSION
+                    && receipt.getSegment().equals(segment.toString()))
+        .orElse(ReceiptProto.Receipt.getDefaultInstance());
+  }
+
+  /** Empty if it is damaged, of another format version, or another writer's. */
+  public static Optional<ReceiptProto.WriterReceipt> parse(byte[] bytes, String writer) {
+    return ofAnyWriter(bytes).filter(receipt -> receipt.getWriter().equals(writer));
+  }
+
+  public static Optional<ReceiptProto.WriterReceipt> ofAnyWriter(byte[] bytes) {
+    return unsealed(bytes, ReceiptProto.WriterReceipt.parser())
+        .filter(receipt -> receipt.getFormatVersion() == FORMAT_VERSION);
   }
 
   public static byte[] toBytes(UUID segment, ReceiptProto.Receipt.Builder content) {
-    byte[] message =
+    return sealed(
         content
             .setFormatVersion(FORMAT_VERSION)
             .setSegment(segment.toString())
             .build()
-            .toByteArray();
+            .toByteArray());
+  }
+
+  public static byte[] toBytes(String writer, ReceiptProto.WriterReceipt.Builder content) {
+    return sealed(content.setFormatVersion(FORMAT_VERSION).setWriter(writer).build().toByteArray());
+  }
+
+  private static <T> Optional<T> unsealed(byte[] bytes, Parser<T> parser) {
+    int length = bytes.length - Integer.BYTES;
+    try {
+      return length < 0 || checksum(bytes, length) != LittleEndian.i32(bytes, length)
+          ? Optional.empty()
+          : Optional.of(parser.parseFrom(bytes, 0, length));
+    } catch (InvalidProtocolBufferException malformed) {
+      return Optional.empty();
+    }
+  }
+
+  private static byte[] sealed(byte[] message) {
     return ByteBuffer.allocate(message.length + Integer.BYTES)
         .order(ByteOrder.LITTLE_ENDIAN)
         .put(message)

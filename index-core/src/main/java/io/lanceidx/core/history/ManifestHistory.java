@@ -128,6 +128,11 @@ public final class ManifestHistory {
     return with;
   }
 
+  /** The same as the next method, by the version's number. */
+  public Optional<Proto.TransactionRecord> transactionOf(long version) {
+    return at(version).flatMap(this::transactionOf);
+  }
+
   /** The change that made a version. Empty if its record is gone. */
   public Optional<Proto.TransactionRecord> transactionOf(ManifestFile manifest) {
     if (manifest.inlineTransaction().isPresent() || manifest.transactionFile().isEmpty()) {

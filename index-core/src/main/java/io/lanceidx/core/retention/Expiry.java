@@ -1,6 +1,7 @@
 package io.lanceidx.core.retention;
 
 import io.lanceidx.core.change.Head;
+import io.lanceidx.core.change.WriterProgress;
 import io.lanceidx.core.engine.Engine;
 import io.lanceidx.core.format.ManifestFile;
 import io.lanceidx.core.format.ManifestNames;
@@ -78,6 +79,7 @@ public final class Expiry {
     if (old.isEmpty()) {
       return new Removed(0, 0);
     }
+    WriterProgress.settleAll(engine, table);
     keepAllManifestsBut(Set.copyOf(old.values()));
     old.values().forEach(path -> expired.addOwn(understood(path)));
 

@@ -3,6 +3,7 @@ package io.lanceidx.core.storage;
 import io.lanceidx.core.LanceIdxException;
 import io.lanceidx.core.table.TableLocation;
 import io.lanceidx.core.table.VersionId;
+import java.util.Map;
 import java.util.UUID;
 
 /**
@@ -30,9 +31,9 @@ public interface Commits {
     }
   }
 
-  /** The new version's manifest records the id. */
-  long commit(VersionId latest, Operation operation, UUID id);
+  /** The new version records the id and the notes. */
+  long commit(VersionId latest, Operation operation, UUID id, Map<String, String> notes);
 
   /** For a table that has no version yet. The store lets only one writer make the first. */
-  long commitFirst(TableLocation table, Operation operation, UUID id);
+  long commitFirst(TableLocation table, Operation operation, UUID id, Map<String, String> notes);
 }

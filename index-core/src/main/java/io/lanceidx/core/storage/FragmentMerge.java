@@ -11,9 +11,17 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
 
-/** Some fragments whose live rows are to be written anew, together. */
-public record FragmentMerge(List<Fragment> sources, int mostRows) implements Serializable {
+/**
+ * Some fragments whose live rows are to be written anew, together.
+ *
+ * @param dirty the ids of those that are worth a rewrite by themselves
+ */
+public record FragmentMerge(List<Fragment> sources, int mostRows, Set<Integer> dirty)
+    implements Serializable {
   /**
    * A fragment is rewritten by itself once more than one row in this many is deleted, as in Lance.
    */
@@ -22,7 +30,8 @@ public record FragmentMerge(List<Fragment> sources, int mostRows) implements Ser
   /**
    * Merges fragments of under half the wanted size, so that a row is rewritten only a few times.
    */
-  public static List<FragmentMerge> plan(Snapshot snapshot, int mostRows) {
+  public static List<FragmentMerge> plan(
+      Snapshot snapshot, int mostRows, Predicate<Fragment> isDirty) {
     // Stable row ids keep an index valid, but only if each segment covers all of a merge or none of
     // it.
     List<IndexSegment> borders = snapshot.table().stableRowIds() ? snapshot.segments() : List.of();
@@ -30,7 +39,7 @@ public record FragmentMerge(List<Fragment> sources, int mostRows) implements Ser
     List<List<Fragment>> groups = new ArrayList<>();
     Map<List<Boolean>, Long> rows = new HashMap<>();
     for (Fragment fragment : snapshot.fragments()) {
-      if (2L * fragment.liveRows() < mostRows || hasManyDeleted(fragment)) {
+      if (2L * fragment.liveRows() < mostRows || isDirty.test(fragment)) {
         List<Boolean> coverage = borders.stream().map(segment -> segment.covers(fragment)).toList();
         if (rows.merge(coverage, (long) fragment.liveRows(), Long::sum) > mostRows
             || !open.containsKey(coverage)) {
@@ -43,16 +52,21 @@ public record FragmentMerge(List<Fragment> sources, int mostRows) implements Ser
       }
     }
     return groups.stream()
-        .map(group -> new FragmentMerge(List.copyOf(group), mostRows))
+        .map(
+            group ->
+                new FragmentMerge(
+                    List.copyOf(group),
+                    mostRows,
+                    group.stream().filter(isDirty).map(Fragment::id).collect(Collectors.toSet())))
         .filter(FragmentMerge::isWorthDoing)
         .toList();
   }
 
   public boolean isWorthDoing() {
-    return sources.size() > 1 || hasManyDeleted(sources.get(0));
+    return sources.size() > 1 || dirty.contains(sources.get(0).id());
   }
 
-  private static boolean hasManyDeleted(Fragment fragment) {
+  public static boolean hasManyDeleted(Fragment fragment) {
     return (long) (fragment.physicalRows() - fragment.liveRows()) * SHARE_DELETED
         > fragment.physicalRows();
   }

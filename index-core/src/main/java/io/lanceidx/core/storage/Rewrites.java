@@ -1,5 +1,7 @@
 package io.lanceidx.core.storage;
 
+import io.lanceidx.core.table.Fragment;
+import io.lanceidx.core.table.TableVersion;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Optional;
@@ -23,6 +25,16 @@ public interface Rewrites {
    * column.
    */
   Result merge(CheckedVersion version, FragmentMerge merge, Runnable checkCancelled);
+
+  /** For new values of the target's columns, which are some of the table's. */
+  ColumnWriter openColumns(
+      CheckedVersion version, Fragment fragment, WriteTarget target, GivenColumns columns);
+
+  /**
+   * Throws if one of the rows holds more than its values in Spark tell, so that writing those back
+   * would change it.
+   */
+  void requireExactValues(TableVersion table, long[] rowIds);
 
   /** Throws unless every fragment still reads as it should under the new schema. */
   Operation edit(CheckedVersion version, SchemaEdit edit);

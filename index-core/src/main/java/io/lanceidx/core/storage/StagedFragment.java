@@ -1,5 +1,6 @@
 package io.lanceidx.core.storage;
 
+import io.lanceidx.core.format.Proto;
 import io.lanceidx.core.value.Value;
 import java.io.Serializable;
 import java.util.List;
@@ -20,10 +21,22 @@ public record StagedFragment(List<File> files, long rows, @Nullable Lineage line
       int majorVersion,
       int minorVersion,
       long bytes)
-      implements Serializable {}
+      implements Serializable {
+    public Proto.DataFileEntry toEntry() {
+      return Proto.DataFileEntry.newBuilder()
+          .setPath(name)
+          .addAllFieldIds(fieldIds)
+          .addAllColumnNumbers(columnNumbers)
+          .setMajorVersion(majorVersion)
+          .setMinorVersion(minorVersion)
+          .setSize(bytes)
+          .build();
+    }
+  }
 
   /**
    * Each row's id, and the versions that made it and last changed it, as a manifest encodes them.
+   * The versions are empty where the commit is to give them.
    */
   public record Lineage(Value.Bytes ids, Value.Bytes created, Value.Bytes updated)
       implements Serializable {}

@@ -39,6 +39,10 @@ public record StagedFragments(List<StagedFragment> fragments, Set<String> spoile
     return files().stream().map(StagedFragment.File::name).toList();
   }
 
+  public long bytes() {
+    return files().stream().mapToLong(StagedFragment.File::bytes).sum();
+  }
+
   private List<StagedFragment.File> files() {
     return fragments.stream().flatMap(fragment -> fragment.files().stream()).toList();
   }

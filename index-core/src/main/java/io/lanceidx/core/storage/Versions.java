@@ -30,8 +30,8 @@ public interface Versions {
   /** Every version that has not been cleaned up, oldest first. */
   List<VersionId> list(VersionId latest);
 
-  /** The same, with the number of rows in each. It opens them all. */
-  List<HistoryEntry> history(VersionId latest);
+  /** For some versions of one table, oldest first. It opens them all. */
+  List<HistoryEntry> history(List<VersionId> versions);
 
   List<Tag> tags(VersionId latest);
 

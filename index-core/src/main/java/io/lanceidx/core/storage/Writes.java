@@ -21,8 +21,11 @@ public interface Writes {
       Optional<FileFormat> format,
       List<List<String>> primaryKey);
 
-  /** For more rows of a table. Throws if one of its columns can't be written. */
-  WriteTarget extending(CheckedVersion version);
+  /** For more values of these columns of a table. Throws if one of them can't be written. */
+  WriteTarget extending(CheckedVersion version, List<String> columns);
+
+  /** The fragments, whose rows are to keep these stable ids, in order. */
+  StagedFragments withRowIds(StagedFragments rows, long[] ids);
 
   /** Throws unless the given columns fit the target's. It touches no file before the first row. */
   RowWriter open(WriteTarget target, GivenColumns columns, int mostRowsPerFile);

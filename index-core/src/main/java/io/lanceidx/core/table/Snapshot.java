@@ -10,6 +10,7 @@ import java.util.Set;
  *
  * @param plainColumns those whose stored values need no interpretation, as a dictionary's or a
  *     blob's do
+ * @param properties Lance's settings of the table, and what users have said of it
  * @param memWal present if writers may keep rows beside the table, in a write-ahead log
  * @param failedRead why {@code segments} may be incomplete: a file could not be read just now
  */
@@ -18,6 +19,7 @@ public record Snapshot(
     List<Fragment> fragments,
     List<IndexSegment> segments,
     Set<String> plainColumns,
+    Map<String, String> properties,
     Optional<MemWal> memWal,
     Optional<String> failedRead) {
 
@@ -47,8 +49,16 @@ public record Snapshot(
         fragments,
         segments,
         plainColumns,
+        properties,
         memWal.map(log -> new MemWal(log.primaryKey(), log.merged(), generations)),
         failedRead);
+  }
+
+  /**
+   * Just these of its fragments. It has no indexes, since what is known of one is kept by version.
+   */
+  public Snapshot limitedTo(List<Fragment> some) {
+    return new Snapshot(table, some, List.of(), plainColumns, properties, memWal, failedRead);
   }
 
   public long liveRows() {

@@ -21,7 +21,14 @@ import java.util.stream.IntStream;
  * then reaches a copy only if all those columns do.
  */
 public final class CarriedMetadata {
+  /** The key of a field's comment, in Lance's metadata and in Spark's. */
+  public static final String COMMENT = "comment";
+
   private static final String OF_FIELD = "lance.field.";
+
+  /** The hint that carries it. */
+  public static final String COMMENT_HINT = OF_FIELD + COMMENT;
+
   private static final String OF_SCHEMA = "lance.schema.";
 
   /** After an entry's key: the names of the columns that it needs. */

@@ -68,6 +68,28 @@ public final class Proofs {
     return unproven;
   }
 
+  /**
+   * Whether a segment of any type is known to hold nothing of a row that was deleted, or of a value
+   * that was replaced.
+   */
+  public static boolean listsOnlyLiveRows(Engine engine, Snapshot snapshot, IndexSegment segment) {
+    List<Fragment> covered = snapshot.fragmentsOf(segment);
+    if (covered.stream().anyMatch(fragment -> fragment.liveRows() < fragment.physicalRows())) {
+      return false;
+    }
+    return SegmentReceipt.of(engine, snapshot, segment)
+            .filter(receipt -> receipt.wasBuiltFrom(covered))
+            .isPresent()
+        || engine
+            .manifestsUpTo(snapshot.table().id())
+            .flatMap(history -> history.at(segment.builtFrom()))
+            .filter(
+                source ->
+                    source.fragments().size()
+                        == OnePass.fragmentsOf(engine, snapshot, segment).size())
+            .isPresent();
+  }
+
   private static long stampOf(TableLocation table, IndexSegment segment) {
     try {
       return FileIdentity.of(table, SegmentReceipt.pathOf(segment.uuid())).changeStamp();

@@ -24,6 +24,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Collectors;
 import org.roaringbitmap.RoaringBitmap;
 import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
 
@@ -49,6 +50,7 @@ public final class SegmentReceipt {
   private final Set<Integer> fieldIds;
   private final Map<Subject, ReceiptProto.Receipt.Fragment> entries = new LinkedHashMap<>();
   private boolean olderWriter;
+  private boolean listsAllSources;
 
   private SegmentReceipt(
       Engine engine, TableVersion table, UUID segment, int fieldId, TableFiles files) {
@@ -61,6 +63,7 @@ public final class SegmentReceipt {
     try {
       ReceiptProto.Receipt stored = Receipt.parse(files.readAll(pathOf(segment)), segment);
       olderWriter = stored.getOlderWriter();
+      listsAllSources = stored.getListsAllSources();
       stored
           .getFragmentsList()
           .forEach(
@@ -94,9 +97,25 @@ public final class SegmentReceipt {
     return olderWriter;
   }
 
-  /** For the next {@link #note}. */
+  /** For the next time that it is written. */
   public void addOlderWriter() {
     olderWriter = true;
+  }
+
+  /** Writes the first receipt of a segment that was just built from these fragments. */
+  public void noteBuild(List<Fragment> sources) {
+    listsAllSources = true;
+    sources.forEach(
+        fragment -> entries.put(subjectOf(fragment), entryFor(fragment, Verdict.ofBuild())));
+    write();
+  }
+
+  /** Whether the segment was built from just these fragments, as they are now. */
+  boolean wasBuiltFrom(List<Fragment> fragments) {
+    return listsAllSources
+        && entries
+            .keySet()
+            .equals(fragments.stream().map(this::subjectOf).collect(Collectors.toSet()));
   }
 
   /** Those of the fragments that it does not vouch for. */
@@ -155,15 +174,20 @@ public final class SegmentReceipt {
       }
     }
     if (changed) {
-      files.write(
-          pathOf(segment),
-          Receipt.toBytes(
-              segment,
-              ReceiptProto.Receipt.newBuilder()
-                  .setOlderWriter(olderWriter)
-                  .addAllFragments(entries.values())));
-      WRITTEN.incrementAndGet();
+      write();
     }
+  }
+
+  private void write() {
+    files.write(
+        pathOf(segment),
+        Receipt.toBytes(
+            segment,
+            ReceiptProto.Receipt.newBuilder()
+                .setOlderWriter(olderWriter)
+                .setListsAllSources(listsAllSources)
+                .addAllFragments(entries.values())));
+    WRITTEN.incrementAndGet();
   }
 
   private ReceiptProto.Receipt.Fragment entryFor(Fragment fragment, Verdict verdict) {

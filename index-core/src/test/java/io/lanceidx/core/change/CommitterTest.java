@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.lanceidx.core.LanceIdxException;
 import io.lanceidx.core.engine.Engine;
+import io.lanceidx.core.format.ReceiptProto;
+import io.lanceidx.core.retention.Expiry;
 import io.lanceidx.core.retention.TableRemoval;
 import io.lanceidx.core.storage.DataReader;
 import io.lanceidx.core.storage.GivenColumns;
@@ -17,6 +19,7 @@ import io.lanceidx.core.storage.StagedFragments;
 import io.lanceidx.core.table.Deletions;
 import io.lanceidx.core.table.Snapshot;
 import io.lanceidx.core.table.TableLocation;
+import io.lanceidx.core.table.TableVersion;
 import io.lanceidx.core.testing.TableBuilder;
 import io.lanceidx.core.testing.TestTables;
 import io.lanceidx.core.value.BatchStream;
@@ -24,8 +27,8 @@ import io.lanceidx.core.value.ColumnValues;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
-import java.util.UUID;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import org.junit.jupiter.api.Test;
@@ -40,18 +43,74 @@ class CommitterTest {
 
   @Test
   void aReplayLandsNothingAndLeavesNoFile() {
-    UUID id = UUID.randomUUID();
-    long version =
-        Committer.commit(
-            engine, new AppendRows(base.table(), staged(4)), id, base.table().version());
+    Optional<WriterBatch> batch = Optional.of(new WriterBatch("a", 0));
+    WriterBatch.commit(engine, new AppendRows(base.table(), staged(4)), batch);
     built.appendValues(5);
 
-    assertThat(
-            Committer.commit(
-                engine, new AppendRows(base.table(), staged(4)), id, base.table().version()))
-        .isEqualTo(version);
+    WriterBatch.commit(engine, new AppendRows(base.table(), staged(4)), batch);
     assertThat(values()).containsExactly(1L, 2L, 3L, 4L, 5L);
     assertThat(built.path().resolve("data").toFile().list()).hasSize(3);
+  }
+
+  @Test
+  void aBatchLandsOnceThoughItsWriterDiedBeforeItsReceipt() {
+    landWithoutReceipt(0);
+    built.appendValues(5);
+    Expiry.run(engine, table, Long.MAX_VALUE);
+    WriterBatch.commit(
+        engine,
+        new AppendRows(engine.snapshots().latest(table).table(), staged(4)),
+        Optional.of(new WriterBatch("a", 0)));
+    assertThat(values()).containsExactly(1L, 2L, 3L, 4L, 5L);
+  }
+
+  @Test
+  void aBatchIsRefusedWhereNothingTellsWhetherItLanded() {
+    landWithoutReceipt(0);
+    built.appendValues(5).cleanUp();
+    TableVersion latest = engine.snapshots().latest(table).table();
+    assertThatThrownBy(
+            () ->
+                WriterBatch.commit(
+                    engine,
+                    new AppendRows(latest, staged(4)),
+                    Optional.of(new WriterBatch("a", 0))))
+        .hasMessageContaining("may have landed");
+    WriterBatch.commit(
+        engine, new AppendRows(latest, staged(6)), Optional.of(new WriterBatch("a", 1)));
+    assertThat(values()).containsExactly(1L, 2L, 3L, 4L, 5L, 6L);
+  }
+
+  private void landWithoutReceipt(long batch) {
+    WriterBatch.commit(
+        engine, new AppendRows(base.table(), staged(4)), Optional.of(new WriterBatch("a", batch)));
+    new WriterProgress(engine, table, "a")
+        .write(
+            ReceiptProto.WriterReceipt.newBuilder()
+                .setAsOf(base.table().version())
+                .setBegun(batch));
+  }
+
+  /** The second lands after the first has been checked, where only Lance still looks. */
+  @Test
+  void twoInsertsOfOneKeyNeverBothLandEvenInTheLastInstant() {
+    Function<Integer, Change> insert =
+        value ->
+            new UpdateRows(
+                base.table(), new DeletedRows(), List.of(), staged(value), Rivals.ALL, "merge");
+    Change first = insert.apply(4);
+    assertThatThrownBy(
+            () ->
+                Committer.commit(
+                    engine,
+                    planning(
+                        latest -> {
+                          Operation operation = first.planOn(latest);
+                          Committer.commit(engine, insert.apply(5));
+                          return operation;
+                        })))
+        .isInstanceOf(OvertakenException.class);
+    assertThat(values()).containsExactly(1L, 2L, 3L, 5L);
   }
 
   @Test
@@ -61,7 +120,9 @@ class CommitterTest {
     built.appendValues(4);
 
     long version =
-        Committer.commit(engine, new UpdateRows(base.table(), rows, List.of(written), staged(9)));
+        Committer.commit(
+            engine,
+            new UpdateRows(base.table(), rows, List.of(written), staged(9), Rivals.NONE, "update"));
     assertThat(version).isEqualTo(base.table().version() + 2);
     assertThat(values()).containsExactly(1L, 3L, 4L, 9L);
     assertThat(engine.snapshots().latest(table).fragments().get(0).deletions())
@@ -75,7 +136,9 @@ class CommitterTest {
     built.delete("n = 1");
 
     Committer.commit(
-        engine, new UpdateRows(base.table(), rows, List.of(written), StagedFragments.NONE));
+        engine,
+        new UpdateRows(
+            base.table(), rows, List.of(written), StagedFragments.NONE, Rivals.NONE, "delete"));
     assertThat(values()).containsExactly(3L);
   }
 
@@ -86,7 +149,9 @@ class CommitterTest {
     assertThatThrownBy(
             () ->
                 Committer.commit(
-                    engine, new UpdateRows(base.table(), rowAt(1), List.of(), staged(9))))
+                    engine,
+                    new UpdateRows(
+                        base.table(), rowAt(1), List.of(), staged(9), Rivals.NONE, "update")))
         .isInstanceOf(OvertakenException.class);
     assertThat(values()).containsExactly(1L, 3L);
     assertThat(built.path().resolve("data").toFile().list()).hasSize(1);
@@ -174,7 +239,7 @@ class CommitterTest {
             .storage()
             .writes()
             .open(
-                AppendRows.targetIn(engine, base.table()),
+                AppendRows.targetIn(engine, engine.snapshots().latest(table).table()),
                 new GivenColumns(base.table().schema(), Set.of(), NameRule.EXACT),
                 100)) {
       writer.write(row);

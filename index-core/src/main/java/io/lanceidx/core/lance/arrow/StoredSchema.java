@@ -12,6 +12,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
 import org.apache.arrow.vector.ipc.ArrowReader;
@@ -51,6 +52,15 @@ public final class StoredSchema {
         of(dataset, version.manifest()).getFields().stream().map(StoredSchema::asWritten).toList();
     return new WriteTarget(
         version.table().location(), new Schema(columns).toJson(), version.format(), Map.of());
+  }
+
+  /** For data files with just these columns, in the table's order. */
+  public static WriteTarget limitedTo(WriteTarget target, List<String> columns) {
+    Set<String> wanted = Set.copyOf(columns);
+    List<Field> fields =
+        of(target).getFields().stream().filter(field -> wanted.contains(field.getName())).toList();
+    return new WriteTarget(
+        target.location(), new Schema(fields).toJson(), target.format(), target.layouts());
   }
 
   /** Lance takes JSON as text, and converts it. */

@@ -1,6 +1,8 @@
 package io.lanceidx.core.lance.manifest;
 
 import io.lanceidx.core.cache.ReadCache;
+import io.lanceidx.core.history.CommitNotes;
+import io.lanceidx.core.history.ManifestHistory;
 import io.lanceidx.core.lance.runtime.Datasets;
 import io.lanceidx.core.storage.Versions;
 import io.lanceidx.core.table.Branch;
@@ -61,8 +63,9 @@ public record LanceVersions(ReadCache cache) implements Versions {
   }
 
   @Override
-  public List<HistoryEntry> history(VersionId latest) {
-    List<VersionId> versions = list(latest);
+  public List<HistoryEntry> history(List<VersionId> versions) {
+    VersionId latest = versions.get(versions.size() - 1);
+    Optional<ManifestHistory> manifests = ManifestHistory.of(latest, cache);
     return Datasets.use(
         latest,
         "list the versions of",
@@ -70,8 +73,19 @@ public record LanceVersions(ReadCache cache) implements Versions {
           List<HistoryEntry> commits = new ArrayList<>();
           for (VersionId version : versions) {
             try (Dataset past = dataset.checkoutVersion(version.number())) {
+              String operation =
+                  manifests
+                      .flatMap(all -> all.transactionOf(version.number()))
+                      .map(CommitNotes::operationOf)
+                      .orElse(null);
               commits.add(
-                  new HistoryEntry(version.number(), version.committedAt(), past.countRows()));
+                  new HistoryEntry(
+                      version.number(),
+                      version.committedAt(),
+                      past.countRows(),
+                      version.number() == 1 && "overwrite".equals(operation)
+                          ? "create"
+                          : operation));
             }
           }
           return commits;

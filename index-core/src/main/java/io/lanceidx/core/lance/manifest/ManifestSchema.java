@@ -28,7 +28,8 @@ import org.lance.schema.LanceField;
  *
  * @param columnsById by Lance's field id, which outlives a rename; at least the indexed ones
  */
-record ManifestSchema(ColumnType.Struct type, Map<Integer, Column> columnsById) {
+record ManifestSchema(
+    ColumnType.Struct type, Map<Integer, Column> columnsById, Set<String> plainColumns) {
 
   static ManifestSchema of(Dataset dataset) {
     Schema schema = dataset.getSchema();
@@ -41,16 +42,20 @@ record ManifestSchema(ColumnType.Struct type, Map<Integer, Column> columnsById) 
       ColumnType.Struct type = scannedType(dataset, declared);
       askIndexesForIds(dataset, type, List.of(), columnsById);
       return new ManifestSchema(
-          CarriedMetadata.onColumns(type, schema.getCustomMetadata()), columnsById);
+          CarriedMetadata.onColumns(type, schema.getCustomMetadata()),
+          columnsById,
+          plainOf(declared));
     }
     ColumnType.Struct type = ArrowTypes.table(declared, id -> Optional.empty());
     collectIds(withIds, type, List.of(), columnsById);
     return new ManifestSchema(
-        CarriedMetadata.onColumns(type, schema.getCustomMetadata()), columnsById);
+        CarriedMetadata.onColumns(type, schema.getCustomMetadata()),
+        columnsById,
+        plainOf(declared));
   }
 
-  static Set<String> plainColumns(Dataset dataset) {
-    return dataset.getSchema().getFields().stream()
+  private static Set<String> plainOf(List<Field> columns) {
+    return columns.stream()
         .filter(ArrowTypes::isPlain)
         .map(Field::getName)
         .collect(Collectors.toUnmodifiableSet());

@@ -91,7 +91,8 @@ final class SnapshotReader {
         table,
         fragments,
         segments,
-        ManifestSchema.plainColumns(dataset),
+        schema.plainColumns(),
+        Map.copyOf(dataset.getConfig()),
         memWalOf(table),
         failedRead);
   }

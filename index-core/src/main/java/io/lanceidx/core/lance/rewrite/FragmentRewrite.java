@@ -55,7 +55,8 @@ final class FragmentRewrite {
     for (List<Fragment> left = merge.sources(); !left.isEmpty(); ) {
       int count = sharingDictionaries(left);
       FragmentMerge part =
-          new FragmentMerge(List.copyOf(left.subList(0, Math.max(1, count))), merge.mostRows());
+          new FragmentMerge(
+              List.copyOf(left.subList(0, Math.max(1, count))), merge.mostRows(), merge.dirty());
       if (count < left.size()) {
         leaveAlone(
             "their dictionaries together have more values than the column's codes can number");

@@ -9,13 +9,17 @@ import io.lanceidx.core.lance.encode.NewSchema;
 import io.lanceidx.core.lance.runtime.Datasets;
 import io.lanceidx.core.lance.write.ListHazards;
 import io.lanceidx.core.storage.CheckedVersion;
+import io.lanceidx.core.storage.ColumnWriter;
 import io.lanceidx.core.storage.FragmentMerge;
 import io.lanceidx.core.storage.GivenColumns;
 import io.lanceidx.core.storage.NameRule;
 import io.lanceidx.core.storage.Operation;
 import io.lanceidx.core.storage.Rewrites;
 import io.lanceidx.core.storage.SchemaEdit;
+import io.lanceidx.core.storage.WriteTarget;
 import io.lanceidx.core.table.Column;
+import io.lanceidx.core.table.Fragment;
+import io.lanceidx.core.table.RefusedChangeException;
 import io.lanceidx.core.table.TableVersion;
 import io.lanceidx.core.value.ColumnType;
 import java.util.List;
@@ -50,6 +54,26 @@ public final class LanceRewrites implements Rewrites {
         version.table().id(),
         "compact",
         dataset -> new FragmentRewrite(version, dataset, checkCancelled).run(merge));
+  }
+
+  @Override
+  public ColumnWriter openColumns(
+      CheckedVersion version, Fragment fragment, WriteTarget target, GivenColumns columns) {
+    return ColumnRefusal.naming(
+        target.location(), () -> new ColumnRewrite(version, fragment, target, columns));
+  }
+
+  @Override
+  public void requireExactValues(TableVersion table, long[] rowIds) {
+    Datasets.use(
+            table.id(), "check the changed rows of", dataset -> FineTimes.among(dataset, rowIds))
+        .ifPresent(
+            column -> {
+              throw new RefusedChangeException(
+                  table.location(),
+                  "in a row that would be written anew, column '%s' holds a time that is finer than Spark's, and would be rounded. Nothing was changed. Use the tool that made the table"
+                      .formatted(column));
+            });
   }
 
   @Override

@@ -6,14 +6,11 @@ import io.lanceidx.core.storage.StagedFragment;
 import io.lanceidx.core.storage.StagedFragments;
 import io.lanceidx.core.table.Column;
 import io.lanceidx.core.value.Value;
-import java.io.ByteArrayOutputStream;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.LongStream;
 import org.apache.arrow.vector.BaseIntVector;
 import org.lance.Dataset;
-import org.lance.fragment.RowIdMeta;
 import org.lance.ipc.ScanOptions;
 
 /**
@@ -52,40 +49,13 @@ final class RowLineage {
 
   /** The fragments, which hold these rows in order, with their lineage. */
   StagedFragments onto(StagedFragments staged) {
-    List<StagedFragment> described = new ArrayList<>();
-    int first = 0;
-    for (StagedFragment fragment : staged.fragments()) {
-      int end = first + Math.toIntExact(fragment.rows());
-      described.add(
-          new StagedFragment(
-              fragment.files(),
-              fragment.rows(),
-              new StagedFragment.Lineage(
-                  new Value.Bytes(ids(first, end)),
-                  new Value.Bytes(versions(values.get(1), first, end)),
-                  new Value.Bytes(versions(values.get(2), first, end)))));
-      first = end;
-    }
-    return new StagedFragments(described, staged.spoiledColumns());
-  }
-
-  /**
-   * Lance stores ascending ids in far fewer bytes, so each such run is encoded alone. Protobufs
-   * join end to end.
-   */
-  private byte[] ids(int first, int end) {
-    long[] ids = values.get(0);
-    ByteArrayOutputStream runs = new ByteArrayOutputStream();
-    for (int start = first, next = first + 1; next <= end; next++) {
-      if (next == end || ids[next] < ids[next - 1]) {
-        runs.writeBytes(
-            FragmentForms.bytesOf(
-                    RowIdMeta.fromRowIds(Arrays.copyOfRange(ids, start, next)).getMetadata())
-                .value());
-        start = next;
-      }
-    }
-    return runs.toByteArray();
+    return FragmentForms.withLineage(
+        staged,
+        (first, end) ->
+            new StagedFragment.Lineage(
+                FragmentForms.idsOf(values.get(0), first, end),
+                new Value.Bytes(versions(values.get(1), first, end)),
+                new Value.Bytes(versions(values.get(2), first, end))));
   }
 
   private static byte[] versions(long[] versions, int first, int end) {
@@ -93,14 +63,7 @@ final class RowLineage {
     for (int start = first, next = first + 1; next <= end; next++) {
       if (next == end || versions[next] != versions[start]) {
         runs.addRuns(
-            Proto.RowVersions.Run.newBuilder()
-                .setVersion(versions[start])
-                .setRows(
-                    Proto.RowVersions.Run.Rows.newBuilder()
-                        .setRange(
-                            Proto.RowVersions.Run.Rows.Range.newBuilder()
-                                .setStart((long) start - first)
-                                .setEnd((long) next - first))));
+            FragmentForms.runOf(versions[start], (long) start - first, (long) next - first));
         start = next;
       }
     }

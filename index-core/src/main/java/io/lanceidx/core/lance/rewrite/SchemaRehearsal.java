@@ -9,6 +9,7 @@ import io.lanceidx.core.storage.Operation;
 import io.lanceidx.core.table.TableLocation;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.util.Map;
 import java.util.UUID;
 
 /**
@@ -28,7 +29,7 @@ final class SchemaRehearsal {
           manifest.fileWith(manifest.standalone().clearFragments().setVersion(1).build()));
       long version =
           new LanceCommits()
-              .commit(Datasets.find(copy).orElseThrow(), newSchema, UUID.randomUUID());
+              .commit(Datasets.find(copy).orElseThrow(), newSchema, UUID.randomUUID(), Map.of());
       return new ManifestFile(
           files.readAll(ManifestNames.FOLDER + "/" + version + ManifestNames.SUFFIX));
     } finally {

@@ -30,8 +30,8 @@ import org.lance.ipc.LanceScanner;
 import org.lance.ipc.ScanOptions;
 
 /**
- * Reads every column of a fragment's live rows as a writer takes it: a blob as its bytes, and JSON
- * as text.
+ * Reads a target's columns of a fragment's live rows as a writer takes it: a blob as its bytes, and
+ * JSON as text.
  */
 final class WholeRows {
   /** The batch is good until the next. */
@@ -55,10 +55,14 @@ final class WholeRows {
   }
 
   void read(int fragment, Visitor visitor) throws Exception {
+    // Naming hundreds of columns takes Lance seconds. It gives named ones back with their quotes.
+    boolean all = columns.size() == dataset.getSchema().getFields().size();
+    ScanOptions.Builder wanted =
+        all ? new ScanOptions.Builder() : only(columns.stream().map(Field::getName).toList());
     scan(
         dataset,
         fragment,
-        new ScanOptions.Builder().withRowId(!blobs.isEmpty()).batchSize(batchRowsIn(fragment)),
+        wanted.withRowId(!blobs.isEmpty()).batchSize(batchRowsIn(fragment)),
         (scanned, dictionaries) -> {
           List<FieldVector> vectors =
               new ArrayList<>(scanned.getFieldVectors().subList(0, columns.size()));
@@ -71,7 +75,7 @@ final class WholeRows {
             }
             visitor.visit(
                 new VectorSchemaRoot(
-                    vectors.stream().map(FieldVector::getField).toList(),
+                    all ? vectors.stream().map(FieldVector::getField).toList() : columns,
                     vectors,
                     scanned.getRowCount()),
                 dictionaries);

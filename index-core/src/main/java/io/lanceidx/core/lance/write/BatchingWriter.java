@@ -9,12 +9,13 @@ import io.lanceidx.core.storage.RowValues;
 import io.lanceidx.core.storage.RowWriter;
 import io.lanceidx.core.storage.StagedFragments;
 import io.lanceidx.core.storage.WriteTarget;
+import java.util.function.Consumer;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.jspecify.annotations.Nullable;
 
 /** Encodes rows into batches for a {@link FragmentWriter}. */
-final class BatchingWriter implements RowWriter {
+public final class BatchingWriter implements RowWriter {
   private static final long BATCH_BYTES = 8 << 20;
 
   private final WriteTarget target;
@@ -22,11 +23,18 @@ final class BatchingWriter implements RowWriter {
   private final RowEncoder encoder;
   private final FragmentWriter files;
   private final int mostRows;
+  private final Consumer<VectorSchemaRoot> observer;
   private @Nullable VectorSchemaRoot batch;
   private int rows;
   private long bytes;
 
-  BatchingWriter(WriteTarget target, GivenColumns columns, int mostRowsPerFile) {
+  /** The observer sees each batch before it is written. */
+  public BatchingWriter(
+      WriteTarget target,
+      GivenColumns columns,
+      int mostRowsPerFile,
+      Consumer<VectorSchemaRoot> observer) {
+    this.observer = observer;
     this.target = target;
     this.schema = StoredSchema.of(target);
     this.encoder = new RowEncoder(columns, schema, target.format());
@@ -36,12 +44,17 @@ final class BatchingWriter implements RowWriter {
 
   @Override
   public void write(RowValues row) {
+    write(row, encoder);
+  }
+
+  /** The same with another encoder for the target. */
+  public void write(RowValues row, RowEncoder by) {
     if (batch == null) {
       batch = VectorSchemaRoot.create(schema, LanceRuntime.allocator());
       batch.allocateNew();
     }
     try {
-      bytes += encoder.write(row, batch, rows++);
+      bytes += by.write(row, batch, rows++);
     } catch (ColumnRefusal refusal) {
       throw refusal.in(target.location());
     }
@@ -55,6 +68,7 @@ final class BatchingWriter implements RowWriter {
       batch = null;
       if (full != null) {
         full.setRowCount(rows);
+        observer.accept(full);
         files.write(full);
       }
     }

@@ -2,6 +2,7 @@ package io.lanceidx.core.lance.write;
 
 import java.util.List;
 import java.util.function.IntConsumer;
+import java.util.function.IntPredicate;
 import java.util.function.IntUnaryOperator;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
@@ -43,6 +44,15 @@ public final class ColumnDigest {
     for (int row = 0; row < batch.getValueCount(); row++) {
       values.accept(row);
     }
+  }
+
+  /** Leaves out the rows that don't pass the test. The batch has no dictionary. */
+  public void addRows(FieldVector batch, IntPredicate counts) {
+    IntStream.range(0, batch.getValueCount())
+        .filter(counts)
+        .forEach(
+            new Walk(new DictionaryProvider.MapDictionaryProvider(), field -> true)
+                .nullable(batch));
   }
 
   public boolean matches(ColumnDigest other) {

@@ -9,12 +9,15 @@ import io.lanceidx.core.storage.StagedFragment;
 import io.lanceidx.core.storage.StagedFragments;
 import io.lanceidx.core.value.Value;
 import java.io.ByteArrayOutputStream;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
+import java.util.function.BiFunction;
 import java.util.function.IntSupplier;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 import org.lance.FragmentMetadata;
 import org.lance.fragment.DataFile;
 import org.lance.fragment.RowIdMeta;
@@ -22,6 +25,7 @@ import org.lance.fragment.VersionMeta;
 
 /** A staged fragment as lance-core has it, and as a manifest does. */
 public final class FragmentForms {
+  private static final long STABLE_ROW_IDS = 2;
   private static final Pattern NUMBER = Pattern.compile("\\d+");
 
   private FragmentForms() {}
@@ -64,19 +68,7 @@ public final class FragmentForms {
   }
 
   private static FragmentMetadata toLance(StagedFragment fragment, int id) {
-    List<DataFile> files =
-        fragment.files().stream()
-            .map(
-                file ->
-                    new DataFile(
-                        file.name(),
-                        ints(file.fieldIds()),
-                        ints(file.columnNumbers()),
-                        file.majorVersion(),
-                        file.minorVersion(),
-                        file.bytes(),
-                        null))
-            .toList();
+    List<DataFile> files = fragment.files().stream().map(file -> toLance(file.toEntry())).toList();
     StagedFragment.Lineage lineage = fragment.lineage();
     return lineage == null
         ? new FragmentMetadata(id, files, fragment.rows(), null, null)
@@ -86,28 +78,92 @@ public final class FragmentForms {
             fragment.rows(),
             null,
             new RowIdMeta(json("Inline", lineage.ids())),
-            new VersionMeta(json("inline", lineage.created())),
-            new VersionMeta(json("inline", lineage.updated())));
+            versionsOf(lineage.created()),
+            versionsOf(lineage.updated()));
+  }
+
+  public static DataFile toLance(Proto.DataFileEntry file) {
+    return new DataFile(
+        file.getPath(),
+        ints(file.getFieldIdsList()),
+        ints(file.getColumnNumbersList()),
+        file.getMajorVersion(),
+        file.getMinorVersion(),
+        file.getSize() == 0 ? null : file.getSize(),
+        file.hasBase() ? file.getBase() : null);
+  }
+
+  private static @Nullable VersionMeta versionsOf(Value.Bytes encoded) {
+    return encoded.value().length == 0 ? null : new VersionMeta(json("inline", encoded));
+  }
+
+  /** Says that one version has last changed all of so many rows. */
+  public static VersionMeta allOfVersion(long version, long rows) {
+    return new VersionMeta(
+        json(
+            "inline",
+            new Value.Bytes(
+                Proto.RowVersions.newBuilder()
+                    .addRuns(runOf(version, 0, rows))
+                    .build()
+                    .toByteArray())));
+  }
+
+  public static Proto.RowVersions.Run runOf(long version, long start, long end) {
+    return Proto.RowVersions.Run.newBuilder()
+        .setVersion(version)
+        .setRows(
+            Proto.RowVersions.Run.Rows.newBuilder()
+                .setRange(
+                    Proto.RowVersions.Run.Rows.Range.newBuilder().setStart(start).setEnd(end)))
+        .build();
+  }
+
+  /** The fragments, each with the lineage of its stretch of all their rows. */
+  public static StagedFragments withLineage(
+      StagedFragments staged, BiFunction<Integer, Integer, StagedFragment.Lineage> ofRows) {
+    List<StagedFragment> described = new ArrayList<>();
+    int first = 0;
+    for (StagedFragment fragment : staged.fragments()) {
+      int end = first + Math.toIntExact(fragment.rows());
+      described.add(
+          new StagedFragment(fragment.files(), fragment.rows(), ofRows.apply(first, end)));
+      first = end;
+    }
+    return new StagedFragments(described, staged.spoiledColumns());
+  }
+
+  /**
+   * Lance stores ascending ids in far fewer bytes, so each such run is encoded alone. Protobufs
+   * join end to end.
+   */
+  public static Value.Bytes idsOf(long[] ids, int first, int end) {
+    ByteArrayOutputStream runs = new ByteArrayOutputStream();
+    for (int start = first, next = first + 1; next <= end; next++) {
+      if (next == end || ids[next] < ids[next - 1]) {
+        runs.writeBytes(
+            bytesOf(RowIdMeta.fromRowIds(Arrays.copyOfRange(ids, start, next)).getMetadata())
+                .value());
+        start = next;
+      }
+    }
+    return new Value.Bytes(runs.toByteArray());
   }
 
   /** A manifest like another, with just these fragments, numbered from 0. */
   public static byte[] previewIn(ManifestFile table, StagedFragments staged) {
     Proto.TableManifest.Builder preview = table.standalone().clearFragments();
+    if (staged.fragments().stream().allMatch(fragment -> fragment.lineage() == null)) {
+      preview
+          .setReaderFlags(preview.getReaderFlags() & ~STABLE_ROW_IDS)
+          .setWriterFlags(preview.getWriterFlags() & ~STABLE_ROW_IDS);
+    }
     for (StagedFragment fragment : staged.fragments()) {
       Proto.FragmentEntry.Builder entry =
           Proto.FragmentEntry.newBuilder()
               .setId(preview.getFragmentsCount())
               .setRows(fragment.rows());
-      for (StagedFragment.File file : fragment.files()) {
-        entry.addFiles(
-            Proto.DataFileEntry.newBuilder()
-                .setPath(file.name())
-                .addAllFieldIds(file.fieldIds())
-                .addAllColumnNumbers(file.columnNumbers())
-                .setMajorVersion(file.majorVersion())
-                .setMinorVersion(file.minorVersion())
-                .setSize(file.bytes()));
-      }
+      fragment.files().forEach(file -> entry.addFiles(file.toEntry()));
       if (fragment.lineage() != null) {
         entry
             .setRowIds(ByteString.copyFrom(fragment.lineage().ids().value()))
@@ -133,7 +189,7 @@ public final class FragmentForms {
         .collect(joining(",", "{\"" + key + "\":[", "]}"));
   }
 
-  public static Value.Bytes bytesOf(String json) {
+  private static Value.Bytes bytesOf(String json) {
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     NUMBER.matcher(json).results().forEach(number -> bytes.write(Integer.parseInt(number.group())));
     return new Value.Bytes(bytes.toByteArray());

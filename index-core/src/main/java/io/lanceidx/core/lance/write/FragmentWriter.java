@@ -42,7 +42,7 @@ public final class FragmentWriter implements AutoCloseable {
 
   private @Nullable StreamWrite stream;
 
-  FragmentWriter(WriteTarget target, int mostRowsPerFile) {
+  public FragmentWriter(WriteTarget target, int mostRowsPerFile) {
     this(target, new DictionaryProvider.MapDictionaryProvider(), mostRowsPerFile);
   }
 

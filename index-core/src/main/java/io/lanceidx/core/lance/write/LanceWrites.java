@@ -11,13 +11,14 @@ import io.lanceidx.core.storage.FileFormat;
 import io.lanceidx.core.storage.GivenColumns;
 import io.lanceidx.core.storage.RowWriter;
 import io.lanceidx.core.storage.StagedDeletion;
+import io.lanceidx.core.storage.StagedFragment;
+import io.lanceidx.core.storage.StagedFragments;
 import io.lanceidx.core.storage.WriteTarget;
 import io.lanceidx.core.storage.Writes;
-import io.lanceidx.core.table.Column;
 import io.lanceidx.core.table.TableLocation;
 import io.lanceidx.core.table.TableVersion;
 import io.lanceidx.core.table.VersionId;
-import io.lanceidx.core.value.ColumnType;
+import io.lanceidx.core.value.Value;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -57,30 +58,40 @@ public final class LanceWrites implements Writes {
   }
 
   @Override
-  public WriteTarget extending(CheckedVersion version) {
+  public WriteTarget extending(CheckedVersion version, List<String> columns) {
     TableVersion table = version.table();
     return Datasets.use(
         table.id(),
         "read the columns of",
         dataset -> {
           Schema schema = dataset.getSchema();
-          for (ColumnType.Field field : table.schema().fields()) {
+          for (String name : columns) {
             Optional<String> oddity =
-                StoredForms.unwritable(schema, new Column(List.of(field.name()), field.type()));
+                StoredForms.unwritable(schema, table.column(List.of(name)).orElseThrow());
             if (oddity.isPresent()) {
               throw new LanceIdxException(
-                  "Can't append to Lance table %s: column '%s' %s, which is not written. Append with the tool that made the table."
-                      .formatted(table.location(), field.name(), oddity.get()));
+                  "Can't write to Lance table %s: column '%s' %s, which is not written. Use the tool that made the table."
+                      .formatted(table.location(), name, oddity.get()));
             }
           }
-          return StoredSchema.extending(version, dataset);
+          return StoredSchema.limitedTo(StoredSchema.extending(version, dataset), columns);
         });
+  }
+
+  @Override
+  public StagedFragments withRowIds(StagedFragments rows, long[] ids) {
+    Value.Bytes leftToCommit = new Value.Bytes(new byte[0]);
+    return FragmentForms.withLineage(
+        rows,
+        (first, end) ->
+            new StagedFragment.Lineage(
+                FragmentForms.idsOf(ids, first, end), leftToCommit, leftToCommit));
   }
 
   @Override
   public RowWriter open(WriteTarget target, GivenColumns columns, int mostRowsPerFile) {
     return ColumnRefusal.naming(
-        target.location(), () -> new BatchingWriter(target, columns, mostRowsPerFile));
+        target.location(), () -> new BatchingWriter(target, columns, mostRowsPerFile, batch -> {}));
   }
 
   @Override

@@ -1,0 +1,105 @@
+package io.lanceidx.spark.rule;
+
+import io.lanceidx.spark.compat.Catalyst;
+import io.lanceidx.spark.compat.PrivateApi;
+import io.lanceidx.spark.convert.SparkTypes;
+import io.lanceidx.spark.execution.KeyedJoin;
+import io.lanceidx.spark.execution.SourceKeys;
+import io.lanceidx.spark.read.LanceTable;
+import io.lanceidx.spark.read.TableRead;
+import io.lanceidx.spark.translate.Conditions;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.apache.spark.sql.catalyst.expressions.EqualNullSafe;
+import org.apache.spark.sql.catalyst.expressions.EqualTo;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.plans.InnerLike;
+import org.apache.spark.sql.catalyst.plans.JoinType;
+import org.apache.spark.sql.catalyst.plans.LeftAnti$;
+import org.apache.spark.sql.catalyst.plans.LeftOuter$;
+import org.apache.spark.sql.catalyst.plans.LeftSemi$;
+import org.apache.spark.sql.catalyst.plans.RightOuter$;
+import org.apache.spark.sql.catalyst.plans.logical.Filter;
+import org.apache.spark.sql.catalyst.plans.logical.Join;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
+import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
+
+/**
+ * Makes the join of a statement's source and its table a {@link KeyedJoin}, if the table's rows
+ * without a match don't matter.
+ */
+final class KeyedJoins {
+  private KeyedJoins() {}
+
+  /** The keys are filled in when the plan runs, if it has such a join. */
+  static LogicalPlan in(LogicalPlan plan, LanceTable table, SourceKeys keys) {
+    if (plan instanceof Join join && PrivateApi.JOIN_COPIES.isUsable()) {
+      for (int side = 0; side < 2; side++) {
+        Optional<DataSourceV2Relation> relation = relationIn(join.children().apply(side), table);
+        if (relation.isPresent() && dropsUnmatched(join.joinType(), side)) {
+          return keyed(join, side, relation.get(), keys).orElse(plan);
+        }
+      }
+    }
+    return plan.mapChildren(child -> in(child, table, keys));
+  }
+
+  @SuppressWarnings("ReferenceEquality")
+  private static Optional<DataSourceV2Relation> relationIn(LogicalPlan side, LanceTable table) {
+    if (side instanceof Project || side instanceof Filter) {
+      return relationIn(side.children().head(), table);
+    }
+    return side instanceof DataSourceV2Relation relation && relation.table() == table
+        ? Optional.of(relation)
+        : Optional.empty();
+  }
+
+  private static boolean dropsUnmatched(JoinType type, int side) {
+    return type instanceof InnerLike
+        || type.equals(LeftSemi$.MODULE$)
+        || (side == 0
+            ? type.equals(RightOuter$.MODULE$)
+            : type.equals(LeftOuter$.MODULE$) || type.equals(LeftAnti$.MODULE$));
+  }
+
+  private static Optional<LogicalPlan> keyed(
+      Join join, int side, DataSourceV2Relation relation, SourceKeys keys) {
+    TableRead read = ((LanceTable) relation.table()).read(relation.options());
+    Conditions columns = new Conditions(relation, read.columns());
+    LogicalPlan source = join.children().apply(1 - side);
+    List<KeyedJoin.Key> equalities = new ArrayList<>();
+    for (Expression test :
+        join.condition().isEmpty()
+            ? List.<Expression>of()
+            : Catalyst.conjuncts(join.condition().get())) {
+      for (int own = 0;
+          own < 2 && (test instanceof EqualTo || test instanceof EqualNullSafe);
+          own++) {
+        Expression value = Catalyst.withoutWidening(test.children().apply(1 - own));
+        columns
+            .columnOf(Catalyst.withoutWidening(test.children().apply(own)))
+            .filter(
+                column ->
+                    column.type().isOrdered()
+                        && !column.type().isFloating()
+                        && SparkTypes.orderedOf(value.dataType()).isPresent()
+                        && Catalyst.isPure(value)
+                        && !Catalyst.hasUsersCode(value)
+                        && value.references().subsetOf(source.outputSet()))
+            .ifPresent(
+                column ->
+                    equalities.add(
+                        new KeyedJoin.Key(column, value, test instanceof EqualNullSafe)));
+      }
+    }
+    return equalities.isEmpty() || read.whyNothingIsPushed().isPresent()
+        ? Optional.empty()
+        : Optional.of(
+            new KeyedJoin(
+                source.output(),
+                source,
+                new KeyedJoin.Rest(join, side, relation, read, equalities, keys)));
+  }
+}

@@ -1,0 +1,97 @@
+package io.lanceidx.core.change;
+
+import io.lanceidx.core.format.ManifestFile;
+import io.lanceidx.core.format.Proto;
+import io.lanceidx.core.history.CommitNotes;
+import io.lanceidx.core.history.ManifestHistory;
+import io.lanceidx.core.storage.Operation;
+import io.lanceidx.core.storage.StagedColumns;
+import io.lanceidx.core.storage.StagedFragments;
+import io.lanceidx.core.table.Fragment;
+import io.lanceidx.core.table.TableLocation;
+import io.lanceidx.core.table.TableVersion;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+
+/**
+ * A backfill: gives every fragment of {@code base} a new data file for some columns. The other
+ * files stay, and so do the indexes on other columns. It lands beside appends and deletes. It fails
+ * if a row has since been moved or changed, since that row would miss its new value.
+ */
+public record ReplaceColumns(TableVersion base, List<String> columns, List<StagedColumns> files)
+    implements Change {
+  /** The operations that leave each remaining row where it is, with its values. */
+  private static final Set<Proto.TransactionRecord.OperationCase> KEEP_ROWS =
+      EnumSet.of(
+          Proto.TransactionRecord.OperationCase.APPEND,
+          Proto.TransactionRecord.OperationCase.DELETE,
+          Proto.TransactionRecord.OperationCase.INDEX_CHANGE,
+          Proto.TransactionRecord.OperationCase.RESERVE_IDS,
+          Proto.TransactionRecord.OperationCase.SET_PROPERTIES);
+
+  @Override
+  public TableLocation table() {
+    return base.location();
+  }
+
+  @Override
+  public Operation planOn(Head latest) {
+    Head written = latest.earlier(base);
+    List<Integer> wanted =
+        written.snapshot().fragments().stream()
+            .filter(fragment -> fragment.liveRows() > 0)
+            .map(Fragment::id)
+            .sorted()
+            .toList();
+    if (!files.stream().map(StagedColumns::fragment).sorted().toList().equals(wanted)) {
+      throw latest.refusal("some of its rows got no new values. Nothing was changed");
+    }
+    ManifestFile read = written.manifest();
+    ManifestFile now = latest.manifest();
+    boolean untouched =
+        wanted.stream()
+            .allMatch(id -> Objects.equals(read.fragments().get(id), now.fragments().get(id)));
+    if (!latest.takesFilesFor(base) || !(untouched || onlyLostRows(latest))) {
+      throw UpdateRows.conflict(table());
+    }
+    staged().requireWhole(table());
+    Set<Integer> fieldIds = now.idsWithin(columns);
+    List<Proto.FragmentEntry> changed =
+        files.stream()
+            .flatMap(
+                file ->
+                    Stream.ofNullable(now.fragments().get(file.fragment()))
+                        .map(entry -> file.onto(entry, fieldIds)))
+            .toList();
+    return changed.isEmpty()
+        ? new Operation.None()
+        : new Operation.ReplaceColumns(changed, fieldIds);
+  }
+
+  private boolean onlyLostRows(Head latest) {
+    ManifestHistory history = latest.history();
+    return LongStream.rangeClosed(base.version() + 1, latest.id().number())
+        .allMatch(
+            version ->
+                history
+                    .transactionOf(version)
+                    .filter(
+                        commit ->
+                            KEEP_ROWS.contains(commit.getOperationCase())
+                                || CommitNotes.operationOf(commit).equals("append"))
+                    .isPresent());
+  }
+
+  @Override
+  public void discard() {
+    staged().discard(table());
+  }
+
+  private StagedFragments staged() {
+    return StagedFragments.concat(files.stream().map(StagedColumns::file).toList());
+  }
+}

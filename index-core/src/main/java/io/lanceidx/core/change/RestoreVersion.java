@@ -1,0 +1,56 @@
+package io.lanceidx.core.change;
+
+import io.lanceidx.core.engine.Engine;
+import io.lanceidx.core.storage.Operation;
+import io.lanceidx.core.table.RefusedChangeException;
+import io.lanceidx.core.table.TableLocation;
+import io.lanceidx.core.table.TableVersion;
+import io.lanceidx.core.table.VersionSelector;
+import java.util.List;
+
+/**
+ * Makes a new version with the rows, columns, indexes and properties of an earlier one. It writes
+ * no data.
+ */
+public record RestoreVersion(TableVersion wanted) implements Change {
+  /** Returns the new version, or the wanted one if that is the latest. */
+  public static long run(Engine engine, TableVersion wanted) {
+    long version = Committer.commit(engine, new RestoreVersion(wanted));
+    TableLocation table = wanted.location();
+    // An expiry that has not seen the new version deletes the files of the old one.
+    if (engine.storage().versions().numbered(table, wanted.version()).isEmpty()) {
+      Committer.commit(
+          engine,
+          new RestoreVersion(
+              engine.snapshots().load(table, new VersionSelector.Numbered(version - 1)).table()));
+      throw new RefusedChangeException(
+          table,
+          "version %d has just expired. The table has the rows that it had before"
+              .formatted(wanted.version()));
+    }
+    return version;
+  }
+
+  @Override
+  public TableLocation table() {
+    return wanted.location();
+  }
+
+  @Override
+  public Operation planOn(Head latest) {
+    Head earlier = latest.earlier(wanted);
+    if (earlier.id().equals(latest.id())) {
+      return new Operation.None();
+    }
+    Head.requireKnownFeatures(table(), latest.manifest());
+    latest.requireNoMemWal();
+    earlier.requireSafe();
+    earlier.requireNoMemWal();
+    // Only the history before it shows that a column is spoiled.
+    wanted
+        .spoiledColumns()
+        .keySet()
+        .forEach(name -> wanted.requireReadable(wanted.column(List.of(name)).orElseThrow()));
+    return new Operation.Restore(wanted.version());
+  }
+}

@@ -1,0 +1,75 @@
+package io.lanceidx.core.lance.rewrite;
+
+import io.lanceidx.core.lance.arrow.HalfFloats;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.apache.arrow.vector.FieldVector;
+import org.apache.arrow.vector.ipc.ArrowReader;
+import org.apache.arrow.vector.types.DateUnit;
+import org.apache.arrow.vector.types.TimeUnit;
+import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.lance.Dataset;
+
+/**
+ * Finds stored times that are finer than Spark's microseconds. A row that holds one can't pass
+ * through Spark unchanged.
+ */
+final class FineTimes {
+  private static final int ROWS_PER_TAKE = 65_536;
+
+  private FineTimes() {}
+
+  /** The name of a column in which one of the rows has such a time. */
+  static Optional<String> among(Dataset table, long[] rowIds) throws Exception {
+    List<String> suspects =
+        table.getSchema().getFields().stream()
+            .filter(FineTimes::mayHold)
+            .map(column -> "`" + column.getName() + "`")
+            .toList();
+    for (int first = 0; !suspects.isEmpty() && first < rowIds.length; first += ROWS_PER_TAKE) {
+      List<Long> some =
+          Arrays.stream(rowIds, first, Math.min(rowIds.length, first + ROWS_PER_TAKE))
+              .boxed()
+              .toList();
+      try (ArrowReader batches = HalfFloats.enable(table.takeRows(some, suspects))) {
+        while (batches.loadNextBatch()) {
+          for (FieldVector column : batches.getVectorSchemaRoot().getFieldVectors()) {
+            if (holds(column)) {
+              return Optional.of(column.getName());
+            }
+          }
+        }
+      }
+    }
+    return Optional.empty();
+  }
+
+  private static boolean mayHold(Field field) {
+    return unitsPerSparksOne(field.getType()) > 1
+        || field.getChildren().stream().anyMatch(FineTimes::mayHold);
+  }
+
+  private static boolean holds(FieldVector values) {
+    long units = unitsPerSparksOne(values.getField().getType());
+    return units == 1
+        ? values.getChildrenFromFields().stream().anyMatch(FineTimes::holds)
+        : IntStream.range(0, values.getValueCount())
+            .anyMatch(
+                row ->
+                    !values.isNull(row)
+                        && values.getDataBuffer().getLong((long) row * Long.BYTES) % units != 0);
+  }
+
+  private static long unitsPerSparksOne(ArrowType type) {
+    if (type instanceof ArrowType.Date date && date.getUnit() == DateUnit.MILLISECOND) {
+      return 86_400_000;
+    }
+    return (type instanceof ArrowType.Timestamp time && time.getUnit() == TimeUnit.NANOSECOND)
+            || (type instanceof ArrowType.Duration span && span.getUnit() == TimeUnit.NANOSECOND)
+        ? 1000
+        : 1;
+  }
+}
