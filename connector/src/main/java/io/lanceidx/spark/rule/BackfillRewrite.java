@@ -1,5 +1,6 @@
 package io.lanceidx.spark.rule;
 
+import io.lanceidx.core.change.ReplaceColumns;
 import io.lanceidx.core.exec.Census;
 import io.lanceidx.core.exec.CensusTaker;
 import io.lanceidx.core.table.Column;
@@ -94,7 +95,9 @@ record BackfillRewrite(List<String> columns, LogicalPlan query) {
     if (selected == all) {
       return Optional.of(PlanCopies.withChild(changed, relation));
     }
-    if (2 * selected <= all || !read.snapshot().plainColumns().containsAll(assigned)) {
+    if (2 * selected <= all
+        || !read.snapshot().plainColumns().containsAll(assigned)
+        || ReplaceColumns.whyNot(read.snapshot(), assigned).isPresent()) {
       return Optional.empty();
     }
     Project kept =

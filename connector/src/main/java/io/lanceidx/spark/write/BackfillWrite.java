@@ -14,6 +14,7 @@ import io.lanceidx.core.storage.StagedColumns;
 import io.lanceidx.core.storage.StagedFragments;
 import io.lanceidx.core.storage.WriteTarget;
 import io.lanceidx.core.table.Fragment;
+import io.lanceidx.core.table.RefusedChangeException;
 import io.lanceidx.core.table.Snapshot;
 import io.lanceidx.core.table.TableVersion;
 import io.lanceidx.spark.compat.Catalyst;
@@ -63,6 +64,11 @@ final class BackfillWrite extends StagingWrite<BackfillWrite.Result> {
   BackfillWrite(RowChange change, StructType given) {
     super(change, Result.class);
     Snapshot base = change.read().snapshot();
+    ReplaceColumns.whyNot(base, change.backfilled())
+        .ifPresent(
+            reason -> {
+              throw new RefusedChangeException(base.table().location(), reason);
+            });
     List<StructField> assigned = change.backfilled().stream().map(given::apply).toList();
     this.tasks =
         new Tasks(

@@ -19,6 +19,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -101,11 +102,18 @@ record Checks(Lake lake, String name, OtherTool tool) {
         case "fm", "ngram" ->
             differs(search("where", "contains(text, 'wordb')"), model.idsWhere(hasWord));
         default ->
-            Stream.of(model.rows().firstEntry(), model.rows().lastEntry())
+            Stream.of(
+                    model.rows().firstEntry(),
+                    model.rows().ceilingEntry(3L),
+                    model.rows().lastEntry())
                 .filter(Objects::nonNull)
-                .filter(row -> !search("near", row.getValue().get("vec")).contains(row.getKey()))
+                .filter(
+                    row ->
+                        Collections.frequency(
+                                search("near", row.getValue().get("vec")), row.getKey())
+                            != 1)
                 .findAny()
-                .map(row -> "it misses row " + row.getKey());
+                .map(row -> "it misses or repeats row " + row.getKey());
       };
     } catch (OtherTool.Failure failure) {
       return Optional.of(failure.getMessage());

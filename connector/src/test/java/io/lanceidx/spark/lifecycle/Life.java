@@ -21,6 +21,7 @@ import java.util.NavigableMap;
 import java.util.Random;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -39,7 +40,7 @@ final class Life {
    */
   private static final Pattern REFUSALS =
       Pattern.compile(
-          "which is not written|holds a NULL struct|is a packed struct|store no other column|pointing at the rows' old places|can't store a NULL struct|needs file format 2\\.2|would erase index|writer flags|on Spark 3\\.5, float16");
+          "which is not written|holds a NULL struct|find the old values|is a packed struct|store no other column|pointing at the rows' old places|can't store a NULL struct|needs file format 2\\.2|would erase index|writer flags|on Spark 3\\.5, float16");
 
   private static final List<String> ODD_NAMES = List.of("t", "a_b", "x-1.y", "T2");
 
@@ -66,13 +67,13 @@ final class Life {
   private boolean hasSettings;
 
   /** It counts its steps that take effect in {@code landed}. */
-  Life(long seed, OtherTool tool, Map<String, Integer> landed) {
+  Life(long seed, OtherTool tool, Map<String, Integer> landed, UnaryOperator<Shape> shaped) {
     this.random = new Random(seed * 7919);
     this.tool = tool;
     this.landed = landed;
     this.checks = new Checks(lake, pick(random, ODD_NAMES), tool);
     this.table = "`" + checks.name() + "`";
-    this.shape = Shape.draw(random, tool.formats());
+    this.shape = shaped.apply(Shape.draw(random, tool.formats()));
     this.model = new Model(shape.columns(), new TreeMap<>());
   }
 
@@ -87,7 +88,7 @@ final class Life {
         () -> ours("backfill", this::backfill),
         () -> ours("replace where", this::replaceWhere),
         () -> ours("batch", this::batchTwice),
-        () -> ours("restore", this::restore),
+        () -> ours("restore", () -> restore(pick(random, List.copyOf(versions.keySet())))),
         () ->
             ours(
                 "describe",
@@ -165,6 +166,44 @@ final class Life {
   }
 
   void live(int length) throws IOException {
+    begin();
+    theirs("index", this::index);
+    theirs("index", this::index);
+    theirs("append", this::append);
+    while (steps.size() < length) {
+      pick(random, changes()).run();
+    }
+    end();
+  }
+
+  /** Each change of rows in turn, under an index of the tool's on each searched column. */
+  void changeSearchedRows() throws IOException {
+    begin();
+    Stream.of("bitmap", "btree", "label_list", "fts", "ivf_flat")
+        .filter(tool.indexKinds()::contains)
+        .forEach(kind -> theirs("index", () -> index(kind)));
+    long indexed = versions.lastKey();
+    for (Runnable change :
+        List.<Runnable>of(
+            this::update,
+            this::merge,
+            this::replaceWhere,
+            this::batchTwice,
+            () -> backfill("c"),
+            () -> backfill("tags"),
+            () -> backfill("vec"),
+            () -> restore(indexed))) {
+      ours("change", change);
+      ours("refresh", () -> lake.upkeep().refreshIndexes(table));
+    }
+    ours("merge", this::merge);
+    ours("purge", () -> lake.upkeep().compact(table, true));
+    assertThat(searched).hasSizeGreaterThanOrEqualTo(3);
+    assertThat(steps).noneMatch(step -> step.contains("refused"));
+    end();
+  }
+
+  private void begin() throws IOException {
     Files.createDirectories(lake.root());
     List<Map<String, Object>> first = newRows(300, !shape.format().equals("2.0"));
     tool.ask(
@@ -178,12 +217,9 @@ final class Life {
         shape.stableRowIds());
     model = model.with(first);
     noteVersions();
-    theirs("index", this::index);
-    theirs("index", this::index);
-    theirs("append", this::append);
-    while (steps.size() < length) {
-      pick(random, changes()).run();
-    }
+  }
+
+  private void end() throws IOException {
     steps.add("the end");
     Dataset<Row> all = lake.spark().table(table);
     model.assertIs(
@@ -320,6 +356,7 @@ final class Life {
 
   private void update() {
     lake.run("UPDATE %s SET c = 1, text = 'wordb anew' WHERE id %% 7 = 3".formatted(table));
+    noteMovedRows();
     model =
         model
             .setting("c", row -> (Long) row.get("id") % 7 == 3 ? (Object) 1L : row.get("c"))
@@ -329,12 +366,27 @@ final class Life {
   private void merge() {
     List<Map<String, Object>> rows = rowsAnew();
     lake.upkeep().upsert(table, frameOf(rows), List.of("id"));
+    noteMovedRows();
     model = model.with(rows);
   }
 
-  /** Any column but the key gets, in every row, the value of a new row. */
+  /**
+   * pylance 0.38 finds a row that kept its stable id both in its vector or full-text index and in
+   * the new fragment, whoever has updated it.
+   */
+  private void noteMovedRows() {
+    if (shape.stableRowIds() && tool.indexKinds().contains("ngram")) {
+      searched.keySet().removeAll(List.of("vec", "text"));
+    }
+  }
+
+  /** Any column but the key. */
   private void backfill() {
-    String column = pick(random, model.columns().subList(1, model.columns().size())).getName();
+    backfill(pick(random, model.columns().subList(1, model.columns().size())).getName());
+  }
+
+  /** The column gets, in every row, the value of a new row. */
+  private void backfill(String column) {
     steps.add(steps.remove(steps.size() - 1) + " " + column);
     boolean nullStructs = keepsNullStructs();
     Map<Long, Map<String, Object>> values = new HashMap<>();
@@ -360,8 +412,7 @@ final class Life {
   }
 
   /** The tool's searches are held to the model only where it had not spoiled them by then. */
-  private void restore() {
-    long version = pick(random, List.copyOf(versions.keySet()));
+  private void restore(long version) {
     steps.add(steps.remove(steps.size() - 1) + " " + version);
     lake.upkeep().restore(table, version);
     model = versions.get(version);
@@ -496,7 +547,10 @@ final class Life {
   }
 
   private void index() {
-    String kind = pick(random, tool.indexKinds());
+    index(pick(random, tool.indexKinds()));
+  }
+
+  private void index(String kind) {
     steps.add(steps.remove(steps.size() - 1) + " " + kind);
     tool.ask("index", checks.path(), "column", Checks.columnFor(kind), "kind", kind);
     searched.put(Checks.columnFor(kind), kind);

@@ -1,6 +1,7 @@
 package io.lanceidx.spark.lifecycle;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.junit.jupiter.api.Assertions.assertAll;
 
 import io.lanceidx.spark.testing.TestSpark;
@@ -9,6 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -40,7 +42,7 @@ class LifecycleTest {
       for (long seed = Long.parseLong(seeds[0]);
           seed <= Long.parseLong(seeds[seeds.length - 1]);
           seed++) {
-        Life life = new Life(seed, tool, landed);
+        Life life = new Life(seed, tool, landed, shape -> shape);
         try {
           life.live(STEPS);
         } catch (Exception | AssertionError failure) {
@@ -58,5 +60,27 @@ class LifecycleTest {
                       throw failure;
                     }));
     assertThat(landed).containsKeys("their append", "their index");
+  }
+
+  @ParameterizedTest
+  @MethodSource("io.lanceidx.spark.lifecycle.OtherTool#installed")
+  void itsSearchesFindTheChangedRows(String name) throws IOException {
+    try (OtherTool tool = OtherTool.start(name)) {
+      assertAll(
+          Stream.of(false, true)
+              .map(
+                  stable ->
+                      () -> {
+                        Life life =
+                            new Life(
+                                1,
+                                tool,
+                                new TreeMap<>(),
+                                shape -> shape.withJustSearchedColumns(stable));
+                        assertThatCode(life::changeSearchedRows)
+                            .as(life::toString)
+                            .doesNotThrowAnyException();
+                      }));
+    }
   }
 }

@@ -1,5 +1,6 @@
 package io.lanceidx.spark.lifecycle;
 
+import com.google.protobuf.Timestamp;
 import io.lanceidx.core.lance.arrow.ArrowTypes;
 import io.lanceidx.core.lance.arrow.HalfFloats;
 import io.lanceidx.core.testing.ArrowRows;
@@ -90,6 +91,10 @@ record Shape(
           column(random, pick(random, List.of("x", "X y", "é", "a-b")) + extra, format, extra));
     }
     return new Shape(format, random.nextInt(3) == 0, settings, columns);
+  }
+
+  Shape withJustSearchedColumns(boolean stable) {
+    return new Shape(format, stable, settings, columns.subList(0, SEARCHED.size()));
   }
 
   private static Field column(Random random, String name, String format, long dictionaryId) {

@@ -40,7 +40,7 @@ class ProceduresTest {
     save(5);
     Dataset<Row> history = spark().sql("CALL `lance-idx`.system.history('%s')".formatted(table));
     assertThat(history.schema().catalogString())
-        .isEqualTo("struct<version:bigint,timestamp:timestamp,rows:bigint>");
+        .isEqualTo("struct<version:bigint,timestamp:timestamp,rows:bigint,operation:string>");
     List<Row> versions = history.selectExpr("STRING(timestamp)", "rows").collectAsList();
     assertThat(versions).extracting(version -> version.getLong(1)).containsExactly(10L, 15L);
     String first =
@@ -100,5 +100,23 @@ class ProceduresTest {
         .stream()
         .map(row -> row.mkString(" "))
         .toList();
+  }
+
+  @Test
+  void restoresByNumberOrTagAndPurges() {
+    save(10);
+    call("create_tag('%s', 'first')");
+    save(5);
+    assertThat(call("restore('%s', 1)")).containsExactly("3 1 10");
+    assertThat(call("restore(table => '%s', version => 2)")).containsExactly("4 2 15");
+    assertThat(call("restore('%s', 'first')")).containsExactly("5 1 10");
+    assertThat(call("restore('%s', tag => 'first')")).containsExactly("6 1 10");
+    assertThatThrownBy(() -> call("restore('%s')"))
+        .hasMessageContaining("either a version or a tag");
+    spark().sql("DELETE FROM `lance-idx`.`%s` WHERE id = 1".formatted(table));
+    assertThat(call("compact('%s', purge => true)"))
+        .singleElement()
+        .asString()
+        .contains("tag 'first'");
   }
 }

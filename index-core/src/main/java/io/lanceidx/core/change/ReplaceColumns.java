@@ -8,12 +8,15 @@ import io.lanceidx.core.storage.Operation;
 import io.lanceidx.core.storage.StagedColumns;
 import io.lanceidx.core.storage.StagedFragments;
 import io.lanceidx.core.table.Fragment;
+import io.lanceidx.core.table.Snapshot;
 import io.lanceidx.core.table.TableLocation;
 import io.lanceidx.core.table.TableVersion;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
@@ -32,6 +35,27 @@ public record ReplaceColumns(TableVersion base, List<String> columns, List<Stage
           Proto.TransactionRecord.OperationCase.INDEX_CHANGE,
           Proto.TransactionRecord.OperationCase.RESERVE_IDS,
           Proto.TransactionRecord.OperationCase.SET_PROPERTIES);
+
+  /**
+   * The types of index that no tested Lance still searches once they cover nothing. An older one
+   * would find the old words in a full-text index.
+   */
+  private static final Pattern GIVE_UP_FRAGMENTS =
+      Pattern.compile("bitmap|btree|label_list|vector|ivf_.*");
+
+  /** Why the columns can't get new files, if they can't. */
+  public static Optional<String> whyNot(Snapshot snapshot, List<String> columns) {
+    return snapshot.segments().stream()
+        .filter(
+            segment ->
+                !GIVE_UP_FRAGMENTS.matcher(segment.type()).matches()
+                    && segment.column().map(column -> columns.contains(column.root())).orElse(true))
+        .findFirst()
+        .map(
+            segment ->
+                "some versions of Lance would still find the old values in index '%s'. Drop it, update the rows, and build it again"
+                    .formatted(segment.name()));
+  }
 
   @Override
   public TableLocation table() {
@@ -58,6 +82,11 @@ public record ReplaceColumns(TableVersion base, List<String> columns, List<Stage
     if (!latest.takesFilesFor(base) || !(untouched || onlyLostRows(latest))) {
       throw UpdateRows.conflict(table());
     }
+    whyNot(latest.snapshot(), columns)
+        .ifPresent(
+            reason -> {
+              throw latest.refusal(reason);
+            });
     staged().requireWhole(table());
     Set<Integer> fieldIds = now.idsWithin(columns);
     List<Proto.FragmentEntry> changed =
