@@ -118,7 +118,8 @@ public class LanceIdxCatalog extends NamespaceCatalog implements StagingTableCat
             return TablePlace.of(names(), table)
                 .pending(columns, TableProperties.asOptions(options), PendingTable.IfPresent.FAIL);
           } catch (NoSuchNamespaceException missing) {
-            throw new LanceIdxException(missing.getMessage(), missing);
+            throw new LanceIdxException(
+                "Can't make the stream's table %s.".formatted(table), missing);
           }
         });
   }
