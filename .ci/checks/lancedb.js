@@ -1,4 +1,4 @@
-// Usage: lancedb.js create|read FOLDER. LanceDB's side of catalog.py; it prints JSON.
+// Usage: lancedb.js create|read FOLDER. LanceDB's side of catalog.py and week.py; it prints JSON.
 const lancedb = require("@lancedb/lancedb");
 
 async function create(db) {

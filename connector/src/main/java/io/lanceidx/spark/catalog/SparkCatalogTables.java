@@ -52,6 +52,7 @@ public final class SparkCatalogTables {
    * columns.
    */
   private static LanceTable create(StructType declared, Options options) {
+    Options.requireNoneOfOneWrite(options.given(), "a table");
     Snapshots snapshots = Engine.ofJvm().snapshots();
     if (!snapshots.exists(options.location())) {
       new PendingTable(options, declared, Map.of(), PendingTable.IfPresent.KEEP, () -> true)

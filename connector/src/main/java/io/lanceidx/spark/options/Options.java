@@ -170,7 +170,7 @@ public final class Options {
     return defaults;
   }
 
-  /** For the settings of a session or a catalog, whose names are in lower case. */
+  /** For the settings of a session, a catalog or a table, whose names are in lower case. */
   public static void requireNoneOfOneWrite(Map<String, String> settings, String owner) {
     if (!Collections.disjoint(settings.keySet(), OF_ONE_WRITE)) {
       throw new IllegalArgumentException(

@@ -29,6 +29,8 @@ public final class Redaction {
   /** Spark tries it on a setting's name, and on its value. */
   private static final String OF_SETTINGS = "(?i:" + NAMES + "|" + Secrets.LOGIN + ")";
 
+  private static final Pattern SECRET_SETTING = Pattern.compile(OF_SETTINGS);
+
   /** A value after such a name, as a statement or a plan prints it. A plan can cut a list short. */
   private static final String OF_TEXT =
       START
@@ -49,7 +51,7 @@ public final class Redaction {
    * Whether Spark would hide this setting's value, by the names of the secrets that are known here.
    */
   static boolean hides(String name, String value) {
-    return Pattern.compile(OF_SETTINGS).matcher(name + " " + value).find();
+    return SECRET_SETTING.matcher(name + " " + value).find();
   }
 
   /** What to add to a new table's options, if they hold a secret that Spark would print. */

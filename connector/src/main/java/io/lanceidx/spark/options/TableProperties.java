@@ -2,7 +2,6 @@ package io.lanceidx.spark.options;
 
 import io.lanceidx.core.table.Secrets;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
@@ -19,26 +18,45 @@ public final class TableProperties {
   private static final Pattern OF_SPARK =
       Pattern.compile(
           "provider|location|owner|external|is_managed_location|table_type|__.*|spark\\.redaction\\.regex");
-  private static final Pattern SECRET =
+
+  /**
+   * The end of a secret's name, once its words are apart. "tokenizer" and "primary key" are none.
+   */
+  private static final Pattern SECRET_NAME =
       Pattern.compile(
-          "(?i)(.*[^a-z])?(secret|passw(or)?d|pwd|token|credentials?|private.?key)([^a-z](key|id))?|.*(secret|password)");
+          "(?i)(secret|passw(or)?d|passphrase|\\bpwd|\\btoken|credentials?|authorization|\\b(private|encryption|signing) key)( (key|id))?$");
+
+  /** A login in a URL, or a secret in a connection string. */
+  private static final Pattern SECRET_VALUE =
+      Pattern.compile(
+          Secrets.LOGIN
+              + "|(?i)((account|access|api)_?key|password|\\bpwd|secret|\\bsig(nature)?|token)=\\S");
 
   /** These options say what to read, so a property of the same name is a description. */
   private static final Set<String> ONLY_READ = Set.of(Options.VERSION, Options.TAG, Options.BRANCH);
 
   private TableProperties() {}
 
-  /** What a new table keeps. It warns of each secret that is neither kept nor used. */
+  /**
+   * What a new table keeps. It warns of each property that it leaves out for looking like a secret
+   * or a storage option.
+   */
   public static Map<String, String> keptOf(Map<String, String> given) {
-    Map<String, String> kept = new TreeMap<>(given);
-    kept.keySet().removeIf(name -> isOption(name) || given.containsKey(OPTION + name));
-    List<String> secrets =
-        kept.entrySet().stream().filter(TableProperties::isSecret).map(Map.Entry::getKey).toList();
-    if (!secrets.isEmpty()) {
+    Map<String, String> described = new TreeMap<>(given);
+    described
+        .keySet()
+        .removeIf(
+            name ->
+                given.containsKey(OPTION + name)
+                    || (isOption(name) && !Options.isOfStore(name.toLowerCase(Locale.ROOT))));
+    Map<String, String> kept = shownOf(described);
+    described.keySet().removeAll(kept.keySet());
+    if (!described.isEmpty()) {
       LoggerFactory.getLogger(TableProperties.class)
-          .warn("The properties {} look like secrets, and are not kept in the table.", secrets);
+          .warn(
+              "The properties {} look like secrets or storage options, and are not kept in the table.",
+              described.keySet());
     }
-    secrets.forEach(kept::remove);
     return kept;
   }
 
@@ -86,8 +104,10 @@ public final class TableProperties {
   }
 
   private static boolean isSecret(Map.Entry<String, String> property) {
-    return SECRET.matcher(property.getKey()).matches()
+    String words =
+        property.getKey().replaceAll("[^\\p{Alnum}]+|(?<=\\p{Lower})(?=\\p{Upper})", " ");
+    return SECRET_NAME.matcher(words).find()
         || Redaction.hides(property.getKey(), "")
-        || Pattern.compile(Secrets.LOGIN).matcher(property.getValue()).find();
+        || SECRET_VALUE.matcher(property.getValue()).find();
   }
 }

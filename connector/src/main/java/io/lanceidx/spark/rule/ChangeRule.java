@@ -5,8 +5,6 @@ import io.lanceidx.spark.catalog.WritableTable;
 import io.lanceidx.spark.compat.Catalyst;
 import io.lanceidx.spark.compat.Columns;
 import io.lanceidx.spark.compat.PlanCopies;
-import io.lanceidx.spark.execution.SourceKeys;
-import io.lanceidx.spark.options.Options;
 import io.lanceidx.spark.read.LanceTable;
 import io.lanceidx.spark.write.RowChange;
 import io.lanceidx.spark.write.RowWrites;
@@ -14,6 +12,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.catalyst.analysis.UnresolvedAttribute;
 import org.apache.spark.sql.catalyst.expressions.ExprId;
@@ -22,6 +21,7 @@ import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.plans.LeftAnti$;
 import org.apache.spark.sql.catalyst.plans.logical.AppendData;
 import org.apache.spark.sql.catalyst.plans.logical.Join;
+import org.apache.spark.sql.catalyst.plans.logical.LeafNode;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.OverwriteByExpression;
 import org.apache.spark.sql.catalyst.plans.logical.V2WriteCommand;
@@ -30,7 +30,6 @@ import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.connector.write.RowLevelOperation;
 import org.apache.spark.sql.connector.write.RowLevelOperationTable;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
-import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 import scala.Option;
 
 /**
@@ -48,7 +47,7 @@ public final class ChangeRule extends Rule<LogicalPlan> {
     if (plan instanceof WriteDelta delta) {
       return relation.table() instanceof RowLevelOperationTable rows
               && rows.operation() instanceof RowChange change
-          ? ofRows(delta, (LanceTable) rows.table(), change)
+          ? ofRows(delta, (LanceTable) rows.table(), relation, change)
           : plan;
     }
     if (!(relation.table() instanceof WritableTable table)
@@ -73,7 +72,7 @@ public final class ChangeRule extends Rule<LogicalPlan> {
     }
     // Later versions of Spark have a node of its own for a MERGE that only inserts.
     return plan instanceof AppendData || plan.nodeName().equals("InsertOnlyMerge")
-        ? ofAppend(command, table, options)
+        ? ofAppend(command, relation, options)
         : plan;
   }
 
@@ -87,16 +86,26 @@ public final class ChangeRule extends Rule<LogicalPlan> {
   }
 
   /**
-   * Spark reads the table through the operation. As a plain Lance table, it gets all that a query
-   * does.
+   * Spark reads the table through the operation. As a plain Lance table it gets all that a query
+   * does, and is read in the same version as by the statement's subqueries.
    */
-  private static LogicalPlan ofRows(WriteDelta delta, LanceTable table, RowChange change) {
-    LanceTable read = table.keepingTo(change.read().snapshot());
-    LogicalPlan query =
-        replacing(delta.query(), leaf -> leaf.table() instanceof RowLevelOperationTable, read);
-    if (query.fastEquals(delta.query())) {
+  private static LogicalPlan ofRows(
+      WriteDelta delta, LanceTable table, DataSourceV2Relation relation, RowChange planned) {
+    Predicate<LogicalPlan> isTarget =
+        leaf ->
+            leaf instanceof DataSourceV2Relation own
+                && own.table() instanceof RowLevelOperationTable;
+    if (!delta.query().exists(isTarget::test)) {
       return delta;
     }
+    RowChange change =
+        RowChange.of(planned.command(), planned.options(), table.read(relation.options()));
+    LanceTable read = table.keepingTo(change.read().snapshot());
+    LogicalPlan query =
+        replacing(
+            delta.query(),
+            isTarget,
+            leaf -> PlanCopies.withTable((DataSourceV2Relation) leaf, read));
     if (change.command() == RowLevelOperation.Command.DELETE) {
       return PlanCopies.withOperation(delta, change, query);
     }
@@ -108,43 +117,49 @@ public final class ChangeRule extends Rule<LogicalPlan> {
       return PlanCopies.withOperation(
           delta, change.backfilling(backfill.get().columns()), backfill.get().query());
     }
-    SourceKeys keys = new SourceKeys();
-    return PlanCopies.withOperation(
-        delta, change.withRivals(keys), KeyedJoins.in(SubqueryScans.reopened(query), read, keys));
+    KeyedJoins keyed = new KeyedJoins(SubqueryScans.reopened(query), read);
+    return PlanCopies.withOperation(delta, change.withRivals(keyed.rivals()), keyed.plan());
   }
 
-  /** Spark makes a MERGE that only inserts an append of an anti join with the table. */
+  /**
+   * Spark makes a MERGE that only inserts an append of an anti join. That join has the very columns
+   * that the append writes to, perhaps from Spark's cache. Any other read of the table has columns
+   * of its own.
+   */
   private static LogicalPlan ofAppend(
-      V2WriteCommand append, WritableTable table, Map<String, String> options) {
-    Predicate<DataSourceV2Relation> isTable =
-        leaf -> leaf.table().equals(table) && !leaf.options().containsKey(Options.VERSION);
+      V2WriteCommand append, DataSourceV2Relation relation, Map<String, String> options) {
+    Predicate<LogicalPlan> isTarget =
+        leaf -> leaf instanceof LeafNode && leaf.outputSet().contains(relation.output().head());
     if (!append
         .query()
         .exists(
             node ->
                 node instanceof Join join
                     && join.joinType().equals(LeftAnti$.MODULE$)
-                    && join.right()
-                        .exists(
-                            leaf ->
-                                leaf instanceof DataSourceV2Relation relation
-                                    && isTable.test(relation)))) {
+                    && join.right().exists(isTarget::test))) {
       return (LogicalPlan) append;
     }
-    Snapshot base = table.read(CaseInsensitiveStringMap.empty()).snapshot();
+    WritableTable table = (WritableTable) relation.table();
+    Snapshot base = table.read(relation.options()).snapshot();
     LanceTable read = table.keepingTo(base);
-    SourceKeys keys = new SourceKeys();
+    KeyedJoins keyed =
+        new KeyedJoins(
+            replacing(
+                append.query(),
+                isTarget,
+                leaf -> PlanCopies.withTable(relation, read, Catalyst.list(leaf.output()))),
+            read);
     return PlanCopies.withWrite(
         append,
-        KeyedJoins.in(replacing(append.query(), isTable, read), read, keys),
+        keyed.plan(),
         new RowWrites(table.writes(options).options(), base.table())
-            .addingMissing(append.query().schema(), keys));
+            .addingMissing(append.query().schema(), keyed.rivals()));
   }
 
   private static LogicalPlan replacing(
-      LogicalPlan plan, Predicate<DataSourceV2Relation> isReplaced, LanceTable table) {
-    return plan instanceof DataSourceV2Relation relation && isReplaced.test(relation)
-        ? PlanCopies.withTable(relation, table)
-        : plan.mapChildren(child -> replacing(child, isReplaced, table));
+      LogicalPlan plan, Predicate<LogicalPlan> isReplaced, UnaryOperator<LogicalPlan> by) {
+    return isReplaced.test(plan)
+        ? by.apply(plan)
+        : plan.mapChildren(child -> replacing(child, isReplaced, by));
   }
 }

@@ -1,5 +1,6 @@
 package io.lanceidx.spark.rule;
 
+import io.lanceidx.core.change.Rivals;
 import io.lanceidx.spark.compat.Catalyst;
 import io.lanceidx.spark.compat.PrivateApi;
 import io.lanceidx.spark.convert.SparkTypes;
@@ -31,10 +32,30 @@ import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
  * without a match don't matter.
  */
 final class KeyedJoins {
-  private KeyedJoins() {}
+  private final LanceTable table;
+  private final List<SourceKeys> keys = new ArrayList<>();
+  private final LogicalPlan plan;
 
-  /** The keys are filled in when the plan runs, if it has such a join. */
-  static LogicalPlan in(LogicalPlan plan, LanceTable table, SourceKeys keys) {
+  KeyedJoins(LogicalPlan query, LanceTable table) {
+    this.table = table;
+    this.plan = rewritten(query, table, keys);
+  }
+
+  LogicalPlan plan() {
+    return plan;
+  }
+
+  /**
+   * Spark joins each branch of a union on its own. Where some read of the table has no keys, any
+   * row may be a rival.
+   */
+  Rivals rivals() {
+    return plan.exists(node -> relationIn(node, table).isPresent())
+        ? Rivals.ALL
+        : (latest, arrived) -> keys.stream().anyMatch(source -> source.mayBeIn(latest, arrived));
+  }
+
+  private static LogicalPlan rewritten(LogicalPlan plan, LanceTable table, List<SourceKeys> keys) {
     if (plan instanceof Join join && PrivateApi.JOIN_COPIES.isUsable()) {
       for (int side = 0; side < 2; side++) {
         Optional<DataSourceV2Relation> relation = relationIn(join.children().apply(side), table);
@@ -43,7 +64,7 @@ final class KeyedJoins {
         }
       }
     }
-    return plan.mapChildren(child -> in(child, table, keys));
+    return plan.mapChildren(child -> rewritten(child, table, keys));
   }
 
   @SuppressWarnings("ReferenceEquality")
@@ -65,7 +86,7 @@ final class KeyedJoins {
   }
 
   private static Optional<LogicalPlan> keyed(
-      Join join, int side, DataSourceV2Relation relation, SourceKeys keys) {
+      Join join, int side, DataSourceV2Relation relation, List<SourceKeys> keys) {
     TableRead read = ((LanceTable) relation.table()).read(relation.options());
     Conditions columns = new Conditions(relation, read.columns());
     LogicalPlan source = join.children().apply(1 - side);
@@ -94,12 +115,15 @@ final class KeyedJoins {
                         new KeyedJoin.Key(column, value, test instanceof EqualNullSafe)));
       }
     }
-    return equalities.isEmpty() || read.whyNothingIsPushed().isPresent()
-        ? Optional.empty()
-        : Optional.of(
-            new KeyedJoin(
-                source.output(),
-                source,
-                new KeyedJoin.Rest(join, side, relation, read, equalities, keys)));
+    if (equalities.isEmpty() || read.whyNothingIsPushed().isPresent()) {
+      return Optional.empty();
+    }
+    SourceKeys found = new SourceKeys();
+    keys.add(found);
+    return Optional.of(
+        new KeyedJoin(
+            source.output(),
+            source,
+            new KeyedJoin.Rest(join, side, relation, read, equalities, found)));
   }
 }

@@ -16,7 +16,7 @@ class DescriptionsTest {
     CREATE TABLE t (id INT COMMENT 'the key', s STRUCT<a: INT COMMENT 'inner'>) COMMENT 'Docs'
     OPTIONS (unknown 'o') TBLPROPERTIES (
       'team' = 'ml', 'tokenizer' = 'bpe', 'primary_key' = 'id', 'version' = '3', 'file_format_version' = '2.2',
-      'aws_region' = 'r', 'db.password' = 'hush', 'api_key' = 'hush', 'source' = 'jdbc://me:hush@db')
+      'aws_region' = 'r', 'db.password' = 'hush', 'api_key' = 'hush', 'link' = 'https://a/b?sig=hush', 'source' = 'jdbc://me:hush@db')
     """);
 
   private Map<String, String> stored() {
@@ -39,7 +39,14 @@ class DescriptionsTest {
                 "version",
                 "3"));
     assertThat(lake.version("t")).isOne();
-    for (String name : List.of("secret_access_key", "endpoint", "hf.token", "max_rows_per_file")) {
+    for (String name :
+        List.of(
+            "secret_access_key",
+            "endpoint",
+            "hf.token",
+            "accessToken",
+            "dbPwd",
+            "max_rows_per_file")) {
       lake.refuses(
           "ALTER TABLE t SET TBLPROPERTIES ('%s' = '1')".formatted(name),
           "keeps no option and no secret");

@@ -144,9 +144,14 @@ class UpdateAndMergeTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {UPSERT, INSERT_MISSING})
+  @ValueSource(
+      strings = {
+        UPSERT,
+        INSERT_MISSING,
+        "MERGE INTO t USING (SELECT * FROM VALUES %s AS v(id, n) UNION ALL SELECT id, n FROM t WHERE id = 0) s ON t.id = s.id WHEN NOT MATCHED THEN INSERT *"
+      })
   void twoUpsertsOfOneNewKeyNeverBothLand(String merge) throws Exception {
-    Lake lake = small();
+    Lake lake = small().run("CACHE TABLE t");
     Runnable sameKey = lake.planned(merge.formatted("(7, 1)"));
     Runnable otherKey = lake.planned(merge.formatted("(8, 1)"));
     lake.run(merge.formatted("(7, 2)"));
@@ -156,6 +161,32 @@ class UpdateAndMergeTest {
     assertThatThrownBy(sameKey::run).hasStackTraceContaining("another writer has added rows");
     assertThat(lake.rows("SELECT * FROM t WHERE id > 3")).containsExactly("7 2", "8 1");
     assertThat(lake.files("t", "data")).isEqualTo(files);
+    lake.spark().catalog().clearCache();
+  }
+
+  @Test
+  void anUpsertDoesNotLandBesideARestoreOfItsKey() throws Exception {
+    Lake lake = small().run("DELETE FROM t WHERE id = 1");
+    Runnable upsert = lake.planned(UPSERT.formatted("(1, 1)"));
+    lake.upkeep().restore("t", 1);
+    assertThatThrownBy(upsert::run).hasStackTraceContaining("another writer has added rows");
+  }
+
+  @Test
+  void anInsertOfMissingRowsIsAnAppend() throws Exception {
+    Lake lake = small();
+    lake.upkeep().createTag("t", "good");
+    lake.run("DELETE FROM t WHERE id = 1");
+    lake.spark()
+        .read()
+        .option("tag", "good")
+        .table("t")
+        .join(lake.spark().table("t"), new String[] {"id"}, "left_anti")
+        .writeTo("t")
+        .append();
+    lake.run("INSERT INTO t SELECT id + 1, n FROM t EXCEPT SELECT * FROM t");
+    assertThat(lake.rows("SELECT id FROM t")).containsExactly("0", "1", "2", "3", "4");
+    assertThat(lake.operations("t")).endsWith("append", "append");
   }
 
   @Test
@@ -232,6 +263,8 @@ class UpdateAndMergeTest {
     lake.refuses("UPDATE t SET n = 9 WHERE n = 1", "finer than Spark's");
     lake.run("UPDATE t SET n = 9 WHERE n = 2", "UPDATE t SET n = n + 10");
     lake.refuses("UPDATE t SET n = 9 WHERE n = 11", "finer than Spark's");
+    lake.refuses(
+        "UPDATE t SET at = coalesce(at, TIMESTAMP_NTZ '2026-01-01')", "finer than Spark's");
     assertThat(lake.rows("SELECT n FROM t")).containsExactly("10", "11", "13", "19");
   }
 

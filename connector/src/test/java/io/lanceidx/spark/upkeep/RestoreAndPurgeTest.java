@@ -10,7 +10,10 @@ import io.lanceidx.core.testing.TableBuilder;
 import io.lanceidx.core.testing.TestTables;
 import io.lanceidx.spark.testing.Lake;
 import io.lanceidx.spark.testing.Twin;
+import java.io.IOException;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -85,19 +88,21 @@ class RestoreAndPurgeTest {
   }
 
   @Test
-  void aPurgeLeavesCleanPartsAndNamesWhatStillHoldsAValue() {
+  void aPurgeLeavesCleanPartsAndNamesWhatStillHoldsAValue() throws IOException {
     Lake lake = withSecret();
     TableBuilder other =
         new TableBuilder(lake.path("t")).tag("before").zoneMap("id").delete("s = '" + SECRET + "'");
+    Path stray = Files.writeString(lake.path("t").resolve("data/stray.lance"), SECRET);
     Snapshot before = lake.latest("t");
     assertThat(lake.upkeep().compact("t", true).first().getString(3))
-        .contains("tag 'before'", "index 'id_idx'")
+        .contains("tag 'before'", "index 'id_idx'", "data/stray.lance")
         .doesNotContain("'b'", "'r'");
     assertThat(lake.latest("t").fragments()).contains(before.fragments().get(1));
     assertThat(lake.latest("t").segments())
         .filteredOn(segment -> segment.name().equals("b") && before.segments().contains(segment))
         .hasSize(1);
 
+    Files.delete(stray);
     lake.upkeep().dropTag("t", "before");
     lake.upkeep().dropIndex("t", "id_idx");
 

@@ -3,6 +3,7 @@ package io.lanceidx.core.change;
 import io.lanceidx.core.LanceIdxException;
 import io.lanceidx.core.engine.Engine;
 import io.lanceidx.core.format.ManifestFile;
+import io.lanceidx.core.history.CommitNotes;
 import io.lanceidx.core.storage.CheckedVersion;
 import io.lanceidx.core.storage.Operation;
 import io.lanceidx.core.storage.StagedFragments;
@@ -10,6 +11,7 @@ import io.lanceidx.core.storage.WriteTarget;
 import io.lanceidx.core.table.TableLocation;
 import io.lanceidx.core.table.TableVersion;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /**
@@ -62,6 +64,11 @@ public record AppendRows(TableVersion base, StagedFragments rows) implements Cha
                             "Its rows landed as version %d, and version %d removed them"
                                 .formatted(landed.version(), undone)))))
         .filter(any -> !landed.hasFieldsOf(planned));
+  }
+
+  @Override
+  public Map<String, String> notes() {
+    return CommitNotes.ofOperation("append");
   }
 
   @Override

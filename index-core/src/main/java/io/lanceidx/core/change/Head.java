@@ -3,6 +3,7 @@ package io.lanceidx.core.change;
 import io.lanceidx.core.engine.Engine;
 import io.lanceidx.core.format.ManifestFile;
 import io.lanceidx.core.format.Proto;
+import io.lanceidx.core.history.CommitNotes;
 import io.lanceidx.core.history.ManifestHistory;
 import io.lanceidx.core.history.MemWalShards;
 import io.lanceidx.core.io.FailedReadException;
@@ -18,6 +19,8 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.stream.Collectors;
+import java.util.stream.LongStream;
 
 /**
  * The version that a change is planned on, with the checks that lance-core leaves out. It ignores a
@@ -144,6 +147,15 @@ public record Head(Engine engine, VersionId id) {
     FileFormat format = requireChangeable();
     return written.id.equals(id)
         || (manifest().hasFieldsOf(written.manifest()) && format == written.requireRewritable());
+  }
+
+  /** What made each version after an earlier one, up to this. It is "other" where nothing tells. */
+  Set<String> operationsSince(TableVersion base) {
+    ManifestHistory history = history();
+    return LongStream.rangeClosed(base.version() + 1, id.number())
+        .mapToObj(
+            version -> history.transactionOf(version).map(CommitNotes::operationOf).orElse("other"))
+        .collect(Collectors.toSet());
   }
 
   /** A MemWAL's writers go by the table's columns, and by its record of what has been merged. */

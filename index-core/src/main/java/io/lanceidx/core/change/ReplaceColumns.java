@@ -2,8 +2,6 @@ package io.lanceidx.core.change;
 
 import io.lanceidx.core.format.ManifestFile;
 import io.lanceidx.core.format.Proto;
-import io.lanceidx.core.history.CommitNotes;
-import io.lanceidx.core.history.ManifestHistory;
 import io.lanceidx.core.storage.Operation;
 import io.lanceidx.core.storage.StagedColumns;
 import io.lanceidx.core.storage.StagedFragments;
@@ -11,13 +9,11 @@ import io.lanceidx.core.table.Fragment;
 import io.lanceidx.core.table.Snapshot;
 import io.lanceidx.core.table.TableLocation;
 import io.lanceidx.core.table.TableVersion;
-import java.util.EnumSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
-import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /**
@@ -28,13 +24,8 @@ import java.util.stream.Stream;
 public record ReplaceColumns(TableVersion base, List<String> columns, List<StagedColumns> files)
     implements Change {
   /** The operations that leave each remaining row where it is, with its values. */
-  private static final Set<Proto.TransactionRecord.OperationCase> KEEP_ROWS =
-      EnumSet.of(
-          Proto.TransactionRecord.OperationCase.APPEND,
-          Proto.TransactionRecord.OperationCase.DELETE,
-          Proto.TransactionRecord.OperationCase.INDEX_CHANGE,
-          Proto.TransactionRecord.OperationCase.RESERVE_IDS,
-          Proto.TransactionRecord.OperationCase.SET_PROPERTIES);
+  private static final Set<String> KEEP_ROWS =
+      Set.of("append", "delete", "index", "drop_index", "reserve_ids", "set_properties");
 
   /**
    * The types of index that no tested Lance still searches once they cover nothing. An older one
@@ -79,7 +70,8 @@ public record ReplaceColumns(TableVersion base, List<String> columns, List<Stage
     boolean untouched =
         wanted.stream()
             .allMatch(id -> Objects.equals(read.fragments().get(id), now.fragments().get(id)));
-    if (!latest.takesFilesFor(base) || !(untouched || onlyLostRows(latest))) {
+    if (!latest.takesFilesFor(base)
+        || !(untouched || KEEP_ROWS.containsAll(latest.operationsSince(base)))) {
       throw UpdateRows.conflict(table());
     }
     whyNot(latest.snapshot(), columns)
@@ -99,20 +91,6 @@ public record ReplaceColumns(TableVersion base, List<String> columns, List<Stage
     return changed.isEmpty()
         ? new Operation.None()
         : new Operation.ReplaceColumns(changed, fieldIds);
-  }
-
-  private boolean onlyLostRows(Head latest) {
-    ManifestHistory history = latest.history();
-    return LongStream.rangeClosed(base.version() + 1, latest.id().number())
-        .allMatch(
-            version ->
-                history
-                    .transactionOf(version)
-                    .filter(
-                        commit ->
-                            KEEP_ROWS.contains(commit.getOperationCase())
-                                || CommitNotes.operationOf(commit).equals("append"))
-                    .isPresent());
   }
 
   @Override

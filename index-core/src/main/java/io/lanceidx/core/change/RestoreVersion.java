@@ -1,8 +1,8 @@
 package io.lanceidx.core.change;
 
+import io.lanceidx.core.LanceIdxException;
 import io.lanceidx.core.engine.Engine;
 import io.lanceidx.core.storage.Operation;
-import io.lanceidx.core.table.RefusedChangeException;
 import io.lanceidx.core.table.TableLocation;
 import io.lanceidx.core.table.TableVersion;
 import io.lanceidx.core.table.VersionSelector;
@@ -18,15 +18,24 @@ public record RestoreVersion(TableVersion wanted) implements Change {
     long version = Committer.commit(engine, new RestoreVersion(wanted));
     TableLocation table = wanted.location();
     // An expiry that has not seen the new version deletes the files of the old one.
-    if (engine.storage().versions().numbered(table, wanted.version()).isEmpty()) {
-      Committer.commit(
-          engine,
-          new RestoreVersion(
-              engine.snapshots().load(table, new VersionSelector.Numbered(version - 1)).table()));
-      throw new RefusedChangeException(
-          table,
-          "version %d has just expired. The table has the rows that it had before"
-              .formatted(wanted.version()));
+    if (version != wanted.version()
+        && engine.storage().versions().numbered(table, wanted.version()).isEmpty()) {
+      boolean isLatest = engine.snapshots().find(table, VersionSelector.LATEST).number() == version;
+      if (isLatest) {
+        Committer.commit(
+            engine,
+            new RestoreVersion(
+                engine.snapshots().load(table, new VersionSelector.Numbered(version - 1)).table()));
+      }
+      throw new LanceIdxException(
+          "Version %d of Lance table %s expired while it was restored, so version %d may lack files. %s"
+              .formatted(
+                  wanted.version(),
+                  table,
+                  version,
+                  isLatest
+                      ? "The table has the rows again that it had before."
+                      : "Others have written since: restore the version before it."));
     }
     return version;
   }

@@ -56,9 +56,11 @@ public record UpdateRows(
         || !deleted.fragments().stream().allMatch(id -> keepsValues(read, now, id))) {
       throw conflict(table());
     }
+    // A restore can bring deleted rows back into the same files.
+    boolean restored = added.size() > 0 && latest.operationsSince(base).contains("restore");
     List<Fragment> arrived =
         latest.snapshot().fragments().stream()
-            .filter(fragment -> !keepsValues(read, now, fragment.id()))
+            .filter(fragment -> restored || !keepsValues(read, now, fragment.id()))
             .toList();
     if (added.size() > 0 && !arrived.isEmpty() && rivals.mayBeIn(latest.snapshot(), arrived)) {
       throw new OvertakenException(

@@ -113,9 +113,7 @@ public record WriterBatch(String writer, long number) {
 
     @Override
     public Map<String, String> notes() {
-      Map<String, String> notes =
-          new HashMap<>(
-              change instanceof AppendRows ? CommitNotes.ofOperation("append") : change.notes());
+      Map<String, String> notes = new HashMap<>(change.notes());
       notes.putAll(CommitNotes.ofBatch(batch.writer, batch.number));
       return notes;
     }

@@ -164,7 +164,7 @@ public final class LateAppends {
     ManifestFile read =
         history
             .transactionOf(landed)
-            .filter(Proto.TransactionRecord::hasAppend)
+            .filter(commit -> CommitNotes.operationOf(commit).equals("append"))
             .flatMap(append -> history.at(append.getReadVersion()))
             .orElse(landed);
     int last = Collections.max(landed.fragments().keySet());

@@ -25,6 +25,8 @@ import java.util.stream.Stream;
  * or a dropped column has left behind.
  */
 public record DeletedValues(Engine engine, Snapshot snapshot) {
+  private static final int MOST_FILES_NAMED = 20;
+
   /** Tells the fragments whose data files hold some. */
   public Predicate<Fragment> inFragments() {
     ManifestFile manifest = Head.at(engine, snapshot.table()).manifest();
@@ -86,6 +88,12 @@ public record DeletedValues(Engine engine, Snapshot snapshot) {
                 holders.add(
                     "branch '%s' keeps files that may hold deleted values: drop it with the tool that made it"
                         .formatted(branch.name())));
+    List<String> strays = Expiry.strayFiles(engine, latest.table());
+    if (!strays.isEmpty()) {
+      holders.add(
+          "%d files of failed or running writes may hold deleted values: delete them once no job writes, such as %s"
+              .formatted(strays.size(), strays.stream().limit(MOST_FILES_NAMED).toList()));
+    }
     snapshot
         .memWal()
         .ifPresent(

@@ -67,6 +67,18 @@ public final class Expiry {
         () -> new Expiry(engine, table).removeBefore(beforeVersion));
   }
 
+  /**
+   * The data and index files that no version names, such as a failed job's. No expiry deletes them.
+   */
+  static List<String> strayFiles(Engine engine, TableLocation table) {
+    Expiry expiry = new Expiry(engine, table);
+    expiry.keepAllManifestsBut(Set.of());
+    return Stream.of("data", "_indices")
+        .flatMap(folder -> expiry.files.filesUnder(folder).keySet().stream())
+        .filter(path -> !path.endsWith("/") && !expiry.kept.holds(path))
+        .toList();
+  }
+
   private Removed removeBefore(long beforeVersion) {
     NavigableMap<Long, String> old = new TreeMap<>();
     for (String name : files.list(ManifestNames.FOLDER)) {

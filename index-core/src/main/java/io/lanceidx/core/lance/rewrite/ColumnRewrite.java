@@ -167,6 +167,7 @@ final class ColumnRewrite implements ColumnWriter {
   }
 
   private boolean readsBack(StagedColumns staged, Dataset before) throws Exception {
+    FineTimes.requireNoneIn(fragment.id(), columns, before, target.location());
     ManifestFile manifest = version.manifest();
     List<String> names = columns.stream().map(Field::getName).toList();
     Proto.FragmentEntry entry =

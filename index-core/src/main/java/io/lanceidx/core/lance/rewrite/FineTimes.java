@@ -1,11 +1,13 @@
 package io.lanceidx.core.lance.rewrite;
 
 import io.lanceidx.core.lance.arrow.HalfFloats;
+import io.lanceidx.core.table.RefusedChangeException;
+import io.lanceidx.core.table.TableLocation;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Optional;
 import java.util.stream.IntStream;
 import org.apache.arrow.vector.FieldVector;
+import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.types.DateUnit;
 import org.apache.arrow.vector.types.TimeUnit;
@@ -22,12 +24,12 @@ final class FineTimes {
 
   private FineTimes() {}
 
-  /** The name of a column in which one of the rows has such a time. */
-  static Optional<String> among(Dataset table, long[] rowIds) throws Exception {
+  /** Throws if one of the rows has such a time. */
+  static void requireNoneAmong(long[] rowIds, Dataset table, TableLocation location)
+      throws Exception {
     List<String> suspects =
-        table.getSchema().getFields().stream()
-            .filter(FineTimes::mayHold)
-            .map(column -> "`" + column.getName() + "`")
+        suspectsAmong(table.getSchema().getFields()).stream()
+            .map(name -> "`" + name + "`")
             .toList();
     for (int first = 0; !suspects.isEmpty() && first < rowIds.length; first += ROWS_PER_TAKE) {
       List<Long> some =
@@ -36,15 +38,38 @@ final class FineTimes {
               .toList();
       try (ArrowReader batches = HalfFloats.enable(table.takeRows(some, suspects))) {
         while (batches.loadNextBatch()) {
-          for (FieldVector column : batches.getVectorSchemaRoot().getFieldVectors()) {
-            if (holds(column)) {
-              return Optional.of(column.getName());
-            }
-          }
+          requireNoneIn(batches.getVectorSchemaRoot(), location);
         }
       }
     }
-    return Optional.empty();
+  }
+
+  /** The same for some columns of a whole fragment. */
+  static void requireNoneIn(
+      int fragment, List<Field> columns, Dataset table, TableLocation location) throws Exception {
+    List<String> suspects = suspectsAmong(columns);
+    if (!suspects.isEmpty()) {
+      WholeRows.scan(
+          table,
+          fragment,
+          WholeRows.only(suspects),
+          (batch, dictionaries) -> requireNoneIn(batch, location));
+    }
+  }
+
+  private static void requireNoneIn(VectorSchemaRoot batch, TableLocation location) {
+    for (FieldVector column : batch.getFieldVectors()) {
+      if (holds(column)) {
+        throw new RefusedChangeException(
+            location,
+            "in a row that would be written anew, column %s holds a time that is finer than Spark's, and would be rounded. Nothing was changed. Use the tool that made the table"
+                .formatted(column.getName()));
+      }
+    }
+  }
+
+  private static List<String> suspectsAmong(List<Field> columns) {
+    return columns.stream().filter(FineTimes::mayHold).map(Field::getName).toList();
   }
 
   private static boolean mayHold(Field field) {

@@ -19,7 +19,6 @@ import io.lanceidx.core.storage.SchemaEdit;
 import io.lanceidx.core.storage.WriteTarget;
 import io.lanceidx.core.table.Column;
 import io.lanceidx.core.table.Fragment;
-import io.lanceidx.core.table.RefusedChangeException;
 import io.lanceidx.core.table.TableVersion;
 import io.lanceidx.core.value.ColumnType;
 import java.util.List;
@@ -66,14 +65,12 @@ public final class LanceRewrites implements Rewrites {
   @Override
   public void requireExactValues(TableVersion table, long[] rowIds) {
     Datasets.use(
-            table.id(), "check the changed rows of", dataset -> FineTimes.among(dataset, rowIds))
-        .ifPresent(
-            column -> {
-              throw new RefusedChangeException(
-                  table.location(),
-                  "in a row that would be written anew, column '%s' holds a time that is finer than Spark's, and would be rounded. Nothing was changed. Use the tool that made the table"
-                      .formatted(column));
-            });
+        table.id(),
+        "check the changed rows of",
+        dataset -> {
+          FineTimes.requireNoneAmong(rowIds, dataset, table.location());
+          return rowIds;
+        });
   }
 
   @Override
