@@ -89,9 +89,10 @@ index("fresh")
 pairs = [(query("t", run), query("fresh", run)) for run in range(90)][45:]
 assert all(sorted(ours[1]) == sorted(peer[1]) for ours, peer in pairs)
 
-spark.sql("ALTER TABLE t ADD COLUMN n INT")
-costs["the backfill"] = cost("UPDATE t SET n = length(text)")
-assert timed("SELECT COUNT(*) FROM t WHERE n = length(text)")[1][0][0] == ROWS + 3 * CHANGED
+for backfill, column in [("the first backfill", "n"), ("a second backfill", "m")]:
+    spark.sql(f"ALTER TABLE t ADD COLUMN {column} INT")
+    costs[backfill] = cost(f"UPDATE t SET {column} = length(text)")
+assert timed("SELECT COUNT(*) FROM t WHERE n = length(text) AND m = n")[1][0][0] == ROWS + 3 * CHANGED
 
 print("| statement | s | share | MB written | share |\n|---|---|---|---|---|")
 for name, (seconds, written) in costs.items():

@@ -72,7 +72,8 @@ record BackfillRewrite(List<String> columns, LogicalPlan query) {
         projecting(
             results,
             result ->
-                isData.test(result) && !assigned.contains(result.name())
+                (isData.test(result) && !assigned.contains(result.name()))
+                        || result.name().equals(Column.ROW_ID.root())
                     ? new Literal(null, ((Expression) result).dataType())
                     : null,
             results.child());

@@ -3,6 +3,7 @@ package io.lanceidx.spark.read;
 import static io.lanceidx.core.testing.TableBuilder.column;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.lanceidx.core.cache.ReadMetrics;
 import io.lanceidx.core.engine.Engine;
 import io.lanceidx.core.storage.DataReader;
 import io.lanceidx.core.table.Column;
@@ -17,9 +18,12 @@ import io.lanceidx.spark.testing.Twin;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.types.Metadata;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -124,5 +128,32 @@ class TakeAndScanTest {
                   .forEach(values::add));
     }
     return values;
+  }
+
+  @Test
+  void takesTheOtherColumnsOfAFewRowsBesideIdsAndBlobs() {
+    Dataset<Row> rows =
+        TestSpark.spark()
+            .sql(
+                "SELECT id, binary(string(id)) AS b, array_repeat(id, 9) AS v FROM range(0, 100000, 1, 1)");
+    Path table = TestTables.newPath("t.lance");
+    rows.withMetadata("b", Metadata.fromJson("{\"lance-encoding:blob\": \"true\"}"))
+        .write()
+        .format("lance-idx")
+        .save(table.toString());
+    Twin twin =
+        new Twin(table, rows.selectExpr("*", "id AS _rowaddr"), Map.of()).with("batch_size", "7");
+
+    assertThat(
+            twin.assertQuery(
+                        "a few rows",
+                        all ->
+                            all.where("id IN (5, 1004, 70934, 99905) OR id BETWEEN 32760 AND 32780")
+                                .select("v", "_rowaddr", "b", "id"))
+                    .matchesPlainSpark()
+                    .metric(ReadMetrics.Counter.ROWS_SCANNED)
+                % 100_000)
+        .as("the rows that were taken")
+        .isEqualTo(25);
   }
 }

@@ -1,5 +1,7 @@
 package io.lanceidx.core.rows;
 
+import static java.util.Objects.requireNonNull;
+
 import io.lanceidx.core.LanceIdxException;
 import io.lanceidx.core.cache.ReadMetrics.Counter;
 import io.lanceidx.core.cost.CostModel;
@@ -17,12 +19,15 @@ import io.lanceidx.core.value.Value;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.Set;
 import java.util.function.IntToLongFunction;
 import java.util.function.LongPredicate;
 import java.util.function.ObjIntConsumer;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.IntIterator;
@@ -114,7 +119,8 @@ public final class StoredRows {
                   return take(masks.fragment(first), masks.get(first), batchRows);
                 }
                 Optional<BatchStream> direct =
-                    readFile(masks.fragment(first), () -> masks.words(first));
+                    partlyTaken(masks.fragment(first), masks.get(first))
+                        .or(() -> readFile(masks.fragment(first), () -> masks.words(first)));
                 if (direct.isPresent()) {
                   return direct.get();
                 }
@@ -142,6 +148,35 @@ public final class StoredRows {
       return false;
     }
     return !canTake || !CostModel.prefersTake(wanted, live, rowBytes, columns.size());
+  }
+
+  /**
+   * Row ids, blobs and JSON can only be scanned. That is no reason to scan a large fragment's
+   * vectors for a few of its rows.
+   */
+  private Optional<BatchStream> partlyTaken(Fragment fragment, ImmutableRoaringBitmap rows) {
+    if (canTake || CostModel.sharesAScan(fragment)) {
+      return Optional.empty();
+    }
+    Map<Boolean, List<Column>> byWay =
+        columns.stream()
+            .collect(Collectors.partitioningBy(column -> context.data().canTake(List.of(column))));
+    List<Column> taken = requireNonNull(byWay.get(true));
+    if (taken.isEmpty()
+        || !CostModel.prefersTake(
+            rows.getCardinality(),
+            fragment.liveRows(),
+            context.table().estimatedRowBytes(taken),
+            taken.size())) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        new ZippedBatches(
+            new StoredRows(context, taken, OptionalInt.of(batchRows))
+                .take(fragment, rows, batchRows),
+            new StoredRows(context, requireNonNull(byWay.get(false)), OptionalInt.empty())
+                .read(fragment, rows),
+            columns.stream().map(Set.copyOf(taken)::contains).toList()));
   }
 
   private boolean prefersFile(Fragment fragment) {

@@ -134,6 +134,9 @@ public final class ColumnDigest {
       }
       if (vector instanceof BaseFixedWidthVector fixed) {
         long width = fixed.getTypeWidth();
+        if (width == Integer.BYTES) {
+          return index -> mix(fixed.getDataBuffer().getInt(index * width));
+        }
         return width == Long.BYTES
             ? index -> mix(fixed.getDataBuffer().getLong(index * width))
             : index -> mix(fixed.getDataBuffer(), index * width, width);
