@@ -21,7 +21,7 @@ spark = SparkSession.builder.config(
     }
 ).getOrCreate()
 upkeep = spark._jvm.io.lanceidx.spark.LanceIndexes(spark._jsparkSession)
-spark.udf.register("words", lambda text: len(text.split()), "int")
+spark.udf.register("words", lambda text: len((text or "").split()), "int")
 
 
 def lancedb(command):

@@ -4,11 +4,11 @@ import io.lanceidx.spark.analysis.StreamRule;
 import io.lanceidx.spark.catalog.SparkCatalogTables;
 import io.lanceidx.spark.catalog.StreamSink;
 import io.lanceidx.spark.catalog.WritableTable;
+import io.lanceidx.spark.compat.Catalyst;
 import io.lanceidx.spark.options.Options;
 import io.lanceidx.spark.read.LanceTable;
 import io.lanceidx.spark.write.NewTables;
 import io.lanceidx.spark.write.TableWrite;
-import java.util.HashMap;
 import java.util.Map;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -73,9 +73,7 @@ public final class LanceIdxDataSource
       SaveMode mode,
       scala.collection.immutable.Map<String, String> parameters,
       Dataset<Row> data) {
-    Map<String, String> options = new HashMap<>();
-    parameters.foreach(option -> options.put(option._1(), option._2()));
-    new TableWrite(data, Options.of(options).requiringSaveMode(mode)).save(mode);
+    new TableWrite(data, Options.of(Catalyst.map(parameters)).requiringSaveMode(mode)).save(mode);
     return new BaseRelation() {
       @Override
       public SQLContext sqlContext() {

@@ -5,8 +5,6 @@ import io.lanceidx.spark.compat.Catalyst;
 import io.lanceidx.spark.compat.PlanCopies;
 import io.lanceidx.spark.options.Options;
 import io.lanceidx.spark.options.Redaction;
-import java.util.HashMap;
-import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.analysis.ResolvedIdentifier;
@@ -57,9 +55,7 @@ record NewTableSpec(V2CreateTablePlan statement, TableSpecBase spec) {
 
   private static scala.collection.immutable.Map<String, String> hiding(
       scala.collection.immutable.Map<String, String> settings) {
-    Map<String, String> copy = new HashMap<>();
-    settings.foreach(setting -> copy.put(setting._1(), setting._2()));
-    return Redaction.patternFor(copy)
+    return Redaction.patternFor(Catalyst.map(settings))
         .map(pattern -> Catalyst.with(settings, Redaction.SETTING, pattern))
         .orElse(settings);
   }

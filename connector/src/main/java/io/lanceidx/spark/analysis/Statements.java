@@ -54,13 +54,7 @@ public record Statements(SparkSession spark, Options table) {
   }
 
   private LogicalPlan target() {
-    return spark
-        .read()
-        .format(Options.SOURCE)
-        .options(table.given())
-        .load()
-        .queryExecution()
-        .analyzed();
+    return table.reader(spark).load().queryExecution().analyzed();
   }
 
   private interface Parsing<T> {
@@ -80,9 +74,6 @@ public record Statements(SparkSession spark, Options table) {
   }
 
   private void run(LogicalPlan statement) {
-    spark
-        .sessionState()
-        .executePlan(statement, spark.sessionState().executePlan$default$2())
-        .assertCommandExecuted();
+    Catalyst.execution(spark, statement).assertCommandExecuted();
   }
 }

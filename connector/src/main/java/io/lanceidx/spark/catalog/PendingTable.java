@@ -79,6 +79,11 @@ public final class PendingTable implements StagedTable, SupportsWrite {
     this.target = NewTables.targetOf(options, columns);
   }
 
+  /** For a table that no catalog of ours names. */
+  static PendingTable atPath(Options options, StructType columns, IfPresent ifPresent) {
+    return new PendingTable(options, columns, Map.of(), ifPresent, () -> true);
+  }
+
   @Override
   public String name() {
     return target.location().uri();

@@ -10,7 +10,6 @@ import io.lanceidx.spark.read.LanceTable;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import org.apache.spark.sql.types.StructType;
 
@@ -55,8 +54,7 @@ public final class SparkCatalogTables {
     Options.requireNoneOfOneWrite(options.given(), "a table");
     Snapshots snapshots = Engine.ofJvm().snapshots();
     if (!snapshots.exists(options.location())) {
-      new PendingTable(options, declared, Map.of(), PendingTable.IfPresent.KEEP, () -> true)
-          .commitStagedChanges();
+      PendingTable.atPath(options, declared, PendingTable.IfPresent.KEEP).commitStagedChanges();
     }
     TableColumns stored =
         new TableColumns(declared, snapshots.load(options.location(), options.selector()).table());

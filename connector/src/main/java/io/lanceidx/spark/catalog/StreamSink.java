@@ -54,12 +54,8 @@ public record StreamSink(
                   Optional.of(options())
                       .filter(table -> Engine.ofJvm().snapshots().exists(table.locationToChange())),
               more ->
-                  new PendingTable(
-                      options().withThoseOfChange(more),
-                      schema(),
-                      Map.of(),
-                      PendingTable.IfPresent.FAIL,
-                      () -> true))
+                  PendingTable.atPath(
+                      options().withThoseOfChange(more), schema(), PendingTable.IfPresent.FAIL))
           .newWriteBuilder(info);
     }
   }

@@ -5,38 +5,24 @@ import io.lanceidx.core.change.ReplaceRows;
 import io.lanceidx.core.change.Rivals;
 import io.lanceidx.core.engine.Engine;
 import io.lanceidx.core.storage.StagedFragments;
-import io.lanceidx.core.table.IndexSegment;
 import io.lanceidx.core.table.TableLocation;
 import io.lanceidx.core.table.TableVersion;
 import io.lanceidx.spark.compat.QuerySnapshots;
 import io.lanceidx.spark.options.Options;
 import io.lanceidx.spark.read.LanceTable;
-import io.lanceidx.spark.upkeep.CreateIndex;
-import io.lanceidx.spark.upkeep.DropIndex;
-import io.lanceidx.spark.upkeep.Upkeep;
 import io.lanceidx.spark.write.FragmentsWrite;
 import io.lanceidx.spark.write.RowChange;
 import io.lanceidx.spark.write.RowWrites;
 import io.lanceidx.spark.write.StreamBatchWrite;
 import java.util.Arrays;
-import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
-import java.util.Properties;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.function.BiFunction;
 import java.util.stream.Collectors;
-import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.catalyst.analysis.IndexAlreadyExistsException;
-import org.apache.spark.sql.catalyst.analysis.NoSuchIndexException;
 import org.apache.spark.sql.connector.catalog.SupportsRowLevelOperations;
 import org.apache.spark.sql.connector.catalog.SupportsWrite;
 import org.apache.spark.sql.connector.catalog.TableCapability;
 import org.apache.spark.sql.connector.catalog.TruncatableTable;
-import org.apache.spark.sql.connector.catalog.index.SupportsIndex;
-import org.apache.spark.sql.connector.expressions.Expressions;
-import org.apache.spark.sql.connector.expressions.NamedReference;
 import org.apache.spark.sql.connector.expressions.filter.Predicate;
 import org.apache.spark.sql.connector.write.LogicalWriteInfo;
 import org.apache.spark.sql.connector.write.RowLevelOperationBuilder;
@@ -47,11 +33,10 @@ import org.apache.spark.sql.connector.write.Write;
 import org.apache.spark.sql.connector.write.WriteBuilder;
 import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.StructType;
-import scala.Option;
 
 /** A Lance table as a statement names it: one that can also be changed and indexed. */
 public class WritableTable extends LanceTable
-    implements SupportsWrite, TruncatableTable, SupportsRowLevelOperations, SupportsIndex {
+    implements SupportsWrite, TruncatableTable, SupportsRowLevelOperations, IndexStatements {
   /**
    * The last is that of {@code MERGE WITH SCHEMA EVOLUTION}, which Spark has from version 4.1 on.
    */
@@ -85,7 +70,7 @@ public class WritableTable extends LanceTable
    */
   private static FragmentsWrite appending(RowWrites writes, StructType given) {
     return QuerySnapshots.readWithoutRules(writes.base().location())
-        .map(read -> new RowWrites(writes.options(), read.table()).addingMissing(given, Rivals.ALL))
+        .map(read -> writes.on(read.table()).addingMissing(given, Rivals.ALL))
         .orElseGet(() -> writes.appending(given));
   }
 
@@ -155,63 +140,6 @@ public class WritableTable extends LanceTable
   public RowLevelOperationBuilder newRowLevelOperationBuilder(RowLevelOperationInfo info) {
     Options all = writes(info.options()).options();
     return () -> RowChange.of(info.command(), all, read(info.options()));
-  }
-
-  @Override
-  public void createIndex(
-      String name,
-      NamedReference[] columns,
-      Map<NamedReference, Map<String, String>> columnOptions,
-      Map<String, String> properties)
-      throws IndexAlreadyExistsException {
-    if (columns.length != 1) {
-      throw new UnsupportedOperationException(
-          "A Lance index is on one column. Create one for each; a query combines them.");
-    }
-    Map<String, String> settings = new HashMap<>(properties);
-    String type = settings.remove(PROP_TYPE);
-    if (!CreateIndex.named(
-        new Upkeep(SparkSession.active(), options().withThoseOfChange(settings)),
-        name,
-        List.of(columns[0].fieldNames()),
-        type)) {
-      throw new IndexAlreadyExistsException(name, name(), Option.empty());
-    }
-  }
-
-  @Override
-  public void dropIndex(String name) throws NoSuchIndexException {
-    if (!indexExists(name)) {
-      throw new NoSuchIndexException(name, name(), Option.empty());
-    }
-    DropIndex.run(new Upkeep(SparkSession.active(), options()), name);
-  }
-
-  @Override
-  public boolean indexExists(String name) {
-    return Arrays.stream(listIndexes()).anyMatch(index -> index.indexName().equals(name));
-  }
-
-  @Override
-  public org.apache.spark.sql.connector.catalog.index.TableIndex[] listIndexes() {
-    return new Upkeep(SparkSession.active(), options())
-        .latest().segments().stream()
-            .collect(
-                Collectors.toMap(
-                    IndexSegment::name, segment -> segment, (first, later) -> first, TreeMap::new))
-            .values()
-            .stream()
-            .map(
-                index ->
-                    new org.apache.spark.sql.connector.catalog.index.TableIndex(
-                        index.name(),
-                        index.type(),
-                        index.column().stream()
-                            .map(column -> Expressions.column(column.toString()))
-                            .toArray(NamedReference[]::new),
-                        Map.of(),
-                        new Properties()))
-            .toArray(org.apache.spark.sql.connector.catalog.index.TableIndex[]::new);
   }
 
   final TableVersion latestToChange(Options options) {

@@ -12,6 +12,8 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.apache.spark.rdd.RDD;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Add;
 import org.apache.spark.sql.catalyst.expressions.Alias;
@@ -44,10 +46,12 @@ import org.apache.spark.sql.catalyst.expressions.UserDefinedExpression;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Sum;
 import org.apache.spark.sql.catalyst.expressions.aggregate.V2Aggregator;
 import org.apache.spark.sql.catalyst.plans.logical.Filter;
+import org.apache.spark.sql.catalyst.plans.logical.Join;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.catalyst.plans.logical.Statistics;
 import org.apache.spark.sql.connector.catalog.functions.AggregateFunction;
+import org.apache.spark.sql.execution.QueryExecution;
 import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
@@ -69,6 +73,10 @@ public final class Catalyst {
 
   public static <T> scala.collection.immutable.List<T> seq(List<T> items) {
     return JavaConverters.asScalaBuffer(items).toList();
+  }
+
+  public static <K, V> Map<K, V> map(scala.collection.Map<K, V> entries) {
+    return JavaConverters.mapAsJavaMap(entries);
   }
 
   public static <T> scala.collection.Iterator<T> iterator(Iterator<T> items) {
@@ -144,6 +152,22 @@ public final class Catalyst {
     List<Expression> conjuncts = new ArrayList<>();
     walk(condition, part -> part instanceof And || !conjuncts.add(part));
     return conjuncts;
+  }
+
+  /** Those of a join's condition; none if it has none. */
+  public static List<Expression> conjunctsOf(Join join) {
+    return join.condition().isEmpty() ? List.of() : conjuncts(join.condition().get());
+  }
+
+  /** Nothing is planned or run until the result is asked to. */
+  public static QueryExecution execution(SparkSession session, LogicalPlan plan) {
+    return session.sessionState().executePlan(plan, session.sessionState().executePlan$default$2());
+  }
+
+  /** Plans a part of a query that is already running. */
+  public static RDD<InternalRow> rowsOf(SparkSession session, LogicalPlan optimized) {
+    optimized.setAnalyzed();
+    return execution(session, optimized).toRdd();
   }
 
   /** The plan's rows on which all conjuncts are true. */

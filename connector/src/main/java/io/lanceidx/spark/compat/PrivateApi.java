@@ -21,7 +21,10 @@ import org.slf4j.LoggerFactory;
 public enum PrivateApi {
   /** Without it, only what Spark's V2 API offers is pushed. */
   PLAN_REWRITES,
-  /** Without one of the next three, Spark aggregates the plain rows of such a node. */
+  /**
+   * Without one of the next three, Spark aggregates the plain rows of such a node. Without the
+   * first, a MERGE also reads its whole table.
+   */
   JOIN_COPIES,
   EXPAND_COPIES,
   GENERATE_COPIES,

@@ -1,10 +1,9 @@
 package io.lanceidx.spark.execution;
 
+import io.lanceidx.spark.compat.Catalyst;
 import io.lanceidx.spark.compat.CustomExec;
 import org.apache.spark.rdd.RDD;
-import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Repartition;
 import org.apache.spark.sql.catalyst.plans.physical.Partitioning;
 import org.apache.spark.sql.catalyst.plans.physical.SinglePartition$;
@@ -29,18 +28,9 @@ public final class JoinFallbackExec extends CustomExec {
     if (rows != null && !budget.isSpent()) {
       return rows;
     }
-    return run(
-        isOnePartition() ? new Repartition(1, true, budget.fallback()) : budget.fallback(),
-        session());
-  }
-
-  /** Plans a part of a query that is already running. */
-  static RDD<InternalRow> run(LogicalPlan optimized, SparkSession session) {
-    optimized.setAnalyzed();
-    return session
-        .sessionState()
-        .executePlan(optimized, session.sessionState().executePlan$default$2())
-        .toRdd();
+    return Catalyst.rowsOf(
+        session(),
+        isOnePartition() ? new Repartition(1, true, budget.fallback()) : budget.fallback());
   }
 
   @Override

@@ -5,6 +5,7 @@ import io.lanceidx.core.query.Filter;
 import io.lanceidx.core.query.KeyBits;
 import io.lanceidx.core.query.ValueTest;
 import io.lanceidx.core.value.ColumnType;
+import io.lanceidx.spark.compat.Catalyst;
 import io.lanceidx.spark.compat.CustomExec;
 import io.lanceidx.spark.convert.SparkTypes;
 import io.lanceidx.spark.convert.SparkValues;
@@ -37,7 +38,7 @@ public final class KeyedJoinExec extends CustomExec {
   @Override
   public RDD<InternalRow> doExecute() {
     KeptRows source = KeptRows.of(child());
-    return JoinFallbackExec.run(rest.with(source, filterBy(source)), session());
+    return Catalyst.rowsOf(session(), rest.with(source, filterBy(source)));
   }
 
   /** Empty if the keys are too many for the driver. */

@@ -17,11 +17,6 @@ import org.slf4j.LoggerFactory;
  * it.
  */
 final class ForeignOptions {
-  private static final String TIME_TRAVEL = "Use 'version' or 'tag', or TIMESTAMP AS OF in SQL";
-  private static final String CHANGES =
-      "It reads whole versions. For the changes between them, use a Lance tool";
-  private static final String PARTIAL_OVERWRITE =
-      "To replace some of a table's rows, give their condition as 'replaceWhere'";
 
   /**
    * Options of Delta, Iceberg, Hudi and lance-spark, without case and punctuation, by their cure.
@@ -29,12 +24,12 @@ final class ForeignOptions {
   private static final Map<String, String> REFUSED =
       Map.of(
           "versionasof|timestampasof|snapshotid|asof(timestamp|version|instant)?|timestamp|ref",
-          TIME_TRAVEL,
+          "Use 'version' or 'tag', or TIMESTAMP AS OF in SQL",
           "readchange(feed|data)|(starting|ending|start|end)(version|timestamp|snapshotid)|streamfromtimestamp"
               + "|hoodiedatasourcereadbegininstanttime",
-          CHANGES,
+          "It reads whole versions. For the changes between them, use a Lance tool",
           "replace(where|on|using)|(partition)?overwritemode",
-          PARTIAL_OVERWRITE,
+          "To replace some of a table's rows, give their condition as 'replaceWhere'",
           "txn(appid|version)",
           "Use 'txnAppId' and 'txnVersion'",
           "isolationlevel|validatefromsnapshotid",

@@ -14,7 +14,9 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
+import org.apache.spark.sql.DataFrameReader;
 import org.apache.spark.sql.SaveMode;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.internal.SQLConf;
 import org.jspecify.annotations.Nullable;
 
@@ -141,6 +143,11 @@ public final class Options {
 
   public boolean acceleratesLanceSpark() {
     return OptionValues.isOn(effective(), ACCELERATE_LANCE_SPARK);
+  }
+
+  /** Its {@code load()} gives the table. */
+  public DataFrameReader reader(SparkSession spark) {
+    return spark.read().format(SOURCE).options(given);
   }
 
   /** Without the session's settings. */

@@ -59,7 +59,7 @@ public final class SystemProcedures {
             "purge", DataTypes.BooleanType, "whether to rewrite all that holds a deleted value"));
     define(
         "restore",
-        "Makes a new version with the rows, columns and indexes of an earlier one.",
+        "Makes a new version with the rows, columns, indexes and properties of an earlier one.",
         SystemProcedures::restore,
         TableProcedure.optional("version", DataTypes.StringType, "its number, or a tag"),
         TableProcedure.optional("tag", DataTypes.StringType, "in place of the version"));

@@ -7,7 +7,6 @@ import io.lanceidx.spark.compat.Columns;
 import io.lanceidx.spark.compat.PlanCopies;
 import io.lanceidx.spark.read.LanceTable;
 import io.lanceidx.spark.write.RowChange;
-import io.lanceidx.spark.write.RowWrites;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -58,8 +57,8 @@ public final class ChangeRule extends Rule<LogicalPlan> {
     PlanCopies.argumentOf(plan, "writeOptions")
         .ifPresent(
             given ->
-                ((scala.collection.Map<?, ?>) given)
-                    .foreach(option -> options.put((String) option._1(), (String) option._2())));
+                Catalyst.map((scala.collection.Map<?, ?>) given)
+                    .forEach((name, value) -> options.put((String) name, (String) value)));
     if (plan instanceof OverwriteByExpression overwrite) {
       return overwrite.deleteExpr().equals(Literal.TrueLiteral())
           ? plan
@@ -152,7 +151,9 @@ public final class ChangeRule extends Rule<LogicalPlan> {
     return PlanCopies.withWrite(
         append,
         keyed.plan(),
-        new RowWrites(table.writes(options).options(), base.table())
+        table
+            .writes(options)
+            .on(base.table())
             .addingMissing(append.query().schema(), keyed.rivals()));
   }
 

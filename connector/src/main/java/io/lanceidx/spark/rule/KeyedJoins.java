@@ -38,7 +38,7 @@ final class KeyedJoins {
 
   KeyedJoins(LogicalPlan query, LanceTable table) {
     this.table = table;
-    this.plan = rewritten(query, table, keys);
+    this.plan = rewritten(query);
   }
 
   LogicalPlan plan() {
@@ -50,27 +50,27 @@ final class KeyedJoins {
    * row may be a rival.
    */
   Rivals rivals() {
-    return plan.exists(node -> relationIn(node, table).isPresent())
+    return plan.exists(node -> relationIn(node).isPresent())
         ? Rivals.ALL
         : (latest, arrived) -> keys.stream().anyMatch(source -> source.mayBeIn(latest, arrived));
   }
 
-  private static LogicalPlan rewritten(LogicalPlan plan, LanceTable table, List<SourceKeys> keys) {
-    if (plan instanceof Join join && PrivateApi.JOIN_COPIES.isUsable()) {
+  private LogicalPlan rewritten(LogicalPlan node) {
+    if (node instanceof Join join && PrivateApi.JOIN_COPIES.isUsable()) {
       for (int side = 0; side < 2; side++) {
-        Optional<DataSourceV2Relation> relation = relationIn(join.children().apply(side), table);
+        Optional<DataSourceV2Relation> relation = relationIn(join.children().apply(side));
         if (relation.isPresent() && dropsUnmatched(join.joinType(), side)) {
-          return keyed(join, side, relation.get(), keys).orElse(plan);
+          return keyed(join, side, relation.get()).orElse(node);
         }
       }
     }
-    return plan.mapChildren(child -> rewritten(child, table, keys));
+    return node.mapChildren(this::rewritten);
   }
 
   @SuppressWarnings("ReferenceEquality")
-  private static Optional<DataSourceV2Relation> relationIn(LogicalPlan side, LanceTable table) {
+  private Optional<DataSourceV2Relation> relationIn(LogicalPlan side) {
     if (side instanceof Project || side instanceof Filter) {
-      return relationIn(side.children().head(), table);
+      return relationIn(side.children().head());
     }
     return side instanceof DataSourceV2Relation relation && relation.table() == table
         ? Optional.of(relation)
@@ -85,16 +85,12 @@ final class KeyedJoins {
             : type.equals(LeftOuter$.MODULE$) || type.equals(LeftAnti$.MODULE$));
   }
 
-  private static Optional<LogicalPlan> keyed(
-      Join join, int side, DataSourceV2Relation relation, List<SourceKeys> keys) {
-    TableRead read = ((LanceTable) relation.table()).read(relation.options());
+  private Optional<LogicalPlan> keyed(Join join, int side, DataSourceV2Relation relation) {
+    TableRead read = table.read(relation.options());
     Conditions columns = new Conditions(relation, read.columns());
     LogicalPlan source = join.children().apply(1 - side);
     List<KeyedJoin.Key> equalities = new ArrayList<>();
-    for (Expression test :
-        join.condition().isEmpty()
-            ? List.<Expression>of()
-            : Catalyst.conjuncts(join.condition().get())) {
+    for (Expression test : Catalyst.conjunctsOf(join)) {
       for (int own = 0;
           own < 2 && (test instanceof EqualTo || test instanceof EqualNullSafe);
           own++) {

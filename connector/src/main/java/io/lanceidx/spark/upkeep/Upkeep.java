@@ -59,11 +59,6 @@ public record Upkeep(SparkSession spark, Engine engine, Options options) {
   }
 
   Dataset<Row> rowsOf(Snapshot snapshot) {
-    return spark
-        .read()
-        .format(Options.SOURCE)
-        .options(options.given())
-        .option(Options.VERSION, snapshot.table().version())
-        .load();
+    return options.reader(spark).option(Options.VERSION, snapshot.table().version()).load();
   }
 }

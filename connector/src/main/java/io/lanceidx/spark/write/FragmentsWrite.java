@@ -26,8 +26,8 @@ import org.apache.spark.sql.types.StructType;
 import scala.Option;
 
 /**
- * Every write of new rows. Its tasks write fragments, and the driver then hands all of them to one
- * commit.
+ * Every write but that of a {@link RowChange}. Its tasks write fragments, and the driver then hands
+ * all of them to one commit.
  */
 public final class FragmentsWrite implements Write, BatchWrite {
   /** Some columns did not read back as they were written. */
@@ -38,7 +38,7 @@ public final class FragmentsWrite implements Write, BatchWrite {
 
     SpoiledColumns(TableLocation table, Set<String> columns) {
       super(
-          "Can't write to Lance table %s: Lance did not read the columns %s back as they were written. Nothing was committed. Write the rows with save(path), which tries other encodings, or use file_format_version 2.0."
+          "Can't write to Lance table %s: Lance did not read the columns %s back as they were written. Nothing was committed. A save(path) of a whole table or of an append tries other encodings. For any other write, use a table of file_format_version 2.0."
               .formatted(table, columns));
       this.columns = columns;
     }

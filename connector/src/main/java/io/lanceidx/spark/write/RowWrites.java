@@ -29,6 +29,11 @@ public record RowWrites(Options options, TableVersion base) {
         options, Engine.ofJvm().snapshots().latest(options.locationToChange()).table());
   }
 
+  /** On the version that a query has read. */
+  public RowWrites on(TableVersion read) {
+    return new RowWrites(options, read);
+  }
+
   public FragmentsWrite appending(StructType given) {
     return write(given, SaveMode.Append, rows -> new AppendRows(base, rows));
   }

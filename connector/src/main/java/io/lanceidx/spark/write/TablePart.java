@@ -54,10 +54,8 @@ record TablePart(SparkSession spark, Options options, Column condition) implemen
   }
 
   private Dataset<Row> addressesIn(TableVersion version) {
-    return spark
-        .read()
-        .format(Options.SOURCE)
-        .options(options.given())
+    return options
+        .reader(spark)
         .option(Options.VERSION, version.version())
         .load()
         .where(condition)

@@ -1,4 +1,4 @@
-/** Saves a DataFrame as a Lance table: tasks write fragments, and the driver makes one commit. */
+/** Writes, changes and streams rows. Tasks write files, and the driver makes one commit. */
 @NullMarked
 package io.lanceidx.spark.write;
 

@@ -103,9 +103,7 @@ record Options(
         case "--corpus" -> corpus = path(word, rest);
         case "--flights" -> flights = path(word, rest);
         case "--out" -> out = path(word, rest);
-        // "scale NAME" is another way to name a workload.
-        case "scale" ->
-            workloads.add(new Choice(value(word, rest, "\\w+", "nulls"), Optional.empty()));
+
         default -> {
           if (word.matches("\\d.*")) {
             rows = OptionalLong.of(WorkloadReader.rowCount(word));

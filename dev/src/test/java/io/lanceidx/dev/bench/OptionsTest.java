@@ -22,7 +22,7 @@ class OptionsTest {
 
   @Test
   void readsWorkloadsWithTheirHeaps() {
-    assertThat(parse("ssb-flat@1g scale nulls").workloads())
+    assertThat(parse("ssb-flat@1g nulls").workloads())
         .containsExactly(
             new Choice("ssb-flat", Optional.of("1g")), new Choice("nulls", Optional.empty()));
   }

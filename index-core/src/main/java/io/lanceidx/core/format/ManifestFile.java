@@ -1,6 +1,5 @@
 package io.lanceidx.core.format;
 
-
 import static io.lanceidx.core.io.DamagedFileException.check;
 
 import com.google.protobuf.CodedInputStream;

@@ -165,8 +165,7 @@ public final class KeyTransfer {
   private Function<Set<ExprId>, LogicalPlan> joining(
       Join join, List<Part> sides, Set<ExprId> used) {
     JoinKind kind = JoinKind.of(join).orElse(null);
-    List<Expression> conjuncts =
-        join.condition().isEmpty() ? List.of() : Catalyst.conjuncts(join.condition().get());
+    List<Expression> conjuncts = Catalyst.conjunctsOf(join);
     List<Replacement> replacements = new ArrayList<>();
     for (int sender = 0; kind != null && sender < sides.size(); sender++) {
       Part own = sides.get(sender);

@@ -36,8 +36,7 @@ record DimensionFinder(Join join, JoinSide table, JoinSide other, Demand demand)
   /** The demand on the table side, with the join as a part of it. */
   Outcome<Demand> demandOnTable(TableRead read) {
     DimensionKeys.Kind kind = kind().orElse(null);
-    List<Expression> conjuncts =
-        join.condition().isEmpty() ? List.of() : Catalyst.conjuncts(join.condition().get());
+    List<Expression> conjuncts = Catalyst.conjunctsOf(join);
     List<Expression> equalities =
         conjuncts.stream().filter(test -> keysOf(test).isPresent()).toList();
     if (kind == null
