@@ -13,6 +13,7 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.spark.rdd.RDD;
+import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Add;
@@ -196,6 +197,11 @@ public final class Catalyst {
             part ->
                 part instanceof PlanExpression<?>
                     || (part instanceof Unevaluable && !(part instanceof Attribute)));
+  }
+
+  /** Whether a second run of the query may give other rows. */
+  public static boolean isRandom(Dataset<?> query) {
+    return !query.queryExecution().analyzed().deterministic();
   }
 
   /** Whether it calls a function that the user wrote. */

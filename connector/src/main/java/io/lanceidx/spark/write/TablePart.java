@@ -5,6 +5,7 @@ import io.lanceidx.core.change.Rivals;
 import io.lanceidx.core.table.Fragment;
 import io.lanceidx.core.table.Snapshot;
 import io.lanceidx.core.table.TableVersion;
+import io.lanceidx.spark.compat.Catalyst;
 import io.lanceidx.spark.options.Options;
 import io.lanceidx.spark.task.Parcel;
 import java.util.Iterator;
@@ -23,7 +24,7 @@ import org.apache.spark.sql.catalyst.InternalRow;
 record TablePart(SparkSession spark, Options options, Column condition) implements Rivals {
   /** Throws for a condition that does not fit the table, and runs nothing. */
   void requireValidIn(TableVersion version) {
-    if (!addressesIn(version).queryExecution().analyzed().deterministic()) {
+    if (Catalyst.isRandom(addressesIn(version))) {
       throw new IllegalArgumentException(
           "The condition of the rows to replace must not be random.");
     }

@@ -66,6 +66,14 @@ class ReplacePartTest {
                     .option("replaceWhere", "id = 1")
                     .overwrite(functions.expr("id = 2")))
         .hasMessageContaining("has a condition already");
+    assertThatThrownBy(
+            () ->
+                row(1, "")
+                    .write()
+                    .mode("overwrite")
+                    .option("replaceWhere", "rand() < 1")
+                    .insertInto("t"))
+        .hasMessageContaining("must not be random");
     lake.run("SET spark.lance_idx.replaceWhere = id = 1");
     lake.refuses("INSERT OVERWRITE t VALUES (1, '')", "options of one write");
     assertThat(lake.version("t")).isOne();

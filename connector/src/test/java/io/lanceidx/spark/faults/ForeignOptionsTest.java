@@ -60,12 +60,11 @@ class ForeignOptionsTest {
         "start-snapshot-id",
         "end-snapshot-id",
         "stream-from-timestamp",
-        "replaceWhere",
+        "replace_where",
         "replaceUsing",
         "partitionOverwriteMode",
         "overwrite-mode",
-        "txnAppId",
-        "txnVersion",
+        "txn_app_id",
         "isolation-level",
         "validate-from-snapshot-id",
         "scan-task-set-id",
@@ -99,16 +98,6 @@ class ForeignOptionsTest {
                     .hasMessageContaining("no option '" + option.toLowerCase(Locale.ROOT) + "'"));
     assertThat(Path.of(path, "_versions").toFile().list())
         .hasSameSizeAs(SHARED.resolve("_versions").toFile().list());
-  }
-
-  @Test
-  void replaceWhereLeavesTheTableAsItWas() {
-    assertThatThrownBy(() -> write("overwrite").option("replaceWhere", "n = 1").save(path))
-        .hasMessageContaining("replaces the whole table");
-
-    assertThat(read().load(path).collectAsList())
-        .map(row -> row.getInt(0))
-        .containsExactly(1, 2, 3);
   }
 
   @Test

@@ -53,7 +53,7 @@ class LateAppendsTest {
                 "x", functions.udf(changing, DataTypes.IntegerType).apply(functions.col("id")));
 
     assertThatThrownBy(() -> rows.write().format("lance-idx").mode("append").save(path))
-        .hasMessageContainingAll("schema was changed", "Nothing was appended");
+        .hasMessageContainingAll("schema was changed", "Nothing was written");
 
     table.change(
         latest ->

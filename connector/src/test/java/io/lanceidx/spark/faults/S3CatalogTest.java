@@ -59,6 +59,23 @@ class S3CatalogTest {
           refused.refuses("DROP TABLE IF EXISTS b", "503");
         }
       }
+      lake.run(
+          "ALTER TABLE b ADD COLUMN y INT",
+          "UPDATE b SET y = x",
+          "MERGE INTO b USING n.a ON b.x = a.x WHEN NOT MATCHED THEN INSERT (x) VALUES (a.x)",
+          "UPDATE b SET y = 7 WHERE x = 1");
+      for (int attempt = 0; attempt < 2; attempt++) {
+        lake.spark()
+            .sql("SELECT 5, 5")
+            .write()
+            .option("txnAppId", "a")
+            .option("txnVersion", 0)
+            .insertInto("b");
+        assertThat(lake.upkeep().compact("b", true).first().getString(3)).startsWith("tag 'first'");
+        lake.upkeep().expireVersions("b", Instant.now());
+      }
+      assertThat(lake.rows("SELECT * FROM b")).containsExactly("1 7", "3 3", "5 5");
+
       lake.run("DROP TABLE b", "DROP NAMESPACE n CASCADE");
       assertThat(lake.rows("SHOW TABLES")).containsExactly("default bb false");
       assertThat(lake.rows("SELECT * FROM bb")).containsExactly("4");

@@ -117,7 +117,7 @@ class S3CommitsTest {
   void refusesAnAppendWhoseVersionWentToASchemaChange() {
     store.before(FlakyS3.MANIFEST_PUT, () -> rival.change(SchemaChange.CAST::apply));
     assertThatThrownBy(() -> save(rows(100, 130), "append"))
-        .hasMessageContaining("Nothing was appended");
+        .hasMessageContaining("Nothing was written");
     assertThat(rowsByVersion()).containsExactly(100L, 100L);
   }
 

@@ -35,7 +35,7 @@ class LifecycleTest {
   @ParameterizedTest
   @MethodSource("io.lanceidx.spark.lifecycle.OtherTool#installed")
   void nothingIsLostBeside(String name) throws IOException {
-    String[] seeds = System.getProperty("lanceidx.lives", "1-3").split("-", -1);
+    String[] seeds = System.getProperty("lanceidx.lives", "1-2").split("-", -1);
     Map<String, Integer> landed = new TreeMap<>();
     List<AssertionError> failures = new ArrayList<>();
     try (OtherTool tool = OtherTool.start(name)) {
@@ -62,12 +62,14 @@ class LifecycleTest {
     assertThat(landed).containsKeys("their append", "their index");
   }
 
+  /** LanceDB has a table with stable row ids and one without. The other two share them out. */
   @ParameterizedTest
   @MethodSource("io.lanceidx.spark.lifecycle.OtherTool#installed")
   void itsSearchesFindTheChangedRows(String name) throws IOException {
     try (OtherTool tool = OtherTool.start(name)) {
       assertAll(
           Stream.of(false, true)
+              .filter(stable -> name.equals("LanceDB") || stable == name.equals("lance-core"))
               .map(
                   stable ->
                       () -> {

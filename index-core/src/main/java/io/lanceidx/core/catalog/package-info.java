@@ -1,4 +1,4 @@
-/** Finds, makes and drops the tables of a folder by their names. */
+/** Finds, makes and drops the tables of a folder or a catalog service by their names. */
 @NullMarked
 package io.lanceidx.core.catalog;
 

@@ -9,7 +9,6 @@ import io.lanceidx.core.table.IndexSegment;
 import io.lanceidx.core.table.RefusedChangeException;
 import io.lanceidx.core.table.Snapshot;
 import io.lanceidx.core.table.TableVersion;
-import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
 
@@ -32,10 +31,7 @@ public final class CompactionGuard {
 
   public static void requirePossible(Engine engine, Snapshot snapshot) {
     TableVersion table = snapshot.table();
-    table
-        .spoiledColumns()
-        .keySet()
-        .forEach(name -> table.requireReadable(table.column(List.of(name)).orElseThrow()));
+    table.requireUnspoiled();
     for (IndexSegment segment : snapshot.segments()) {
       if (table.stableRowIds() && !followsMovedRows(segment)) {
         throw new RefusedChangeException(

@@ -6,7 +6,6 @@ import io.lanceidx.core.storage.Operation;
 import io.lanceidx.core.table.TableLocation;
 import io.lanceidx.core.table.TableVersion;
 import io.lanceidx.core.table.VersionSelector;
-import java.util.List;
 
 /**
  * Makes a new version with the rows, columns, indexes and properties of an earlier one. It writes
@@ -56,10 +55,7 @@ public record RestoreVersion(TableVersion wanted) implements Change {
     earlier.requireSafe();
     earlier.requireNoMemWal();
     // Only the history before it shows that a column is spoiled.
-    wanted
-        .spoiledColumns()
-        .keySet()
-        .forEach(name -> wanted.requireReadable(wanted.column(List.of(name)).orElseThrow()));
+    wanted.requireUnspoiled();
     return new Operation.Restore(wanted.version());
   }
 }

@@ -1,12 +1,12 @@
 package io.lanceidx.core.column;
 
 import io.lanceidx.core.decoded.FragmentOrdinals;
+import io.lanceidx.core.decoded.OffsetBatches;
 import io.lanceidx.core.decoded.OrdinalSource;
 import io.lanceidx.core.mask.FragmentMasks;
 import io.lanceidx.core.mask.MaskBuilder;
 import io.lanceidx.core.mask.RowSelection;
 import io.lanceidx.core.query.Probe;
-import org.roaringbitmap.BatchIterator;
 import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
 
 /**
@@ -44,8 +44,8 @@ final class OrdinalSelection implements RowSelection {
       FragmentOrdinals fragment = column.ordinalsOf(slot, left);
       byte[] verdicts = verdictsFor(fragment);
       ImmutableRoaringBitmap now = FragmentMasks.below(fragment.end(), left);
-      for (BatchIterator rows = now.getBatchIterator(); rows.hasNext(); ) {
-        int count = rows.nextBatch(offsets);
+      OffsetBatches rows = new OffsetBatches(now, offsets);
+      for (int count = rows.next(); count > 0; count = rows.next()) {
         fragment.ordinals().gather(offsets, count, ordinals);
         int kept = 0;
         for (int i = 0; i < count; i++) {

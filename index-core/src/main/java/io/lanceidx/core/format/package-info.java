@@ -1,7 +1,7 @@
 /**
- * Parsers of the byte layouts that lance-core has no call for: postings, deletion files and the
- * remap record. Each checks its input in full, and answers damage with a {@link
- * io.lanceidx.core.io.DamagedFileException}.
+ * The byte layouts that lance-core has no call for, such as manifests, postings, deletion files and
+ * receipts, and the checks that keep a damaged file from lance-core. Each parser checks its input
+ * in full.
  */
 @NullMarked
 package io.lanceidx.core.format;

@@ -153,10 +153,7 @@ public final class LateAppends {
     int id = (int) fragment.getId();
     String firstFile = fragment.getFiles(0).getPath();
     ManifestFile landed =
-        history
-            .arrival(0, now.version(), past -> hasFile(past, id, firstFile))
-            .map(ManifestHistory.Arrival::after)
-            .orElse(null);
+        history.arrival(now.version(), past -> hasFile(past, id, firstFile)).orElse(null);
     if (landed == null) {
       return new Verdict(Set.of(), Integer.MAX_VALUE);
     }

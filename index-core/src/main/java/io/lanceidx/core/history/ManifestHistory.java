@@ -4,6 +4,7 @@ import com.google.protobuf.InvalidProtocolBufferException;
 import io.lanceidx.core.cache.ReadCache;
 import io.lanceidx.core.cache.ReadMetrics;
 import io.lanceidx.core.format.ManifestFile;
+import io.lanceidx.core.format.ManifestNames;
 import io.lanceidx.core.format.Proto;
 import io.lanceidx.core.io.DamagedFileException;
 import io.lanceidx.core.io.FailedReadException;
@@ -13,9 +14,7 @@ import io.lanceidx.core.table.VersionId;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.LongFunction;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 
 /**
  * The manifests of one table, up to some version. Cleanup may have removed any but the newest. Each
@@ -31,17 +30,13 @@ public final class ManifestHistory {
     }
   }
 
-  /** The two versions on either side of the commit that added something. */
-  public record Arrival(ManifestFile before, ManifestFile after) {}
-
   private final TableLocation table;
   private final TableFiles files;
   private final Instant newestAt;
   private final ReadCache cache;
 
   /** Lance names all of a table's manifests in one of two ways. The last that worked goes first. */
-  private List<LongFunction<String>> namings =
-      List.of(version -> Long.toUnsignedString(~version), Long::toString);
+  private int naming;
 
   private ManifestHistory(VersionId newest, TableFiles files, ReadCache cache) {
     this.table = newest.location();
@@ -81,10 +76,11 @@ public final class ManifestHistory {
   }
 
   private Optional<ManifestFile> read(long version) {
-    for (LongFunction<String> naming : namings) {
+    List<String> paths = ManifestNames.pathsOf(version);
+    for (int way : new int[] {naming, 1 - naming}) {
       try {
-        byte[] bytes = files.readAll("_versions/" + naming.apply(version) + ".manifest");
-        namings = Stream.concat(Stream.of(naming), namings.stream()).distinct().toList();
+        byte[] bytes = files.readAll(paths.get(way));
+        naming = way;
         return Optional.of(new ManifestFile(bytes));
       } catch (DamagedFileException missingOrUseless) {
         // The other naming may find it.
@@ -94,16 +90,12 @@ public final class ManifestHistory {
   }
 
   /**
-   * Finds, by bisection, the commit after which a condition holds. It must hold at version {@code
-   * to} and not at {@code from}. Empty if the version before that commit was cleaned up.
+   * Finds, by bisection, the first version in which a condition holds, as it must in {@code to}.
+   * Empty if the version before it was cleaned up, or there is none.
    */
-  public Optional<Arrival> arrival(long from, long to, Predicate<ManifestFile> condition) {
-    long with = firstWhere(from, to, condition);
-    long without = Math.max(from, with - 1);
-    Optional<ManifestFile> after = at(with);
-    return without < 1
-        ? Optional.empty()
-        : at(without).flatMap(before -> after.map(manifest -> new Arrival(before, manifest)));
+  public Optional<ManifestFile> arrival(long to, Predicate<ManifestFile> condition) {
+    long with = firstWhere(0, to, condition);
+    return with < 2 ? Optional.empty() : at(with - 1).flatMap(before -> at(with));
   }
 
   /**

@@ -1,4 +1,4 @@
-/** What a table's earlier manifests tell about its present fragments. */
+/** What a table's manifests and commits tell, about its fragments, its files and its MemWAL. */
 @NullMarked
 package io.lanceidx.core.history;
 

@@ -1,6 +1,6 @@
 /**
  * The files of an index segment, read in parts through the cache. What is here knows keys and row
- * ids, and nothing of fragments.
+ * ids, and only a zone map knows fragments.
  */
 @NullMarked
 package io.lanceidx.core.index;

@@ -1,4 +1,4 @@
-/** The size and the bytes of a table's files, on every store. */
+/** Reads, lists, writes and deletes a table's files, on every store. */
 @NullMarked
 package io.lanceidx.core.io;
 

@@ -294,8 +294,7 @@ public final class Planner {
 
   /** A guess at a column's distinct values. It may read the first few. */
   public long likelyValues(Column column) {
-    return new ColumnPlan(engine, ColumnUse.unused(column), snapshot, fragments, options)
-        .likelyValues();
+    return planOf(column).likelyValues();
   }
 
   /**
@@ -313,9 +312,7 @@ public final class Planner {
 
   /** Whether a column has an index with few keys, whose postings are counted faster than rows. */
   public boolean hasFewKeys(Column column) {
-    long keys =
-        new ColumnPlan(engine, ColumnUse.unused(column), snapshot, fragments, options)
-            .mostIndexedValues();
+    long keys = planOf(column).mostIndexedValues();
     return keys > 0 && CostModel.isNarrow(keys);
   }
 
@@ -331,8 +328,7 @@ public final class Planner {
    * A bound on a column's distinct values, if the footers of bitmap indexes on all of it give one.
    */
   public OptionalLong distinctValues(Column column) {
-    ColumnPlan plan =
-        new ColumnPlan(engine, ColumnUse.unused(column), snapshot, fragments, options);
+    ColumnPlan plan = planOf(column);
     boolean counted =
         !fragments.isEmpty()
             && fragments.stream()
@@ -344,6 +340,10 @@ public final class Planner {
     return counted
         ? OptionalLong.of(Math.min(snapshot.liveRows(), plan.mostIndexedValues()))
         : OptionalLong.empty();
+  }
+
+  private ColumnPlan planOf(Column column) {
+    return new ColumnPlan(engine, ColumnUse.unused(column), snapshot, fragments, options);
   }
 
   private List<Fragment> enoughFor(long limit) {

@@ -22,30 +22,29 @@ public final class TableRemoval {
    */
   public static void run(TableLocation table) {
     TableFiles files = TableFiles.toChange(table);
-    Failures.call(
-        "Can't drop Lance table " + table,
-        table,
-        () -> {
-          Set<String> doomed = files.filesUnder("").keySet();
-          List<String> manifests =
-              doomed.stream()
-                  .filter(path -> versionOf(path) > 0)
-                  .sorted(Comparator.comparingLong(TableRemoval::versionOf))
-                  .toList();
-          Set<String> rest = new HashSet<>(doomed);
-          manifests.forEach(rest::remove);
-          if (!manifests.isEmpty()) {
-            files.deleteAll(manifests.subList(0, manifests.size() - 1));
-            files.delete(manifests.get(manifests.size() - 1));
-          }
-          files.deleteAll(rest);
-          return hasVersionThatNeeds(files, rest) ? removeAgain(table) : true;
-        });
-  }
-
-  private static boolean removeAgain(TableLocation table) {
-    run(table);
-    return true;
+    boolean hasComeBack =
+        Failures.call(
+            "Can't drop Lance table " + table,
+            table,
+            () -> {
+              Set<String> doomed = files.filesUnder("").keySet();
+              List<String> manifests =
+                  doomed.stream()
+                      .filter(path -> versionOf(path) > 0)
+                      .sorted(Comparator.comparingLong(TableRemoval::versionOf))
+                      .toList();
+              Set<String> rest = new HashSet<>(doomed);
+              manifests.forEach(rest::remove);
+              if (!manifests.isEmpty()) {
+                files.deleteAll(manifests.subList(0, manifests.size() - 1));
+                files.delete(manifests.get(manifests.size() - 1));
+              }
+              files.deleteAll(rest);
+              return hasVersionThatNeeds(files, rest);
+            });
+    if (hasComeBack) {
+      run(table);
+    }
   }
 
   private static long versionOf(String path) {

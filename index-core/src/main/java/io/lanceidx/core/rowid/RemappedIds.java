@@ -9,6 +9,7 @@ import io.lanceidx.core.io.TableFiles;
 import io.lanceidx.core.io.UnsupportedFileException;
 import io.lanceidx.core.table.Fragment;
 import io.lanceidx.core.table.IndexBinding;
+import io.lanceidx.core.table.IndexSegment;
 import io.lanceidx.core.table.RemapRecord;
 import io.lanceidx.core.table.TableLocation;
 import io.lanceidx.core.task.ReadContext;
@@ -98,7 +99,8 @@ final class RemappedIds {
                     () ->
                         new UnsupportedFileException(
                             "its deferred remap is in a file, and no Hadoop file system is installed to read it"))
-                .readAll("_indices/" + record.uuid() + "/" + name.replaceAll("[^\\w.]", "_"));
+                .readAll(
+                    IndexSegment.folderOf(record.uuid()) + "/" + name.replaceAll("[^\\w.]", "_"));
     return context.cached(
         new RemapKey(location.identity(), record.uuid()),
         () -> AddressRemap.parse(record.details().value(), files));

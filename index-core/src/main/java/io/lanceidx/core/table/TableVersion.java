@@ -101,6 +101,11 @@ public record TableVersion(
     }
   }
 
+  /** Throws if any column is spoiled. */
+  public void requireUnspoiled() {
+    spoiledColumns.keySet().forEach(name -> requireReadable(column(List.of(name)).orElseThrow()));
+  }
+
   @Override
   public String toString() {
     return location + " (version " + version + ")";

@@ -37,10 +37,7 @@ public final class LanceCommits implements Commits {
             execute(
                 read.location(),
                 withFormat(new CommitBuilder(dataset), operation),
-                new Transaction.Builder()
-                    .uuid(id.toString())
-                    .transactionProperties(notes)
-                    .readVersion(read.number())
+                transaction(id, notes, read.number())
                     .operation(LanceOperations.of(operation, dataset))));
   }
 
@@ -50,11 +47,16 @@ public final class LanceCommits implements Commits {
     return execute(
         table,
         withFormat(new CommitBuilder(table.uri(), LanceRuntime.allocator()), operation),
-        new Transaction.Builder()
-            .uuid(id.toString())
-            .transactionProperties(notes)
-            .readVersion(NO_SUCH_VERSION)
+        transaction(id, notes, NO_SUCH_VERSION)
             .operation(LanceOperations.of((Operation.Overwrite) operation)));
+  }
+
+  private static Transaction.Builder transaction(
+      UUID id, Map<String, String> notes, long readVersion) {
+    return new Transaction.Builder()
+        .uuid(id.toString())
+        .transactionProperties(notes)
+        .readVersion(readVersion);
   }
 
   private static long execute(

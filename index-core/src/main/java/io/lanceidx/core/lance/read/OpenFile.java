@@ -167,7 +167,7 @@ public final class OpenFile implements LanceFile {
     return reader.schema().getFields().stream()
         .filter(field -> field.getName().equals(column))
         .findFirst()
-        .map(field -> ArrowTypes.of(field, id -> Optional.empty()));
+        .map(ArrowTypes::of);
   }
 
   @Override

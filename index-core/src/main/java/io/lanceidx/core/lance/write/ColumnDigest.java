@@ -1,5 +1,6 @@
 package io.lanceidx.core.lance.write;
 
+import io.lanceidx.core.value.Hashes;
 import java.util.List;
 import java.util.function.IntConsumer;
 import java.util.function.IntPredicate;
@@ -25,7 +26,6 @@ import org.apache.arrow.vector.dictionary.DictionaryProvider;
  * codes.
  */
 public final class ColumnDigest {
-  private static final long ODD_MULTIPLIER = 0x9E3779B97F4A7C15L;
 
   /** Outside the range of the lengths and hashes that stand for other values. */
   private static final long NULL = Long.MAX_VALUE;
@@ -60,7 +60,7 @@ public final class ColumnDigest {
   }
 
   private void mix(long value) {
-    hash = Long.rotateLeft((hash + value + 1) * ODD_MULTIPLIER, Integer.SIZE);
+    hash = Long.rotateLeft((hash + value + 1) * Hashes.MIX, Integer.SIZE);
   }
 
   private void mix(ArrowBuf buffer, long start, long length) {
