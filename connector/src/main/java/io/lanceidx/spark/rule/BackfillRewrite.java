@@ -24,6 +24,7 @@ import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.expressions.Not;
 import org.apache.spark.sql.catalyst.expressions.ShiftRightUnsigned;
 import org.apache.spark.sql.catalyst.optimizer.ColumnPruning;
+import org.apache.spark.sql.catalyst.optimizer.PruneFilters;
 import org.apache.spark.sql.catalyst.plans.logical.Filter;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
@@ -37,7 +38,8 @@ import org.jspecify.annotations.Nullable;
  * assigned columns.
  *
  * @param columns the assigned ones
- * @param query gives every row, a fragment at a time, with NULL in the other columns
+ * @param query gives every row, a fragment at a time, with NULL in the other columns; no row if
+ *     each column is assigned to itself
  */
 record BackfillRewrite(List<String> columns, LogicalPlan query) {
   /** Takes Spark's query of the changed rows. Empty if those are to be written whole. */
@@ -66,7 +68,9 @@ record BackfillRewrite(List<String> columns, LogicalPlan query) {
             .map(NamedExpression::name)
             .toList();
     if (assigned.isEmpty()) {
-      return Optional.empty();
+      return Optional.of(
+          new BackfillRewrite(
+              assigned, PruneFilters.apply(new Filter(Literal.FalseLiteral(), query))));
     }
     Project changed =
         projecting(

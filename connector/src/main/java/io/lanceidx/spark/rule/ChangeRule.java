@@ -14,15 +14,21 @@ import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.catalyst.analysis.UnresolvedAttribute;
+import org.apache.spark.sql.catalyst.expressions.Alias;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.ExprId;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.expressions.MonotonicallyIncreasingID;
+import org.apache.spark.sql.catalyst.optimizer.PushDownPredicates;
 import org.apache.spark.sql.catalyst.plans.LeftAnti$;
 import org.apache.spark.sql.catalyst.plans.logical.AppendData;
+import org.apache.spark.sql.catalyst.plans.logical.Filter;
 import org.apache.spark.sql.catalyst.plans.logical.Join;
 import org.apache.spark.sql.catalyst.plans.logical.LeafNode;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.OverwriteByExpression;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.catalyst.plans.logical.V2WriteCommand;
 import org.apache.spark.sql.catalyst.plans.logical.WriteDelta;
 import org.apache.spark.sql.catalyst.rules.Rule;
@@ -116,8 +122,39 @@ public final class ChangeRule extends Rule<LogicalPlan> {
       return PlanCopies.withOperation(
           delta, change.backfilling(backfill.get().columns()), backfill.get().query());
     }
-    KeyedJoins keyed = new KeyedJoins(SubqueryScans.reopened(query), read);
+    KeyedJoins keyed =
+        new KeyedJoins(
+            SubqueryScans.reopened(PushDownPredicates.apply(numberedByAddress(query))), read);
     return PlanCopies.withOperation(delta, change.withRivals(keyed.rivals()), keyed.plan());
+  }
+
+  /**
+   * Spark numbers a MERGE's target rows to find one that matches twice, and moves no filter below
+   * that. Their addresses tell them apart as well.
+   */
+  private static LogicalPlan numberedByAddress(LogicalPlan plan) {
+    Option<Attribute> address =
+        plan.inputSet()
+            .find(column -> column.name().equals(io.lanceidx.core.table.Column.ROW_ADDRESS.root()));
+    if (!(plan instanceof Project project)
+        || address.isEmpty()
+        || project
+            .child()
+            .exists(
+                node ->
+                    !(node instanceof Project
+                        || node instanceof Filter
+                        || node instanceof DataSourceV2Relation))) {
+      return plan.mapChildren(ChangeRule::numberedByAddress);
+    }
+    return plan.mapExpressions(
+            column ->
+                column instanceof Alias alias
+                        && alias.name().equals("__row_id")
+                        && alias.child() instanceof MonotonicallyIncreasingID
+                    ? Catalyst.as(address.get(), alias.toAttribute())
+                    : column)
+        .mapChildren(ChangeRule::numberedByAddress);
   }
 
   /**

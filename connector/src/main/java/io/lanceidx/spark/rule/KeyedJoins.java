@@ -90,7 +90,15 @@ final class KeyedJoins {
     Conditions columns = new Conditions(relation, read.columns());
     LogicalPlan source = join.children().apply(1 - side);
     List<KeyedJoin.Key> equalities = new ArrayList<>();
-    for (Expression test : Catalyst.conjunctsOf(join)) {
+    // Spark moves an equality with a source's constant to the table's side.
+    List<Expression> tests = new ArrayList<>(Catalyst.conjunctsOf(join));
+    for (LogicalPlan node = join.children().apply(side);
+        node.children().nonEmpty();
+        node = node.children().head()) {
+      tests.addAll(
+          node instanceof Filter filter ? Catalyst.conjuncts(filter.condition()) : List.of());
+    }
+    for (Expression test : tests) {
       for (int own = 0;
           own < 2 && (test instanceof EqualTo || test instanceof EqualNullSafe);
           own++) {

@@ -112,7 +112,13 @@ class UpdateAndMergeTest {
     lake.refuses(UPSERT.formatted("(1, 1), (1, 2), (9, 9)"), "MERGE_CARDINALITY_VIOLATION");
     lake.refuses(
         "UPDATE t SET n = IF(id = 1, raise_error('no value'), 1) WHERE id < 2", "no value");
-    lake.run("EXPLAIN " + UPSERT.formatted("(1, 1)"), "EXPLAIN UPDATE t SET n = 1");
+    lake.refuses(
+        "MERGE INTO t USING (SELECT 1 AS k UNION ALL SELECT 1) s ON id = k AND n = 0 WHEN MATCHED THEN UPDATE SET n = k",
+        "MERGE_CARDINALITY_VIOLATION");
+    lake.run(
+        "UPDATE t SET n = n",
+        "EXPLAIN " + UPSERT.formatted("(1, 1)"),
+        "EXPLAIN UPDATE t SET n = 1");
     assertThat(lake.version("t")).isOne();
   }
 
@@ -121,6 +127,7 @@ class UpdateAndMergeTest {
       strings = {
         "MERGE INTO t USING r ON t.id = r.k WHEN MATCHED THEN UPDATE SET n = n + 1 WHEN NOT MATCHED THEN INSERT (id, n) VALUES (k, 1)",
         "UPDATE t SET n = 1 WHERE id IN (SELECT k FROM r)",
+        "MERGE INTO t USING (SELECT 8 AS k) s ON t.id BETWEEN k - 1 AND k + 1 WHEN MATCHED THEN UPDATE SET n = 1 WHEN NOT MATCHED THEN INSERT (id) VALUES (k)",
         "UPDATE t SET n = 1 WHERE id BETWEEN 7 AND 9"
       })
   void readsOnlyTheRowsThatMayChange(String statement) throws Exception {
@@ -148,6 +155,7 @@ class UpdateAndMergeTest {
       strings = {
         UPSERT,
         INSERT_MISSING,
+        "MERGE INTO t USING (SELECT r.col1 AS id, r.col2 AS n FROM (SELECT %s AS r)) s ON t.id = s.id WHEN MATCHED THEN UPDATE SET * WHEN NOT MATCHED THEN INSERT *",
         "MERGE INTO t USING (SELECT * FROM VALUES %s AS v(id, n) UNION ALL SELECT id, n FROM t WHERE id = 0) s ON t.id = s.id WHEN NOT MATCHED THEN INSERT *"
       })
   void twoUpsertsOfOneNewKeyNeverBothLand(String merge) throws Exception {
