@@ -21,7 +21,10 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.parser.ParseException;
 import org.apache.spark.sql.execution.CommandExecutionMode;
+import org.apache.spark.sql.execution.QueryExecution;
+import org.apache.spark.sql.execution.SQLExecution;
 import org.apache.spark.sql.execution.SparkPlan;
+import scala.Option;
 
 /** A session with the catalog {@code lake} as its current one, on a folder of its own. */
 public record Lake(SparkSession spark, Path root) {
@@ -84,14 +87,14 @@ public record Lake(SparkSession spark, Path root) {
   public Runnable planned(String statement) throws ParseException {
     SparkSession.setActiveSession(spark);
     try {
-      SparkPlan plan =
+      QueryExecution query =
           spark
               .sessionState()
               .executePlan(
                   spark.sessionState().sqlParser().parsePlan(statement),
-                  CommandExecutionMode.SKIP())
-              .executedPlan();
-      return plan::executeCollect;
+                  CommandExecutionMode.SKIP());
+      SparkPlan plan = query.executedPlan();
+      return () -> SQLExecution.withNewExecutionId(query, Option.empty(), plan::executeCollect);
     } finally {
       TestSpark.restoreActiveSession();
     }
