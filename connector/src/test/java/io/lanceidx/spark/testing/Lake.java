@@ -21,10 +21,7 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.parser.ParseException;
 import org.apache.spark.sql.execution.CommandExecutionMode;
-import org.apache.spark.sql.execution.QueryExecution;
-import org.apache.spark.sql.execution.SQLExecution;
 import org.apache.spark.sql.execution.SparkPlan;
-import scala.Option;
 
 /** A session with the catalog {@code lake} as its current one, on a folder of its own. */
 public record Lake(SparkSession spark, Path root) {
@@ -87,14 +84,15 @@ public record Lake(SparkSession spark, Path root) {
   public Runnable planned(String statement) throws ParseException {
     SparkSession.setActiveSession(spark);
     try {
-      QueryExecution query =
+      SparkPlan plan =
           spark
               .sessionState()
               .executePlan(
                   spark.sessionState().sqlParser().parsePlan(statement),
-                  CommandExecutionMode.SKIP());
-      SparkPlan plan = query.executedPlan();
-      return () -> SQLExecution.withNewExecutionId(query, Option.empty(), plan::executeCollect);
+                  CommandExecutionMode.SKIP())
+              .executedPlan();
+      plan.metrics(); // Spark 4.3 deadlocks if a task is the first to ask for them.
+      return plan::executeCollect;
     } finally {
       TestSpark.restoreActiveSession();
     }
