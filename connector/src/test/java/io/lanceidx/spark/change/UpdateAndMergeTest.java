@@ -14,12 +14,14 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ThreadLocalRandom;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.types.TimeUnit;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.functions;
+import org.apache.spark.sql.types.DataTypes;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -142,11 +144,16 @@ class UpdateAndMergeTest {
 
   @Test
   void computesItsSourceOnce() {
-    Lake lake =
-        Lake.create()
-            .run(
-                "CREATE TABLE t AS SELECT id, 0 AS n FROM range(1000)",
-                "MERGE INTO t USING (SELECT id * 20 + abs(hash(uuid())) % 20 AS id, 1 AS n FROM range(50)) s ON t.id = s.id WHEN MATCHED THEN UPDATE SET * WHEN NOT MATCHED THEN INSERT *");
+    Lake lake = Lake.create().run("CREATE TABLE t AS SELECT id, 0 AS n FROM range(1000)");
+    // Spark takes it for deterministic, as it does a database whose rows change.
+    lake.spark()
+        .udf()
+        .register(
+            "near",
+            (Long id) -> id * 20 + ThreadLocalRandom.current().nextInt(20),
+            DataTypes.LongType);
+    lake.run(
+        "MERGE INTO t USING (SELECT near(id) AS id, 1 AS n FROM range(50)) s ON t.id = s.id WHEN MATCHED THEN UPDATE SET * WHEN NOT MATCHED THEN INSERT *");
     assertThat(lake.rows("SELECT COUNT(*), SUM(n) FROM t")).containsExactly("1000 50");
   }
 
