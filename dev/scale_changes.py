@@ -1,5 +1,6 @@
 """The measurements of `dev/scale changes`: MERGE and a backfill on 10M rows with a vector column."""
 
+import os
 import statistics
 import time
 from pathlib import Path
@@ -9,7 +10,7 @@ from pyspark.sql import DataFrame, Row, SparkSession
 ROOT = Path("lake").resolve()
 ROWS = 10_000_000
 CHANGED = ROWS // 1000
-DIMENSIONS = 64
+DIMENSIONS = int(os.environ.get("DIMENSIONS", "128"))
 UPSERT = "MERGE INTO t USING batch ON t.id = batch.id WHEN MATCHED THEN UPDATE SET * WHEN NOT MATCHED THEN INSERT *"
 
 spark = SparkSession.builder.config(

@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.util.Map;
 import java.util.Set;
 import org.apache.spark.sql.functions;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -75,6 +76,7 @@ class BackfillTest {
     assertThat(lake.rows("SELECT COUNT(*) FROM t WHERE n <=> " + expected)).containsExactly("37");
   }
 
+  @Tag("slow")
   @ParameterizedTest
   @ValueSource(strings = {"2.0", "2.1", "2.2"})
   void fillsNestedColumnsAcrossPages(String format) {

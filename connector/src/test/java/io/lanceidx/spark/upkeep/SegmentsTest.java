@@ -25,6 +25,7 @@ import org.lance.index.IndexType;
 import org.lance.index.scalar.ScalarIndexParams;
 
 /** Indexes are built and refreshed in segments. */
+@Tag("slow")
 class SegmentsTest {
   private static final String ROWS =
       "SELECT id, id %% 7 AS c, concat('s', id %% 3) AS s FROM range(%d, %d, 1, %d)";
@@ -154,7 +155,6 @@ class SegmentsTest {
   }
 
   @Test
-  @Tag("slow")
   void anIndexThatLanceCannotExtendIsSkippedWithItsReason() {
     Lake theirs = Lake.with(TestTables.ofLanceDb("db12_upper_case_vector"));
     assertThat(
@@ -169,7 +169,6 @@ class SegmentsTest {
   }
 
   @Test
-  @Tag("slow")
   void anIndexOnAJsonPathDoesNotFailTheRefreshOfTheOthers() {
     Lake theirs = Lake.with(TestTables.faultyLance("py038_json"));
     IndexParams path =
